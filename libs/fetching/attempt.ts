@@ -17,7 +17,7 @@ export class Attempt {
   ) {
     this.details = JSON.parse(claim.details);
     this.hop = claim.hop === null ? null : JSON.parse(claim.hop);
-    this.exchange = this.hop ?? { ...this.details, url: claim.url };
+    this.exchange = this.hop ?? { url: claim.url, ...this.details };
     this.url = new URL(this.exchange.url);
   }
 

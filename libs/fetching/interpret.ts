@@ -6,8 +6,8 @@ import { throughOutages } from "../stages/outages.ts";
 import type { Parts } from "../stages/parts.ts";
 import { type Capture, putLargeCapture } from "../store/segment-writer.ts";
 import { sha256 } from "../values/digest.ts";
-import type { Fetched } from "./flusher.ts";
 import { afterPassingError, afterRefusal, afterResponse, afterRobots, isPassingError } from "./outcomes.ts";
+import type { Fetched } from "./pack-batch.ts";
 import type { Prepared, Received } from "./transmit.ts";
 
 /** A download this small shares a segment with pages. */
@@ -26,7 +26,7 @@ function capturesOf({ url, attachments = {} }: Received): [name: string, Capture
 async function contentOf(
   { ledger, store, log }: Parts,
   signal: AbortSignal,
-  head: Omit<StoredResponse, "sha256">,
+  head: StoredResponse,
   body: Buffer | SpooledBody | null,
 ): Promise<{ digest: string | null; body?: Buffer; stored?: StoredBody }> {
   if (body === null || Buffer.isBuffer(body)) return body ? { digest: sha256(body), body } : { digest: null };
@@ -63,24 +63,21 @@ export async function interpret(
   }
 
   const { headers, body } = outgoing.storable(received.response, received.response.body);
-  const head = { url, status, headers, engine, fetchedAt: new Date().toISOString() };
+  const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
   const earlier = status === 304 ? outgoing.revalidated : null;
   if (earlier) {
     const fresh = Object.entries(headers).filter(([name]) => !name.startsWith("content-"));
-    const response = {
-      ...head,
-      status: earlier.status,
-      headers: { ...earlier.headers, ...Object.fromEntries(fresh) },
-      sha256: earlier.sha256,
-    };
+    response.status = earlier.status;
+    response.headers = { ...earlier.headers, ...Object.fromEntries(fresh) };
+    response.sha256 = earlier.sha256;
     parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "revalidated" });
-    return { outcome: { ...(await afterResponse(attempt, response, "notModified")), response } };
+    return { outcome: { response, ...(await afterResponse(attempt, response, "notModified")) } };
   }
-  const { digest, ...content } = await contentOf(parts, signal, head, body);
-  const response: StoredResponse = { ...head, sha256: digest };
+  const content = await contentOf(parts, signal, response, body);
+  response.sha256 = content.digest;
   if (attempt.isRobots) return { outcome: await afterRobots(attempt, response, content.body ?? null) };
   const captures = received.attachments ? capturesOf(received) : [];
   if (captures.length > 0) response.attachments = Object.fromEntries(captures.map(([name, one]) => [name, one.sha256]));
-  const outcome = { ...(await afterResponse(attempt, response, "fetched")), response };
-  return { outcome, ...content, attached: captures.map(([, capture]) => capture) };
+  const outcome = { response, ...(await afterResponse(attempt, response, "fetched")) };
+  return { outcome, body: content.body, stored: content.stored, attached: captures.map(([, capture]) => capture) };
 }

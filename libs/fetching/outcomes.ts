@@ -97,7 +97,9 @@ export async function afterResponse(attempt: Attempt, response: StoredResponse, 
       skipped("type", `its type is ${mediaTypeOf(response.headers)}: name that in "accept", or use "download"`),
     );
   }
-  return { ...outcome, counts: { ...outcome.counts, [`network.${how}`]: 1 } };
+  outcome.counts ??= {};
+  outcome.counts[`network.${how}`] = 1;
+  return outcome;
 }
 
 /** Null where no retry is left, and the error page stands. */

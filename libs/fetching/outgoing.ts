@@ -85,10 +85,8 @@ export class Outgoing {
 
   /** A response as it may be stored: without credentials, and with markers where it echoes a secret. */
   storable<Body>(head: ResponseHead, body: Body): { headers: Record<string, string>; body: Body | Buffer } {
-    const kept = Object.entries(head.headers).filter(
-      ([name]) => !isCredentialInResponse(name) && name !== LENT_SECRETS,
-    );
-    const headers = Object.fromEntries(kept);
+    const headers = { ...head.headers };
+    for (const name in headers) if (isCredentialInResponse(name) || name === LENT_SECRETS) delete headers[name];
     if (isRedirect(head) && head.setCookies.length > 0) headers[SETS_COOKIE] = "true";
     if (this.#own.isEmpty && this.#shared.isEmpty) return { headers, body };
 

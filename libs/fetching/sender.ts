@@ -7,11 +7,11 @@ import type { Parts } from "../stages/parts.ts";
 import type { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
 import type { Engines } from "./engines.ts";
-import type { Fetched } from "./flusher.ts";
 import type { Gate, Pass } from "./gate.ts";
 import { interpret } from "./interpret.ts";
 import { afterFault, isPassingError } from "./outcomes.ts";
 import { Outgoing } from "./outgoing.ts";
+import type { Fetched } from "./pack-batch.ts";
 import { Navigator, PageEnded } from "./rendering/navigator.ts";
 import type { Renderer } from "./rendering/renderer.ts";
 import type { RobotsCache } from "./robots-cache.ts";
@@ -45,7 +45,7 @@ export class Sender {
   ): Promise<Prepared | FetchOutcome> {
     try {
       const header = hasCookies ? (await cookies()).headerFor(attempt.url.href) : "";
-      return { ...(await this.#prepare(attempt, header)), cookies };
+      return { cookies, ...(await this.#prepare(attempt, header)) };
     } catch (error) {
       if (error instanceof LackError) return attempt.end(failed("engine", error.message));
       if (error instanceof UsageError) return attempt.end(failed("secret", error.message));
@@ -84,19 +84,20 @@ export class Sender {
     if (!received) return { outcome: attempt.toBrowser() };
 
     const { response, answer, restraint, isChallenge } = received;
-    const { outcome, ...content } = await interpret(this.parts, this.options.signal, prepared, received);
-    if (attempt.isRobots) return { outcome };
-    outcome.counts = { ...outcome.counts, "network.bytes": response.wireBytes };
+    const fetched = await interpret(this.parts, this.options.signal, prepared, received);
+    const { outcome } = fetched;
+    if (attempt.isRobots) return fetched;
+    outcome.counts = { "network.bytes": response.wireBytes, ...outcome.counts };
     if (answer.kind === "healthy" && restraint) outcome.learnedDelayMs = restraint.delayMs;
     const isError = isPassingError(response.status) && answer.kind !== "refused" && !isChallenge;
-    return { outcome: this.#health.afterAnswer(attempt, outcome, isError), ...content };
+    return { ...fetched, outcome: this.#health.afterAnswer(attempt, outcome, isError) };
   }
 
   async #prepare(attempt: Attempt, cookies: string): Promise<Omit<Prepared, "cookies">> {
     const outgoing = new Outgoing(attempt, this.parts.environmentOf(attempt.run.settings.name));
     const request = await outgoing.request(cookies);
     const trusted = this.options.trustsLiteralStarts && (await attempt.run.isLiteralStart(attempt.url));
-    return { attempt, outgoing, engine: await this.options.engines.of(attempt), request: { ...request, trusted } };
+    return { attempt, outgoing, engine: await this.options.engines.of(attempt), request: { trusted, ...request } };
   }
 
   /** Null where the answer needs a browser, and the request is not yet in that queue. */

@@ -55,7 +55,6 @@ export async function transmit(
   let response: EngineResponse;
   try {
     response = await engine.fetch({
-      ...request,
       signal,
       onHead: (head) => outgoing.planBody(head),
       onSend() {
@@ -63,6 +62,7 @@ export async function transmit(
         sentAt = performance.now();
         pass.sent();
       },
+      ...request,
     });
   } catch (error) {
     await pass.leave(

@@ -8,9 +8,10 @@ import { wake } from "../stages/wake.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Claimer } from "./claimer.ts";
 import type { RunCookies } from "./cookie-jar.ts";
-import type { Fetched, Flusher } from "./flusher.ts";
+import type { Flusher } from "./flusher.ts";
 import type { Gate, Pass } from "./gate.ts";
 import { afterResponse } from "./outcomes.ts";
+import type { Fetched } from "./pack-batch.ts";
 import { type PlanningTools, planBatch } from "./plan-batch.ts";
 import type { Sender } from "./sender.ts";
 import { StalePass } from "./transmit.ts";
@@ -109,7 +110,7 @@ export class Turn {
   async #reuse(attempt: Attempt, { run, own, ...response }: NonNullable<FetchClaim["stored"]>): Promise<void> {
     const outcome = await afterResponse(attempt, response, "fromStore");
     this.tools.parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "stored" });
-    this.#settle(attempt, { outcome: { ...outcome, ...(own ? { responseRun: run } : { response }) } });
+    this.#settle(attempt, { outcome: Object.assign(outcome, own ? { responseRun: run } : { response }) });
   }
 
   async #send(attempt: Attempt, crawlDelayMs: number, hasBacklog: boolean): Promise<void> {

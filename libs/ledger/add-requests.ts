@@ -42,7 +42,7 @@ async function insertNew(session: Session, run: Run, locked: LockedRun, placed: 
   const byKey = new Map(
     placed.map((one) => [
       one.request.key,
-      { ...one, ending: cutBy(run.settings.limits, locked, one), origin: URL.parse(one.request.url)?.origin ?? "" },
+      { ending: cutBy(run.settings.limits, locked, one), origin: URL.parse(one.request.url)?.origin ?? "", ...one },
     ]),
   );
   const rows = Array.from(byKey.values(), ({ request, parent, depth, ending, origin }) => {
@@ -61,7 +61,7 @@ async function insertNew(session: Session, run: Run, locked: LockedRun, placed: 
     on conflict (run, key) do nothing returning id, key, response_run is not null as is_replayed`);
   return inserted.flatMap(({ id, key, isReplayed }) => {
     const one = byKey.get(key);
-    return one ? [{ ...one, id, isReplayed }] : [];
+    return one ? [{ id, isReplayed, ...one }] : [];
   });
 }
 

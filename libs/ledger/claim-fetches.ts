@@ -101,6 +101,6 @@ export async function claimFetches(
   const sites = new Map(rows.flatMap(({ site }) => (site ? [[`${site.run} ${site.origin}`, site]] : [])));
   return rows.flatMap((row) => {
     const site = sites.get(`${row.run} ${row.origin}`);
-    return site ? [{ ...row, site, lease }] : [];
+    return site ? [Object.assign(row, { site, lease })] : [];
   });
 }

@@ -48,9 +48,11 @@ export interface FetchOutcome {
 type Moved = FetchOutcome & { leavesWork: boolean };
 
 export interface StoredBatch {
-  /** The bodies that were put in the store for these outcomes. */
+  /** The bodies that are put in the store for these outcomes. */
   bodies: ReadonlyMap<string, StoredBody>;
   segment: string | null;
+  /** Resolves once the store has the segment. The commit waits for it. */
+  put: Promise<void>;
 }
 
 export interface FetchCommit {
@@ -75,11 +77,11 @@ async function requeueLostBodies(
 
 async function moveRequests(session: Session, outcomes: FetchOutcome[]): Promise<Moved[]> {
   const rows = outcomes.map(({ claim, next, response, responseRun, endsTurn }) => ({
-    ...next,
     id: claim.id,
     lease: claim.lease,
     leftOrigin: endsTurn ? claim.origin : undefined,
     responseRun: "hop" in next ? null : response ? claim.run : responseRun,
+    ...next,
     ...("hop" in next && { hop: JSON.stringify(next.hop), origin: new URL(next.hop.url).origin }),
     ...("reason" in next && { reason: storableText(next.reason) }),
   }));
@@ -99,13 +101,13 @@ async function moveRequests(session: Session, outcomes: FetchOutcome[]): Promise
   const byId = new Map(moved.map(({ id, leavesWork }) => [id, leavesWork]));
   return outcomes.flatMap((outcome) => {
     const leavesWork = byId.get(outcome.claim.id);
-    return leavesWork === undefined ? [] : { ...outcome, leavesWork };
+    return leavesWork === undefined ? [] : { leavesWork, ...outcome };
   });
 }
 
 function keepResponses(transaction: Transaction, outcomes: FetchOutcome[], { bodies, segment }: StoredBatch): void {
   const responses = outcomes.flatMap(({ claim, response }) =>
-    response ? [{ ...response, key: claim.responseKey, run: claim.run, segment }] : [],
+    response ? [{ key: claim.responseKey, run: claim.run, segment, ...response }] : [],
   );
   if (responses.length === 0) return;
   const added = [...new Set(responses.flatMap(hashesOf).flatMap((sha256) => bodies.get(sha256) ?? []))];
@@ -162,7 +164,12 @@ function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]):
 }
 
 /** Writes a fetcher's batch, of any runs and domains, at once. Outcomes whose lease was lost are dropped. */
-export function commitFetches(ledger: Ledger, all: FetchOutcome[], batch: StoredBatch): Promise<FetchCommit> {
+export function commitFetches(
+  ledger: Ledger,
+  all: FetchOutcome[],
+  batch: StoredBatch,
+  wakeNext: (commit: FetchCommit) => void,
+): Promise<FetchCommit> {
   return ledger.transaction(async (transaction) => {
     const [runs, outcomes] = await Promise.all([
       lockRuns(transaction, [...new Set(all.map(({ claim }) => claim.run))]),
@@ -186,6 +193,7 @@ export function commitFetches(ledger: Ledger, all: FetchOutcome[], batch: Stored
     );
     recordAnswers(transaction, new Map(answers));
     saveRuns(transaction, runs);
+    await batch.put;
     return commit;
-  });
+  }, wakeNext);
 }

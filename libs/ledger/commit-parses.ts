@@ -49,7 +49,7 @@ async function repeatedPages(session: Session, run: LockedRun, pages: ParsedPage
 }
 
 function applyScope(page: ParsedPage, hosts: ReadonlySet<string>): ScopedPage {
-  const tally = { ...page.result.counts };
+  const tally = Object.assign({}, page.result.counts);
   const offsite = new Set<string>();
   const links = page.result.links.filter(({ host }) => {
     if (host === undefined || hosts.has(host)) return true;
@@ -58,7 +58,7 @@ function applyScope(page: ParsedPage, hosts: ReadonlySet<string>): ScopedPage {
     return false;
   });
   addCount(tally, "rejected", page.result.rejections.length);
-  return { ...page, links, offsite: [...offsite], tally };
+  return { links, offsite: [...offsite], tally, ...page };
 }
 
 /** Keeps counters that are named after crawled text from growing the run's row without end. */
@@ -115,47 +115,71 @@ function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[],
     from ${given(rejections, "request bigint, position integer, kind text, reason text, data text")}`);
 }
 
-/** Commits each page's records, links and "done" together. Pages whose lease was lost are dropped. */
-export function commitParses(ledger: Ledger, run: Run, all: ParsedPage[]): Promise<ParseCommit | null> {
+/** Rolls back a commit that has written the records of pages which were no longer its own. */
+class LeasesLost extends Error {
+  constructor(readonly held: ParsedPage[]) {
+    super();
+  }
+}
+
+async function writePages(transaction: Transaction, run: Run, all: ParsedPage[]): Promise<ParseCommit> {
   const claims = all.map(({ claim }) => claim);
   const linked = new Set(all.flatMap(({ result }) => result.links.flatMap(({ host }) => host ?? [])));
-  return ledger.transaction(async (transaction) => {
-    const [[locked], depths, anchors] = await Promise.all([
-      lockRuns(transaction, [run.id]),
-      holdClaims(transaction, claims),
-      linked.size > 0 ? anchorsAt(transaction, run.id, [...linked]) : [],
-    ]);
-    if (!locked) return null;
-    const held = all.filter(({ claim }) => depths.has(claim.id));
-    const hosts = new Set(anchors.map(({ host }) => host));
-    const repeated = new Set(Array.from(await repeatedPages(transaction, locked, held), ({ claim }) => claim.id));
-    const pages = held.map((page) => applyScope(page, hosts));
-    const known = pages.flatMap(({ claim, links }) => {
-      // What a sitemap or feed lists is as near the start as the list itself.
-      const depth = (depths.get(claim.id) ?? 0) + (isListing(claim.kind) ? 0 : 1);
-      return links.map((request) => ({ request, parent: claim.id, depth }));
-    });
+  const locking = Promise.all([
+    lockRuns(transaction, [run.id]),
+    holdClaims(transaction, claims),
+    linked.size > 0 ? anchorsAt(transaction, run.id, [...linked]) : [],
+  ]);
+  // Postgres writes the records while this thread reads those answers, and works out the rest.
+  const recording = writeRecords(transaction, run, all);
+  recording.catch(() => {});
+  const [[locked], depths, anchors] = await locking;
+  if (!locked) throw new LeasesLost([]);
+  if (depths.size < all.length) throw new LeasesLost(all.filter(({ claim }) => depths.has(claim.id)));
 
-    endPages(transaction, locked, pages, repeated);
-    distrustResponses(
-      transaction,
-      pages.filter(({ result: { ending } }) => ending?.state === "failed" && ending.stage === "fetch"),
-    );
-    const [added] = await Promise.all([
-      addRequests(transaction, run, locked, known),
-      writeRecords(transaction, run, locked.counts, pages),
-    ]);
-    if (pages.some(({ claim }) => claim.kind === "discover"))
-      transaction.send(sql`update runs set discovered = true where id = ${run.id}`);
-    saveRuns(transaction, [locked]);
-    return {
-      ...added,
-      known,
-      hosts,
-      hasUnparsed: locked.unparsed > 0,
-      looksEnded: requestCounts(locked.counts).open === 0,
-    };
+  const hosts = new Set(anchors.map(({ host }) => host));
+  const repeated = new Set(Array.from(await repeatedPages(transaction, locked, all), ({ claim }) => claim.id));
+  const pages = all.map((page) => applyScope(page, hosts));
+  const known = pages.flatMap(({ claim, links }) => {
+    // What a sitemap or feed lists is as near the start as the list itself.
+    const depth = (depths.get(claim.id) ?? 0) + (isListing(claim.kind) ? 0 : 1);
+    return links.map((request) => ({ request, parent: claim.id, depth }));
   });
+  // Likewise, it ends the pages while this thread counts the new requests.
+  const adding = addRequests(transaction, run, locked, known);
+  adding.catch(() => {});
+  endPages(transaction, locked, pages, repeated);
+  distrustResponses(
+    transaction,
+    pages.filter(({ result: { ending } }) => ending?.state === "failed" && ending.stage === "fetch"),
+  );
+  const added = await adding;
+  addCounts(locked.counts, await recording);
+  if (pages.some(({ claim }) => claim.kind === "discover"))
+    transaction.send(sql`update runs set discovered = true where id = ${run.id}`);
+  saveRuns(transaction, [locked]);
+  return {
+    known,
+    hosts,
+    hasUnparsed: locked.unparsed > 0,
+    looksEnded: requestCounts(locked.counts).open === 0,
+    ...added,
+  };
+}
+
+/** Commits each page's records, links and "done" together. Pages whose lease was lost are dropped: null if all are. */
+export function commitParses(
+  ledger: Ledger,
+  run: Run,
+  pages: ParsedPage[],
+  wakeNext: (commit: ParseCommit) => void,
+): Promise<ParseCommit | null> {
+  return ledger
+    .transaction((transaction) => writePages(transaction, run, pages), wakeNext)
+    .catch((error) => {
+      if (!(error instanceof LeasesLost)) throw error;
+      return error.held.length > 0 ? commitParses(ledger, run, error.held, wakeNext) : null;
+    });
 }
 
 /** Adds one chunk of start requests. Gives null where the discovery's lease was lost. */

@@ -1,25 +1,9 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { startPostgres } from "../../test/support/services.ts";
-import { openPglite } from "./embedded/pglite.ts";
+import { LEDGER_SIDES } from "../../test/support/ledgers.ts";
 import { isRefusedWrite } from "./pool.ts";
-import { openPostgres } from "./postgres.ts";
 import { sql } from "./sql.ts";
 
-const SIDES = {
-  async PGlite() {
-    const folder = await mkdtemp(join(tmpdir(), "creel-ledger-"));
-    return { ledger: openPglite(join(folder, "ledger")), stop: () => rm(folder, { recursive: true }) };
-  },
-  async Postgres() {
-    const postgres = await startPostgres();
-    return { ledger: openPostgres(postgres.url), stop: () => postgres.stop() };
-  },
-};
-
-describe.each(Object.entries(SIDES))("a transaction in %s", (_, open) => {
+describe.each(LEDGER_SIDES)("a transaction in %s", (_, open) => {
   let side: Awaited<ReturnType<typeof open>>;
   const add = (number) => sql`insert into numbers values (${number})`;
   const kept = async () => (await side.ledger.rows(sql`select * from numbers order by 1`)).map((row) => row.someNumber);
@@ -29,10 +13,7 @@ describe.each(Object.entries(SIDES))("a transaction in %s", (_, open) => {
     await side.ledger.rows(sql`create table numbers (some_number integer primary key check (some_number > 0))`);
   });
   beforeEach(() => side.ledger.rows(sql`truncate numbers`));
-  afterAll(async () => {
-    await side.ledger.close();
-    await side.stop();
-  });
+  afterAll(() => side.close());
 
   test("runs what was sent in order, and commits it", async () => {
     const seen = await side.ledger.transaction(async (transaction) => {
@@ -56,6 +37,34 @@ describe.each(Object.entries(SIDES))("a transaction in %s", (_, open) => {
     expect(await kept()).toEqual([]);
     // The last statement was never prepared, which the connection must know.
     expect(await side.ledger.rows(sql`delete from numbers where some_number = ${3}`)).toEqual([]);
+  });
+
+  test("wakes the next stage no sooner than its statements would see the work", async () => {
+    let seen: Promise<unknown> | undefined;
+    await side.ledger.transaction(
+      async (transaction) => {
+        transaction.send(add(1));
+        transaction.send(sql`select pg_sleep(0.05)`);
+      },
+      () => {
+        seen = kept();
+      },
+    );
+    expect(await seen).toEqual([1]);
+  });
+
+  test("leaves alone the transactions and statements that follow its failed commit", async () => {
+    const outcomes = await Promise.allSettled(
+      [1, -1, 2, -2, 3].flatMap((number) => [
+        side.ledger.transaction(async (transaction) => {
+          await transaction.rows(add(10 + number));
+          transaction.send(add(number));
+        }),
+        side.ledger.rows(add(100 + number)),
+      ]),
+    );
+    expect(outcomes.flatMap(({ status }, place) => (status === "rejected" ? [place] : []))).toEqual([2, 6]);
+    expect(await kept()).toEqual([1, 2, 3, 11, 12, 13, 98, 99, 101, 102, 103]);
   });
 
   test("is tried again after a conflict", async () => {

@@ -28,28 +28,34 @@ async function retryingConflicts<Result>(work: () => Promise<Result>): Promise<R
   }
 }
 
+/** Resolves once the commit has been sent. */
 async function transact<Result>(
   connection: Connection,
   work: (transaction: Transaction) => Promise<Result>,
-): Promise<Result> {
+): Promise<{ result: Result; committed: Promise<unknown> }> {
   let earlier: Promise<unknown> = Promise.resolve();
   let isOver = false;
-  const rows = <Row>(query: Query<Row>): Promise<Row[]> => {
+  const inTurn = <Answer>(ask: () => Promise<Answer>): Promise<Answer> => {
     // Where one of two parts that run side by side has failed, the other must not go on outside the transaction.
     if (isOver) return Promise.reject(new Error("The transaction is over"));
-    const own = connection.rows(query);
+    const own = ask();
     // After a failure Postgres only says that there was one, so the first is what every later statement throws.
     own.catch(() => {});
     const answer = earlier.then(() => own);
     earlier = answer;
     return answer;
   };
-  const send = (query: Query): void => void rows(query).catch(() => {});
+  const transaction: Transaction = {
+    rows: (query) => inTurn(() => connection.rows(query)),
+    send: (query) => void inTurn(() => connection.send(query)).catch(() => {}),
+  };
   try {
-    send(sql`begin`);
-    const result = await work({ rows, send });
-    await rows(sql`commit`);
-    return result;
+    transaction.send(sql`begin`);
+    const result = await work(transaction);
+    // After a failure this is a rollback.
+    const committed = transaction.rows(sql`commit`);
+    isOver = true;
+    return { result, committed };
   } catch (error) {
     isOver = true;
     // A lost connection has rolled back already.
@@ -65,16 +71,33 @@ export class Ledger implements Session {
 
   constructor(options: PoolOptions) {
     this.#pool = new Pool(options);
-    this.hasOneConnection = options.config.max === 1;
+    this.hasOneConnection = this.#pool.hasOneConnection;
   }
 
   rows<Row>(query: Query<Row>): Promise<Row[]> {
-    return this.#withConnection((connection) => connection.rows(query));
+    return this.#withConnection((connection) => {
+      const answer = connection.rows(query);
+      connection.handOn();
+      return answer;
+    });
   }
 
-  /** `work` may run more than once, so it must have no effect outside the transaction. */
-  transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
-    return this.#withConnection((connection) => transact(connection, work));
+  /**
+   * `work` may run more than once, so it must have no effect outside the transaction. `wakeNext` is called as soon as
+   * any later statement would see the work. With one connection that is before the commit's answer, which may be no.
+   */
+  transaction<Result>(
+    work: (transaction: Transaction) => Promise<Result>,
+    wakeNext?: (result: Result) => void,
+  ): Promise<Result> {
+    return this.#withConnection(async (connection) => {
+      const { result, committed } = await transact(connection, work);
+      connection.handOn();
+      if (!this.hasOneConnection) await committed;
+      wakeNext?.(result);
+      await committed;
+      return result;
+    });
   }
 
   /** A result of any size from one snapshot, in constant memory, holding no transaction open meanwhile. */

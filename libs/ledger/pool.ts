@@ -27,9 +27,14 @@ export interface PoolOptions {
   describeOutage(cause: string): string;
 }
 
-/** Statements run in the order of the calls. Those of one tick go out together, without waiting for each other. */
+/** Statements run in the order of the calls, and go out without waiting for each other. */
 export interface Connection extends Disposable {
+  /** Goes out at once, so that Postgres works on it while the caller makes the next. */
   rows<Row>(query: Query<Row>): Promise<Row[]>;
+  /** Goes out with the next call of `rows`, or else at the end of this tick. */
+  send(query: Query): Promise<unknown>;
+  /** Says that no statement follows. A pool's only connection then takes its next user's, which line up behind. */
+  handOn(): void;
 }
 
 /** The database refused a statement for what it holds, so sending the same again cannot help. */
@@ -65,6 +70,7 @@ function toObjects<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
 
 /** Connections to the ledger. It tells outages from refusals at the one place where both arise. */
 export class Pool {
+  readonly hasOneConnection: boolean;
   readonly #pool: pg.Pool;
   readonly #describeOutage: PoolOptions["describeOutage"];
   readonly #plannedAt = new WeakMap<pg.PoolClient, number>();
@@ -74,6 +80,7 @@ export class Pool {
     types.setTypeParser(pg.types.builtins.INT8, Number);
     types.setTypeParser(pg.types.builtins.NUMERIC, Number);
     types.setTypeParser(pg.types.builtins.UUID, (text: string) => text.replaceAll("-", ""));
+    this.hasOneConnection = config.max === 1;
     this.#describeOutage = describeOutage;
     this.#pool = new pg.Pool({ ...config, types, pipeline: true, application_name: "creel" });
     // A broken connection shows in its next query, and the pool then replaces it.
@@ -87,17 +94,35 @@ export class Pool {
       client.release(true);
       this.#explain(error);
     });
-    return { rows: (query) => this.#rows(client, query), [Symbol.dispose]: () => client.release() };
+    const { stream } = client.connection;
+    let isHeld = true;
+    const release = (): void => {
+      if (isHeld) client.release();
+      isHeld = false;
+    };
+    return {
+      rows: (query) => {
+        const answer = this.#query(client, query);
+        stream.uncork();
+        return answer;
+      },
+      send: (query) => {
+        if (!stream.writableCorked) {
+          stream.cork();
+          process.nextTick(() => stream.uncork());
+        }
+        return this.#query(client, query);
+      },
+      handOn: () => this.hasOneConnection && release(),
+      [Symbol.dispose]: release,
+    };
   }
 
   close(): Promise<void> {
     return this.#pool.end();
   }
 
-  #rows<Row>(client: pg.PoolClient, { text, values }: Query<Row>): Promise<Row[]> {
-    const { stream } = client.connection;
-    stream.cork();
-    process.nextTick(() => stream.uncork());
+  #query<Row>(client: pg.PoolClient, { text, values }: Query<Row>): Promise<Row[]> {
     return client
       .query({ text, values, name: preparedName(text, values), rowMode: "array" })
       .then(toObjects<Row>, this.#explain);

@@ -37,23 +37,23 @@ function winners(pages: readonly ParsedPage[]): object[] {
   for (const { claim, result } of pages) {
     if (!claim.response) continue;
     const { url, status, engine, fetchedAt, sha256 } = claim.response;
+    const request = claim.pageKey;
     for (const record of result.records) {
-      const row = { ...record, request: claim.pageKey, url, status, engine, fetchedAt, sha256: record.cites ?? sha256 };
       const rival = rows.get(record.record);
-      const conflicted = rival !== undefined && (rival.conflicted || rival.version !== row.version);
-      rows.set(record.record, { ...(rival && rival.request < row.request ? rival : row), conflicted });
+      const conflicted = rival !== undefined && (rival.conflicted || rival.version !== record.version);
+      const row = { request, conflicted, url, status, engine, fetchedAt, sha256: record.cites ?? sha256, ...record };
+      rows.set(record.record, rival && rival.request < request ? { ...rival, conflicted } : row);
     }
   }
   return [...rows.values()];
 }
 
-/** Notes what the run saw, keeps each new version, and upserts the latest records. A preview does only the first. */
-export async function writeRecords(
-  session: Session,
-  run: Run,
-  counts: Counts,
-  pages: readonly ParsedPage[],
-): Promise<void> {
+/**
+ * Notes what the run saw, keeps each new version, and upserts the latest records. A preview does only the first. Gives
+ * what that adds to the run's counts.
+ */
+export async function writeRecords(session: Session, run: Run, pages: readonly ParsedPage[]): Promise<Counts> {
+  const counts: Counts = {};
   const all = winners(pages);
   const isPreview = run.mode === "preview";
   const columns = `record uuid, version uuid, kind text, id text, data text, request uuid, conflicted boolean, url text,
@@ -95,4 +95,5 @@ export async function writeRecords(
       addCount(counts, `change.${change}`, count);
     }
   }
+  return counts;
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { claimParses, type ParseClaim } from "../ledger/claim-parses.ts";
-import { commitParses, type ParsedPage } from "../ledger/commit-parses.ts";
+import { commitParses, type ParseCommit, type ParsedPage } from "../ledger/commit-parses.ts";
 import { findRun, type Run } from "../ledger/runs.ts";
 import type { Consumer, Jobs } from "../queue/queue.ts";
 import { type Ending, failed, isCounted } from "../request/request.ts";
@@ -167,13 +167,15 @@ export class Parser implements Stage {
   async #commit(run: Run, pages: ParsedPage[]): Promise<void> {
     const { ledger, metrics } = this.parts;
     const news = pages.map((page) => this.#known.withoutKnown(run, page));
+    const wakeNext = ({ queued, hasUnparsed, looksEnded }: ParseCommit): void => {
+      wakeDomains(this.parts, run.settings, queued);
+      if (hasUnparsed || looksEnded) wake(this.parts, "parse", [{ run: run.id }]);
+    };
     const commit = await this.#persist(() =>
-      timed(metrics.ledgerSeconds, "commit_parses", commitParses(ledger, run, news)),
+      timed(metrics.ledgerSeconds, "commit_parses", commitParses(ledger, run, news, wakeNext)),
     );
     if (!commit) return;
     this.#known.learn(run, commit);
-    wakeDomains(this.parts, run.settings, commit.queued);
-    if (commit.hasUnparsed || commit.looksEnded) wake(this.parts, "parse", [{ run: run.id }]);
     const { source } = run;
     metrics.reuses.inc({ source, how: "stored" }, commit.replayed);
     const results = pages.filter(({ claim }) => isCounted(claim.kind)).map(({ result }) => result);

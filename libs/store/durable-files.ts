@@ -1,10 +1,13 @@
-import { closeSync, fchmodSync, fsync, openSync, renameSync, writeFile } from "node:fs";
+import { closeSync, fchmodSync, fsync, openSync, renameSync, writeFile, writeFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 import { codeOf } from "../errors/errors.ts";
 
 const [sync, write] = [promisify(fsync), promisify(writeFile)];
+
+/** Fewer bytes than this reach the system's cache sooner than they would reach the thread pool. */
+const INLINE_BYTES = 64 * 1024;
 
 /** Opens and closes on this thread, which is usually quicker than a trip through the thread pool. */
 export function openFile(path: string, flags: string, mode?: number): { descriptor: number } & Disposable {
@@ -42,7 +45,9 @@ export async function writeNewFile(
   using file = openFile(path, "wx", mode);
   // The umask narrows the mode that `open` is given.
   if (mode !== undefined) fchmodSync(file.descriptor, mode);
-  for await (const chunk of content instanceof Uint8Array ? [content] : content) await write(file.descriptor, chunk);
+  if (!(content instanceof Uint8Array)) for await (const chunk of content) await write(file.descriptor, chunk);
+  else if (content.length < INLINE_BYTES) writeFileSync(file.descriptor, content);
+  else await write(file.descriptor, content);
   await sync(file.descriptor);
 }
 

@@ -85,7 +85,7 @@ function planReads(locations: BodyLocation[]): Read[] {
 }
 
 function readOf(member: Wanted): Read {
-  return { ...member, wanted: [member] };
+  return { wanted: [member], ...member };
 }
 
 function canJoin(read: Read, member: Wanted): boolean {

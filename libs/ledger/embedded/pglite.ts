@@ -10,14 +10,18 @@ import { sql } from "../sql.ts";
  */
 class PgliteSocket extends Duplex {
   readonly exited: Promise<void>;
-  readonly #thread: Promise<Worker>;
+  #thread: Worker | undefined;
 
   constructor(directory: string, previous: Promise<void>) {
     super({ allowHalfOpen: false });
-    this.#thread = previous.then(
-      () => new Worker(builtPath("libs/ledger/embedded/pglite-thread.js"), { workerData: directory, execArgv: [] }),
-    );
-    this.exited = this.#thread.then((thread) => {
+    this.exited = previous.then(() => {
+      if (this.destroyed) return;
+      const thread = new Worker(builtPath("libs/ledger/embedded/pglite-thread.js"), {
+        workerData: directory,
+        execArgv: [],
+      });
+      this.#thread = thread;
+      this.emit("connect");
       thread.on("message", (message: Uint8Array | string) =>
         typeof message === "string" ? this.destroy(new Error(message)) : this.push(message),
       );
@@ -26,9 +30,8 @@ class PgliteSocket extends Duplex {
     });
   }
 
-  connect(): void {
-    process.nextTick(() => this.emit("connect"));
-  }
+  /** "connect" comes when the thread has been started. */
+  connect(): void {}
 
   setNoDelay(): void {}
 
@@ -39,17 +42,17 @@ class PgliteSocket extends Duplex {
   override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
     // A copy of its own, since posting a slice of Node's buffer pool would copy the whole pool.
     const bytes = new Uint8Array(Buffer.concat(chunks.map(({ chunk }) => chunk)));
-    void this.#thread.then((thread) => thread.postMessage(bytes, [bytes.buffer]));
+    this.#thread?.postMessage(bytes, [bytes.buffer]);
     done();
   }
 
   override _final(done: () => void): void {
-    void this.#thread.then((thread) => thread.postMessage(null));
+    this.#thread?.postMessage(null);
     done();
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    void this.#thread.then((thread) => thread.terminate()).then(() => done(error));
+    void Promise.resolve(this.#thread?.terminate()).then(() => done(error));
   }
 }
 
