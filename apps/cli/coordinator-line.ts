@@ -17,6 +17,8 @@ const HANDOVERS = 5;
 export class CoordinatorLine {
   /** Repeated for each new owner. */
   onConnect: (client: Client) => Promise<unknown> = async () => {};
+  /** Called only while this process is the owner. */
+  onRunEnded = (): void => {};
   #embedded: Embedded | undefined;
   #client: Promise<Client> | undefined;
   #isClosed = false;
@@ -27,6 +29,10 @@ export class CoordinatorLine {
     private readonly code: SourceCode,
     private readonly screen: Screen,
   ) {}
+
+  get isOwner(): boolean {
+    return this.#embedded !== undefined;
+  }
 
   /** Where the directory's owner goes away meanwhile, this process or another takes over and is asked again. */
   async ask<Result>(question: (client: Client) => Promise<Result>): Promise<Result> {
@@ -75,6 +81,7 @@ export class CoordinatorLine {
         const ledger = (await import("../../libs/ledger/embedded/pglite.ts")).openPglite(this.directory.ledger);
         const { Embedded } = await import("../../libs/runtime/embedded.ts");
         this.#embedded = new Embedded(this.directory, ledger, this.settings, this.code, new Log(this.screen));
+        this.#embedded.parts.onRunEnded = () => this.onRunEnded();
         return this.#embedded.open();
       }
       const owner = this.directory.readOwner();

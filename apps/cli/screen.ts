@@ -1,30 +1,33 @@
-import { createLogUpdate } from "log-update";
 import type { LogSink } from "../../libs/telemetry/log.ts";
 import { printable } from "../../libs/values/printable.ts";
 
+const IS_TERMINAL = Boolean(process.stderr.isTTY) && process.env.TERM !== "dumb";
+// It takes a twentieth of a second to load.
+const panels = IS_TERMINAL ? await import("log-update") : null;
+
 /** Standard error: messages, and on a terminal a panel that stays below them. */
 export class Screen implements LogSink {
-  readonly isTerminal = Boolean(process.stderr.isTTY) && process.env.TERM !== "dumb";
+  readonly isTerminal = IS_TERMINAL;
   // A terminal that does not know its size says 0, at which nothing would be drawn.
   readonly #stream = process.stderr.rows ? process.stderr : Object.assign(process.stderr, { rows: 24, columns: 80 });
   // Hiding the cursor would install signal handlers that end the process before it has stopped cleanly.
-  readonly #draw = createLogUpdate(this.#stream, { showCursor: true });
+  readonly #draw = panels?.createLogUpdate(this.#stream, { showCursor: true });
   #panel = "";
 
   say(text: string): void {
-    if (this.#panel) this.#draw.clear();
+    if (this.#panel) this.#draw?.clear();
     process.stderr.write(`${printable(text.replace(/\n$/, ""))}\n`);
-    if (this.#panel) this.#draw(this.#panel);
+    if (this.#panel) this.#draw?.(this.#panel);
   }
 
   showPanel(text: string): void {
     this.#panel = text;
-    this.#draw(text);
+    this.#draw?.(text);
   }
 
   /** Leaves the panel's last state on the screen. */
   endPanel(): void {
-    if (this.#panel) this.#draw.done();
+    if (this.#panel) this.#draw?.done();
     this.#panel = "";
   }
 

@@ -28,15 +28,15 @@ export class Session {
   readonly settings: Settings;
   readonly screen = new Screen();
   readonly code: SourceCode;
+  readonly line: CoordinatorLine;
   readonly #directory: DataDirectory;
-  readonly #line: CoordinatorLine;
   readonly #interruption = new AbortController();
 
   constructor(private readonly environment = process.env) {
     this.settings = readSettings(environment);
     this.code = openSourceCode(this.settings, (text) => this.screen.say(text));
     this.#directory = new DataDirectory(this.settings.CREEL_DATA_DIR);
-    this.#line = new CoordinatorLine(this.settings, this.#directory, this.code, this.screen);
+    this.line = new CoordinatorLine(this.settings, this.#directory, this.code, this.screen);
     for (const mistake of misspelledSettings()) this.screen.warn({}, mistake);
   }
 
@@ -73,7 +73,7 @@ export class Session {
   /** Starts what an embedded crawl needs, side by side. A fault shows when that part is first used. */
   warmUp(): void {
     if (this.isFleet) return;
-    const steps = [this.code.sandbox.use(async () => {})];
+    const steps = [this.code.sandbox.use(async () => {}), import("../../libs/ledger/embedded/pglite.ts")];
     // A new data directory is not made before the source has been found sound.
     if (this.hasData)
       steps.push(
@@ -90,11 +90,11 @@ export class Session {
       throw new UsageError(`There is no source "${name}" here. Give the path of its file`);
     const input = { source: name, file: entry?.bundle.file, environment: this.environment };
     await Promise.all([this.ask((client) => client.call("prepare", input)), this.#loadPipeline()]);
-    this.#line.onConnect = (client) => client.call("prepare", input);
+    this.line.onConnect = (client) => client.call("prepare", input);
   }
 
   ask<Result>(question: (client: Client) => Promise<Result>): Promise<Result> {
-    return this.#line.ask(question);
+    return this.line.ask(question);
   }
 
   readonly call: Client["call"] = (name, input) => this.ask((client) => client.call(name, input));
@@ -114,7 +114,7 @@ export class Session {
 
   async close(): Promise<void> {
     this.screen.endPanel();
-    await this.#line.close(this.#interruption.signal.aborted ? GRACE_MS.interrupted : GRACE_MS.finished);
+    await this.line.close(this.#interruption.signal.aborted ? GRACE_MS.interrupted : GRACE_MS.finished);
     await this.code.sandbox.close();
   }
 

@@ -1,15 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { ServiceError } from "../../libs/errors/errors.ts";
 import type { Report } from "../../libs/ledger/report.ts";
 import { Log } from "../../libs/telemetry/log.ts";
 import { EXIT, type ExitStatus } from "./exit-status.ts";
+import { Poller } from "./poller.ts";
 import { Progress } from "./progress.ts";
 import { failureText, reportText } from "./report-text.ts";
 import type { Session } from "./session.ts";
 import { print, printJson } from "./terminal.ts";
 
-/** A short run is seen to end at once, and a long one is not kept busy with questions. */
-const POLL_MS = { least: 100, most: 1000, shareOfElapsed: 0.02 };
 const PATIENCE_MS = 120_000;
 const STALL_MS = 20_000;
 const FAILURES_SHOWN = 5;
@@ -24,16 +22,12 @@ export async function watchRun(
   const progress = new Progress(session.screen);
   const show = onReport ?? ((report) => progress.show(report));
   const log = new Log(session.screen);
-  const began = performance.now();
+  using poller = new Poller(session.line, signal);
   let report = first;
   let [heardAt, movedAt] = [performance.now(), performance.now()];
   await show(report);
   while ((!report.endedAt || report.replacedBy) && !signal.aborted) {
-    const pollMs = Math.min(
-      Math.max((performance.now() - began) * POLL_MS.shareOfElapsed, POLL_MS.least),
-      POLL_MS.most,
-    );
-    await sleep(pollMs, undefined, { signal }).catch(() => {});
+    await poller.next();
     try {
       const before = report;
       report = await session.call("getRun", { run: report.replacedBy ?? report.run });

@@ -74,6 +74,7 @@ export class Judge {
     const state = await endRun(ledger, run, checks, early);
     if (!state) return wake(this.parts, "parse", [{ run: run.id }]);
     metrics.runs.inc({ source: run.source, state });
+    this.parts.onRunEnded?.();
     log.info("A run has ended", { source: run.source, run: run.id, state, ...requestCounts(run.counts) });
   }
 

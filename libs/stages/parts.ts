@@ -14,6 +14,8 @@ export interface Parts {
   metrics: Metrics;
   /** Where a source's secrets are read from. */
   environmentOf(source: string): Environment;
+  /** For a command in the same process, which then need not keep asking. */
+  onRunEnded?(): void;
 }
 
 export interface Stage {
