@@ -9,9 +9,11 @@ test("resolves any link as URL does", () => {
     "http://a.test//x/",
     "about:blank",
   );
-  const href = fc
-    .array(fc.constantFrom(..."aaaB1_~-..///#?\\: \n%é", "%2e", "..", "http:", "//b.test"), { maxLength: 8 })
-    .map((parts) => parts.join(""));
+  const start = fc.constantFrom("", "", "http://a.test", "https://u:p@a.test:8", "https://a.test:8");
+  const rest = fc.array(fc.constantFrom(..."aaaB1_~-..///#?\\: \n%é", "%2e", "..", "http:", "//b.test"), {
+    maxLength: 8,
+  });
+  const href = fc.tuple(start, rest).map((parts) => parts.flat().join(""));
   const property = fc.property(base, href, (baseUrl, link) => {
     expect(new UrlResolver(baseUrl, "UTF-8").target(link)).toBe(URL.parse(link, baseUrl)?.href.split("#")[0] ?? null);
   });

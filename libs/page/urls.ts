@@ -36,8 +36,12 @@ export class UrlResolver {
 
   /** The absolute URL without its fragment. */
   target(href: string): string | null {
-    const path = PLAIN_PATH.exec(href)?.[0];
-    if (path && this.#prefixes) return (path.startsWith("/") ? this.#prefixes.root : this.#prefixes.directory) + path;
+    if (this.#prefixes) {
+      const { root, directory } = this.#prefixes;
+      const isOnSite = href.startsWith(root) && href[root.length] === "/";
+      const path = PLAIN_PATH.exec(isOnSite ? href.slice(root.length) : href)?.[0];
+      if (path) return (path.startsWith("/") ? root : directory) + path;
+    }
     const url = this.absolute(href);
     return url === null ? null : url.slice(0, fragmentStart(url));
   }
