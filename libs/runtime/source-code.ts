@@ -13,8 +13,6 @@ export function openSourceCode(settings: Settings, onOutput: (text: string) => v
     threads: settings.CREEL_PARSE_THREADS,
     memoryMb: settings.CREEL_HANDLER_MEMORY_MB,
     onOutput,
-    // Embedded, the fetcher and the ledger keep a core busy, and a thread on top of them only costs its warm-up.
-    sparesACore: settings.CREEL_DATABASE_URL === undefined,
   });
   return { sandbox, catalog: new Catalog(sandbox, settings.CREEL_SOURCES) };
 }

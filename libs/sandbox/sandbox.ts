@@ -1,14 +1,9 @@
 import { Semaphore } from "async-mutex";
+import { Backlog } from "./backlog.ts";
 import { Thread, type ThreadOptions } from "./thread.ts";
-
-const LONG_WAIT_MS = 400;
-/** With less of a core than this to spare, one more thread costs its warm-up and gains nothing. */
-const USEFUL_CORES = 0.6;
 
 export interface SandboxOptions extends ThreadOptions {
   threads: number;
-  /** Leaves the last thread's core to the rest of the process, until work waits long while that core is mostly idle. */
-  sparesACore?: boolean;
 }
 
 /**
@@ -17,13 +12,17 @@ export interface SandboxOptions extends ThreadOptions {
  */
 export type Isolation = "shared" | "alone" | "afresh";
 
-/** The threads in which sources' code runs, away from the thread that renews leases. They start when first needed. */
+/**
+ * The threads in which sources' code runs, away from the thread that renews leases. They start when first needed, but
+ * the last one's core is left to the rest of Creel until the backlog calls for it.
+ */
 export class Sandbox {
   readonly size: number;
   readonly #options: ThreadOptions;
   readonly #turns: Semaphore;
   readonly #idle: Thread[] = [];
   readonly #all = new Set<Thread>();
+  readonly #backlog: Backlog;
   #spared: Promise<[number, () => void]> | undefined;
   #closed = false;
 
@@ -31,7 +30,8 @@ export class Sandbox {
     this.size = options.threads;
     this.#options = options;
     this.#turns = new Semaphore(options.threads);
-    if (options.sparesACore && options.threads > 1) this.#spared = this.#turns.acquire();
+    this.#backlog = new Backlog(options.threads, () => this.#useEveryCore());
+    if (options.threads > 1) this.#spared = this.#turns.acquire();
   }
 
   get isClosed(): boolean {
@@ -40,10 +40,11 @@ export class Sandbox {
 
   use<Result>(work: (thread: Thread) => Promise<Result>, isolation: Isolation = "shared"): Promise<Result> {
     if (isolation !== "shared") this.#useEveryCore();
-    const patience = this.#spared && this.#watchForIdleCore();
+    const backlog = this.#spared && this.#backlog;
+    backlog?.join();
     return this.#turns.runExclusive(
       async () => {
-        clearInterval(patience);
+        backlog?.leave();
         const thread = this.#take(isolation === "afresh");
         try {
           return await work(thread);
@@ -58,15 +59,6 @@ export class Sandbox {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all(Array.from(this.#all, (thread) => thread.close()));
-  }
-
-  #watchForIdleCore(): NodeJS.Timeout {
-    const [began, usage] = [performance.now(), process.cpuUsage()];
-    return setInterval(() => {
-      const { user, system } = process.cpuUsage(usage);
-      const busyCores = (user + system) / 1000 / (performance.now() - began);
-      if (this.size - busyCores > USEFUL_CORES) this.#useEveryCore();
-    }, LONG_WAIT_MS);
   }
 
   #useEveryCore(): void {
