@@ -66,7 +66,7 @@ export async function extractFile({ catalog, sandbox }: SourceCode, path: string
     await sandbox.use(async (thread) => {
       await thread.select(bundle);
       await thread.prepareToParse();
-      await thread.call("parse", [{ urls: "", ...(selector !== undefined && { selector }) }, [task], 0], {
+      await thread.call("parse", [{ urls: "", ...(selector !== undefined && { selector }) }, [task]], {
         seconds: settings.limits.handlerSeconds,
         onPage: (page) => results.push(page),
       });

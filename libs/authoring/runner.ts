@@ -48,7 +48,7 @@ export class Runner {
     while (results.length < pages.length) {
       const tasks = pages.slice(results.length).map(taskOf);
       const death = await this.#inThread((thread, seconds) =>
-        thread.call("parse", [this.params, tasks, Infinity], { seconds, onPage: (result) => results.push(result) }),
+        thread.call("parse", [this.params, tasks], { seconds, onPage: (result) => results.push(result) }),
       );
       if (death && results.length < pages.length) {
         results.push(

@@ -154,12 +154,8 @@ export class Parser implements Stage {
   async #parse(code: RunCode, claims: ParseClaim[]): Promise<ParsedPage[]> {
     const { ready, failures } = await this.#persist(() => loadPages(this.parts, claims));
     const stopTimer = this.parts.metrics.parseSeconds.startTimer({ source: code.run.source });
-    const results = ready.length > 0 ? await runHandlers(this.parts, code, ready) : [];
+    const pages = [...failures, ...(ready.length > 0 ? await runHandlers(this.parts, code, ready) : [])];
     stopTimer();
-    const pages = [
-      ...failures,
-      ...ready.flatMap(({ claim }, index) => (results[index] ? [{ claim, result: results[index] }] : [])),
-    ];
     await this.#persist(() => noteLostBodies(this.parts, pages));
     return pages;
   }

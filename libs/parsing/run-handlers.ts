@@ -1,15 +1,19 @@
 import { addStrike, clearStrikes, type ParseClaim } from "../ledger/claim-parses.ts";
+import type { ParsedPage } from "../ledger/commit-parses.ts";
 import type { Run } from "../ledger/runs.ts";
 import { failed } from "../request/request.ts";
 import { emptyResult, type PageResult } from "../request/results.ts";
-import type { PageTask } from "../sandbox/protocol.ts";
+import type { Pacing, PageTask } from "../sandbox/protocol.ts";
 import type { Isolation, Sandbox } from "../sandbox/sandbox.ts";
 import { SourceThrew, ThreadDied } from "../sandbox/thread.ts";
 import type { Bundle } from "../source/bundle.ts";
 import type { Parts } from "../stages/parts.ts";
 
-/** A thread hands its batch back after this long, so that slow handlers spread over threads and commit as they go. */
-const SLICE_MS = 500;
+/**
+ * A thread hands its batch back after a slice, so that slow handlers spread over threads and commit as they go. A
+ * message for each page would cost a tenth of a quick handler's time.
+ */
+const PACING: Pacing = { sliceMs: 500, gatherMs: 20 };
 
 export interface PageInHand {
   claim: ParseClaim;
@@ -27,36 +31,38 @@ function failureOf(fault: ThreadDied | SourceThrew): PageResult {
   return emptyResult({ ...failed("handler", `the handler was stopped: ${fault.message}${limit}`), stage: "parse" });
 }
 
-/** Gives the results of the first pages, at least one. A page that stops its thread fails alone. */
+/** Gives the results of some of the pages, at least one. A page that stops its thread fails alone. */
 export async function runHandlers(
   parts: Parts,
   code: RunCode,
   pages: PageInHand[],
   isolation: Isolation = pages.some(({ claim }) => claim.suspect) ? "alone" : "shared",
-): Promise<PageResult[]> {
+): Promise<ParsedPage[]> {
   const { run, bundle, sandbox } = code;
   const results: PageResult[] = [];
-  const fault = await sandbox.use(async (thread) => {
+  const stop = await sandbox.use(async (thread) => {
     await thread.select(bundle);
     await thread.prepareToParse();
     const suspects = pages.map(({ claim }) => claim).filter(({ suspect }) => suspect);
     for (const claim of suspects) await addStrike(parts.ledger, claim);
     const limits = { seconds: run.settings.limits.handlerSeconds, onPage: (page: PageResult) => results.push(page) };
     const stop = await thread
-      .call("parse", [run.params, pages.map(({ task }) => task), SLICE_MS], limits)
-      .catch((error) => {
-        if (error instanceof ThreadDied || error instanceof SourceThrew) return error;
-        throw error;
+      .call("parse", [run.params, pages.map(({ task }) => task), PACING], limits)
+      .catch((fault) => {
+        if (!(fault instanceof ThreadDied || fault instanceof SourceThrew)) throw fault;
+        return { fault, culprit: pages[Math.max(thread.pageInHand, results.length)] };
       });
     // Before the next suspect runs, which may kill the process ahead of this one's commit.
     for (const claim of suspects) await clearStrikes(parts.ledger, claim);
     return stop;
   }, isolation);
-  const culprit = pages[results.length];
-  if (!fault || !culprit) return results;
+  const parsed = pages.flatMap(({ claim }, place) => (results[place] ? [{ claim, result: results[place] }] : []));
+  if (!stop?.culprit) return parsed;
+  const { fault, culprit } = stop;
   if (sandbox.isClosed) throw fault;
-  if (isolation === "afresh" || (fault instanceof ThreadDied && fault.timedOut)) return [...results, failureOf(fault)];
+  if (isolation === "afresh" || (fault instanceof ThreadDied && fault.timedOut))
+    return [...parsed, { claim: culprit.claim, result: failureOf(fault) }];
   // An earlier page may have left the thread short of memory, or set the timer that threw.
   parts.log.trouble(`A handler of ${run.source} stopped its thread: ${fault.message}`);
-  return [...results, ...(await runHandlers(parts, code, [culprit], "afresh"))];
+  return [...parsed, ...(await runHandlers(parts, code, [culprit], "afresh"))];
 }

@@ -42,7 +42,8 @@ export class PageOutput {
   }
 
   note(name: string, amount = 1): void {
-    addCount(this.#result.counts, name, amount);
+    // A finished page's result may wait a while to be sent.
+    if (!this.#finished) addCount(this.#result.counts, name, amount);
   }
 
   follow(targets: unknown, shared?: object): void {

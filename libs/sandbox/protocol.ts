@@ -52,6 +52,19 @@ export interface OwnVerdict {
 
 type Params = Record<string, string>;
 
+export interface Pacing {
+  /** The call stops early once it has run for this long. */
+  sliceMs: number;
+  /** Results are gathered for this long, and are lost if the thread dies meanwhile. */
+  gatherMs: number;
+}
+
+export interface ThreadData {
+  memoryBytes: number;
+  /** Its one item is the place, among a call's tasks, of the page in hand. It is shared, so it outlives the thread. */
+  progress: Int32Array;
+}
+
 /** Each call but `load` is about the source that was loaded last. */
 export interface Calls {
   load(bundle: Bundle): SourceSettings;
@@ -62,8 +75,8 @@ export interface Calls {
   nextStarts(): StartChunk;
   /** Loads the HTML parser, so that a handler's time limit does not pay for it. */
   prepareToParse(): void;
-  /** Reports each page as it ends, and stops early once it has run for `sliceMs`. */
-  parse(params: Params, tasks: PageTask[], sliceMs: number): void;
+  /** Reports the pages in order: each as it ends, unless `pacing` lets it wait. */
+  parse(params: Params, tasks: PageTask[], pacing?: Pacing): void;
   /** Runs a page's handler and gives its queries. Those in `swaps`, by their id, are answered as other queries. */
   trace(params: Params, task: PageTask, swaps: Map<string, Query>): TracedQuery[];
   runChecks(params: Params, figures: Omit<RunFigures, "params">, names: string[] | null): OwnVerdict;
@@ -94,7 +107,7 @@ export function pageReceiver(): (page: SentPage) => PageResult {
   return (page) => ({ ...page, links: page.links.map(receive) });
 }
 
-export type FromThread = { page: SentPage } | { returned: unknown } | { threw: string };
+export type FromThread = { pages: SentPage[] } | { returned: unknown } | { threw: string };
 
 /** Two files with the same code may read different files beside them. */
 export function bundleId({ file, version, name = "" }: Bundle): string {

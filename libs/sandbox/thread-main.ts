@@ -5,12 +5,20 @@ import { UsageError } from "../errors/errors.ts";
 import { settingsOf } from "../source/settings.ts";
 import { essentialParams, type LoadedSource, loadSource, parseParams } from "./loaded-source.ts";
 import { runOwnChecks } from "./own-checks.ts";
-import { bundleId, type Calls, type FromThread, pageSender, type StartChunk, type ToThread } from "./protocol.ts";
+import {
+  bundleId,
+  type Calls,
+  type FromThread,
+  pageSender,
+  type SentPage,
+  type StartChunk,
+  type ThreadData,
+  type ToThread,
+} from "./protocol.ts";
 import { checkWrittenStarts, startChunks } from "./starts.ts";
 import { EXIT_OUT_OF_MEMORY } from "./thread.ts";
 import { describeUserError } from "./user-error.ts";
 
-process.setSourceMapsEnabled(true);
 Error.stackTraceLimit = 30;
 
 globalThis.fetch = () => {
@@ -19,6 +27,7 @@ globalThis.fetch = () => {
   );
 };
 
+const { memoryBytes, progress }: ThreadData = workerData;
 const sources = new Map<string, LoadedSource>();
 let selected: LoadedSource | undefined;
 let handling: typeof import("./handle-page.ts") | undefined;
@@ -56,17 +65,25 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
   async prepareToParse() {
     handling = await import("./handle-page.ts");
   },
-  async parse(params, tasks, sliceMs) {
+  async parse(params, tasks, { sliceMs, gatherMs } = { sliceMs: Infinity, gatherMs: 0 }) {
     const { handlePage } = handling ?? (await import("./handle-page.ts"));
     const parsed = parseParams(source(), params);
     // The watchdog sees what one page takes, and not what many have left behind.
     const { used_heap_size: heapBytes, external_memory: bufferBytes } = getHeapStatistics();
-    if (heapBytes + bufferBytes > workerData.memoryBytes) process.exit(EXIT_OUT_OF_MEMORY);
-    const deadline = performance.now() + sliceMs;
+    if (heapBytes + bufferBytes > memoryBytes) process.exit(EXIT_OUT_OF_MEMORY);
+    const began = performance.now();
     const toSent = pageSender();
-    for (const task of tasks) {
-      post({ page: toSent(await handlePage(source(), task, parsed)) });
-      if (performance.now() > deadline) return;
+    const gathered: SentPage[] = [];
+    let postedAt = began;
+    for (const [place, task] of tasks.entries()) {
+      Atomics.store(progress, 0, place);
+      gathered.push(toSent(await handlePage(source(), task, parsed)));
+      const now = performance.now();
+      const isLast = place === tasks.length - 1 || now - began > sliceMs;
+      if (!isLast && now - postedAt < gatherMs) continue;
+      post({ pages: gathered.splice(0) });
+      postedAt = now;
+      if (isLast) return;
     }
   },
   trace: async (params, task, swaps) =>

@@ -4,7 +4,7 @@ import { builtPath } from "../package/package.ts";
 import type { PageResult } from "../request/results.ts";
 import type { Bundle } from "../source/bundle.ts";
 import type { SourceSettings } from "../source/settings.ts";
-import { bundleId, type Calls, type FromThread, pageReceiver } from "./protocol.ts";
+import { bundleId, type Calls, type FromThread, pageReceiver, type ThreadData } from "./protocol.ts";
 import { describeUserError } from "./user-error.ts";
 
 const TICK_MS = 100;
@@ -46,7 +46,7 @@ export interface ThreadOptions {
 }
 
 interface CallLimits {
-  /** For the whole call, or between two pages. */
+  /** For the whole call, or for each of its pages. */
   seconds: number;
   /** Memory is measured for the whole process, in which the ledger may be starting meanwhile. */
   ignoresMemory?: boolean;
@@ -58,6 +58,7 @@ export class Thread {
   readonly #worker: Worker;
   readonly #memoryMb: number;
   readonly #loaded = new Map<string, SourceSettings>();
+  readonly #progress = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   #selected: string | undefined;
   #isPrepared = false;
   #listener: ((message: FromThread | ThreadDied) => void) | undefined;
@@ -70,7 +71,7 @@ export class Thread {
       execArgv: [],
       stdout: true,
       stderr: true,
-      workerData: { memoryBytes: this.#memoryBytes },
+      workerData: { memoryBytes: this.#memoryBytes, progress: this.#progress } satisfies ThreadData,
       resourceLimits: { maxOldGenerationSizeMb: memoryMb + HEAP_HEADROOM_MB, maxYoungGenerationSizeMb: NURSERY_MB },
     });
     for (const stream of [this.#worker.stdout, this.#worker.stderr]) stream.setEncoding("utf8").on("data", onOutput);
@@ -92,6 +93,11 @@ export class Thread {
 
   get isSpent(): boolean {
     return this.#death !== undefined || this.#loaded.size >= MAX_LOADED;
+  }
+
+  /** The place, among the latest call's tasks, of the last page that was begun. */
+  get pageInHand(): number {
+    return Atomics.load(this.#progress, 0);
   }
 
   /** Makes `bundle` the source that later calls are about. */
@@ -122,14 +128,15 @@ export class Thread {
   ): Promise<ReturnType<Calls[Name]>> {
     return new Promise((resolve, reject) => {
       if (this.#death) throw this.#death;
+      Atomics.store(this.#progress, 0, 0);
       const watchdog = this.#watch(limits);
       const fromSent = pageReceiver();
       this.#listener = (message) => {
-        if ("page" in message) {
-          watchdog.reset();
-          return limits.onPage?.(fromSent(message.page));
+        if ("pages" in message) {
+          for (const page of message.pages) limits.onPage?.(fromSent(page));
+          return;
         }
-        watchdog.stop();
+        clearInterval(watchdog);
         this.#listener = undefined;
         if ("returned" in message) resolve(message.returned as ReturnType<Calls[Name]>);
         else reject("threw" in message ? new SourceThrew(message.threw) : message);
@@ -144,22 +151,16 @@ export class Thread {
   }
 
   /** Counts ticks and not the clock, so that time in which the whole process was stopped is not the handler's. */
-  #watch({ seconds, ignoresMemory }: CallLimits): { reset(): void; stop(): void } {
-    let ticks = 0;
-    let memoryAtFirstTick = 0;
-    const timer = setInterval(() => {
+  #watch({ seconds, ignoresMemory }: CallLimits): NodeJS.Timeout {
+    let [page, ticks, memoryAtFirstTick] = [0, 0, 0];
+    return setInterval(() => {
+      if (page !== this.pageInHand) [page, ticks] = [this.pageInHand, 0];
       const memory = process.memoryUsage.rss();
       if (++ticks === 1) memoryAtFirstTick = memory;
       if (ticks * TICK_MS > seconds * 1000)
         this.#die(new ThreadDied(`it ran for longer than the limit of ${seconds} s`, true));
       else if (!ignoresMemory && memory - memoryAtFirstTick > this.#memoryBytes) this.#die(this.#outOfMemory());
     }, TICK_MS);
-    return {
-      reset: () => {
-        ticks = 0;
-      },
-      stop: () => clearInterval(timer),
-    };
   }
 
   #outOfMemory(): ThreadDied {

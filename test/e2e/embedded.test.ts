@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, describe, expect, type TestContext, test } from "vitest";
 import { monotonicMs } from "../site/request-log.ts";
+import { productPath } from "../site/shop-pages.ts";
 import { ROOT, Workspace } from "../support/creel.ts";
 import { pathsOf, Sites } from "../support/sites.ts";
 import { FAST, shopSource } from "../support/sources.ts";
@@ -30,6 +31,32 @@ function segmentsOf({ dir }: Workspace): string[] {
 }
 
 describe.concurrent("an embedded crawl", () => {
+  test("fails only the pages that stop their thread, among many quick ones", async (context) => {
+    const { creel, shop, file, hurry } = await setUp(context, 60);
+    hurry();
+    await creel.json(["run", file]);
+    // A reparse hands a thread its pages in full batches.
+    const stopping = creel.source(
+      "shop",
+      `start: ${JSON.stringify(shop.products.map(({ sku }) => shop.url + productPath(sku)))},
+      limits: { handlerSeconds: 3 },
+      handlers: {
+        parse(page, { emit }) {
+          if (page.url.endsWith("/A-20")) process.exit(7);
+          while (page.url.endsWith("/A-45"));
+          emit("product", { url: page.url });
+        },
+      },`,
+    );
+    const { requests, kinds } = await creel.json(["reparse", stopping], 3);
+    expect([requests.done, kinds.product]).toEqual([58, 58]);
+    const failures = await creel.lines(["failures", "shop"]);
+    expect(Object.fromEntries(failures.map(({ url, reason }) => [new URL(url).pathname, reason]))).toEqual({
+      [productPath("A-20")]: expect.stringContaining("process.exit(7)"),
+      [productPath("A-45")]: expect.stringContaining("limits.handlerSeconds"),
+    });
+  });
+
   test("shows a panel on a terminal, and exports with provenance", async (context) => {
     const { creel, shop, hurry } = await setUp(context);
     hurry();
