@@ -1,9 +1,9 @@
-import { cpus } from "node:os";
+import { availableParallelism, cpus } from "node:os";
 
-/** About what a new thread spends on loading and compiling. A shorter backlog would not repay that. */
-const WARM_UP_MS = 1500;
-/** With less of a core than this to spare, one more thread gains nothing. */
-const USEFUL_CORES = 0.6;
+/** About the CPU that a new thread spends on loading and compiling. Until as much has gone unused, waiting is cheaper. */
+const WARM_UP_MS = 3000;
+/** Longer than a thread keeps a batch, unless one page holds it up. */
+const TICK_MS = 750;
 
 type Clocks = Record<"now" | "ownBusy" | "machineIdle", number>;
 
@@ -13,37 +13,33 @@ function clocksMs(): Clocks {
   return { now: performance.now(), ownBusy: (user + system) / 1000, machineIdle };
 }
 
-/** The work that waits for a thread. Says when one more would help: a core is idle meanwhile, or no work moves. */
+/** In a container, not all that the machine leaves idle is this process's to use. */
+function unusedCpuMs(before: Clocks, after: Clocks): number {
+  const passed = (clock: keyof Clocks): number => after[clock] - before[clock];
+  return Math.min(passed("machineIdle"), passed("now") * availableParallelism() - passed("ownBusy"));
+}
+
+/** The work that waits for a thread. Says when one more would help: CPU goes unused meanwhile, or no work moves. */
 export class Backlog {
   #waiting = 0;
   #hasMoved = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    /** How many the process is meant to use. */
-    private readonly cores: number,
-    private readonly onNeed: () => void,
-  ) {}
+  constructor(private readonly onNeed: () => void) {}
 
   join(): void {
     if (++this.#waiting > 1) return;
-    let before: Clocks | undefined;
-    // The first tick only reads the clocks, which most waits are too short to be worth.
+    let first: Clocks | undefined;
+    // The clocks are first read at a tick, which most waits do not last for.
     this.#timer = setInterval(() => {
-      const after = clocksMs();
-      if (before && (!this.#hasMoved || this.#spareCores(before, after) > USEFUL_CORES)) this.onNeed();
-      before = after;
+      if (!first) first = clocksMs();
+      else if (!this.#hasMoved || unusedCpuMs(first, clocksMs()) > WARM_UP_MS) this.onNeed();
       this.#hasMoved = false;
-    }, WARM_UP_MS / 2);
+    }, TICK_MS);
   }
 
   leave(): void {
     this.#hasMoved = true;
     if (--this.#waiting === 0) clearInterval(this.#timer);
-  }
-
-  #spareCores(before: Clocks, after: Clocks): number {
-    const perMs = (clock: keyof Clocks): number => (after[clock] - before[clock]) / (after.now - before.now);
-    return Math.min(this.cores - perMs("ownBusy"), perMs("machineIdle"));
   }
 }

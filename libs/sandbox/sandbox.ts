@@ -22,7 +22,7 @@ export class Sandbox {
   readonly #turns: Semaphore;
   readonly #idle: Thread[] = [];
   readonly #all = new Set<Thread>();
-  readonly #backlog: Backlog;
+  readonly #backlog = new Backlog(() => this.#useEveryCore());
   #spared: Promise<[number, () => void]> | undefined;
   #closed = false;
 
@@ -30,7 +30,6 @@ export class Sandbox {
     this.size = options.threads;
     this.#options = options;
     this.#turns = new Semaphore(options.threads);
-    this.#backlog = new Backlog(options.threads, () => this.#useEveryCore());
     if (options.threads > 1) this.#spared = this.#turns.acquire();
   }
 

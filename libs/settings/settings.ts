@@ -98,7 +98,7 @@ export const settingsSchema = z.object({
     .default("")
     .describe("Fetching and webhooks: non-public ranges that may be reached, as comma-separated CIDRs"),
   CREEL_PARSE_THREADS: whole(availableParallelism()).describe(
-    "Parsing: the most threads that run handlers. Default one a core; the last starts once pages wait while a core is idle",
+    "Parsing: the most threads that run handlers. Default one a core; the last starts once pages have waited while 3 s of CPU went unused",
   ),
   CREEL_HANDLER_MEMORY_MB: whole(1024, 64).describe(
     "Parsing: the heap and Buffers that a handler may take. Default 1024",
