@@ -15,6 +15,7 @@ export interface Fetched {
 }
 
 export interface PackedBatch extends Omit<StoredBatch, "put"> {
+  segmentBytes: number;
   /** Puts the segment in the store: once, unless that fails. */
   put(): Promise<void>;
 }
@@ -27,7 +28,7 @@ export async function packBatch({ ledger, store, metrics }: Parts, batch: Fetche
     const { url, status, headers, sha256, fetchedAt } = response;
     return [{ url, status, headers, sha256, fetchedAt: new Date(fetchedAt), body }, ...attached];
   });
-  if (captures.length === 0) return { bodies, segment: null, put: async () => {} };
+  if (captures.length === 0) return { bodies, segment: null, segmentBytes: 0, put: async () => {} };
   const known = await knownBodies(
     ledger,
     captures.map(({ sha256 }) => sha256),
@@ -45,5 +46,5 @@ export async function packBatch({ ledger, store, metrics }: Parts, batch: Fetche
     });
     return putting;
   };
-  return { bodies, segment: name, put };
+  return { bodies, segment: name, segmentBytes: bytes.length, put };
 }

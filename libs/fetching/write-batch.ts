@@ -9,6 +9,9 @@ import { wake, wakeDomains } from "../stages/wake.ts";
 import { timed } from "../telemetry/metrics.ts";
 import { type Fetched, packBatch } from "./pack-batch.ts";
 
+/** A longer put would keep the only connection from renewing leases. */
+const MAX_OVERLAPPED_BYTES = 1024 * 1024;
+
 type SettingsByRun = ReadonlyMap<number, SourceSettings>;
 
 /** The domains at which a run's outcomes leave work for a browser. */
@@ -55,9 +58,9 @@ export async function writeBatch(
   settings: SettingsByRun,
 ): Promise<void> {
   const { ledger, log, metrics } = parts;
-  const { put, ...packed } = await throughOutages(log, signal, () => packBatch(parts, batch));
+  const { put, segmentBytes, ...packed } = await throughOutages(log, signal, () => packBatch(parts, batch));
   // Embedded, the first try's statements run while the disk syncs. On a fleet, others would wait for the runs' locks.
-  let overlaps = ledger.hasOneConnection;
+  let overlaps = ledger.hasOneConnection && segmentBytes <= MAX_OVERLAPPED_BYTES;
   const commit = async (outcomes: FetchOutcome[]): Promise<void> => {
     await throughOutages(log, signal, async () => {
       const stored = { put: put(), ...packed };

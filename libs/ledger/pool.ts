@@ -4,8 +4,11 @@ import type { Query } from "./sql.ts";
 
 /** A plan that was made for a small table is ruinous for a large one, and a crawl grows them faster than `analyze` runs. */
 const PLAN_LIFE_MS = 4000;
-/** Deadlocks, serialisation failures, and two writers that each found a unique value free. */
-const CONFLICT = /^(40001|40P01|23505)$/;
+/**
+ * Deadlocks, serialisation failures, two writers that each found a unique value free, and a statement that the
+ * connection's last user was to have prepared.
+ */
+const CONFLICT = /^(40001|40P01|23505|26000)$/;
 /**
  * SQLSTATEs that say nothing against the statement: connections, credentials, resources, shutdowns, no schema yet, and
  * internal errors, which is how Postgres reports a disk quota or a limit on file size.

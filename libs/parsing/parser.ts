@@ -136,12 +136,21 @@ export class Parser implements Stage {
           pages.length < claims.length
             ? pages.length
             : Math.min(Math.max(state.batchSize, claims.length * 2), MAX_BATCH);
+        // Before the commit, whose wake-up is then for these too.
+        await this.#handBack(unsettled, pages);
         await commit(pages);
       }
     } finally {
       this.#leases.forget(claims);
       await this.#leases.release([...unsettled]);
     }
+  }
+
+  async #handBack(unsettled: Set<ParseClaim>, parsed: ParsedPage[]): Promise<void> {
+    const kept = new Set(parsed.map(({ claim }) => claim));
+    const rest = [...unsettled].filter((claim) => !kept.has(claim));
+    for (const claim of rest) unsettled.delete(claim);
+    await this.#leases.release(rest);
   }
 
   async #discover(code: RunCode, claim: ParseClaim, commit: (pages: ParsedPage[]) => Promise<void>): Promise<void> {

@@ -50,7 +50,7 @@ export async function runHandlers(
       .call("parse", [run.params, pages.map(({ task }) => task), PACING], limits)
       .catch((fault) => {
         if (!(fault instanceof ThreadDied || fault instanceof SourceThrew)) throw fault;
-        return { fault, culprit: pages[Math.max(thread.pageInHand, results.length)] };
+        return { fault, culprit: pages[Math.max(fault instanceof ThreadDied ? fault.page : 0, results.length)] };
       });
     // Before the next suspect runs, which may kill the process ahead of this one's commit.
     for (const claim of suspects) await clearStrikes(parts.ledger, claim);

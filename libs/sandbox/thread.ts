@@ -30,6 +30,8 @@ export class SourceThrew extends Error {
 /** The thread has ended, and the call with it. */
 export class ThreadDied extends Error {
   override name = "ThreadDied";
+  /** The place, among the call's tasks, of the page that was in hand. */
+  page = 0;
 
   constructor(
     message: string,
@@ -95,8 +97,7 @@ export class Thread {
     return this.#death !== undefined || this.#loaded.size >= MAX_LOADED;
   }
 
-  /** The place, among the latest call's tasks, of the last page that was begun. */
-  get pageInHand(): number {
+  get #pageInHand(): number {
     return Atomics.load(this.#progress, 0);
   }
 
@@ -154,12 +155,12 @@ export class Thread {
   #watch({ seconds, ignoresMemory }: CallLimits): NodeJS.Timeout {
     let [page, ticks, memoryAtFirstTick] = [0, 0, 0];
     return setInterval(() => {
-      if (page !== this.pageInHand) [page, ticks] = [this.pageInHand, 0];
+      if (page !== this.#pageInHand) [page, ticks] = [this.#pageInHand, 0];
       const memory = process.memoryUsage.rss();
       if (++ticks === 1) memoryAtFirstTick = memory;
       if (ticks * TICK_MS > seconds * 1000)
-        this.#die(new ThreadDied(`it ran for longer than the limit of ${seconds} s`, true));
-      else if (!ignoresMemory && memory - memoryAtFirstTick > this.#memoryBytes) this.#die(this.#outOfMemory());
+        this.#die(new ThreadDied(`it ran for longer than the limit of ${seconds} s`, true), page);
+      else if (!ignoresMemory && memory - memoryAtFirstTick > this.#memoryBytes) this.#die(this.#outOfMemory(), page);
     }, TICK_MS);
   }
 
@@ -167,8 +168,9 @@ export class Thread {
     return new ThreadDied(`it ran out of memory, past CREEL_HANDLER_MEMORY_MB of ${this.#memoryMb}`);
   }
 
-  #die(death: ThreadDied): void {
+  #die(death: ThreadDied, page = this.#pageInHand): void {
     if (this.#death) return;
+    if (this.#listener) death.page = page;
     this.#death = death;
     void this.#worker.terminate();
     this.#listener?.(death);
