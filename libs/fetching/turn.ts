@@ -4,7 +4,7 @@ import type { FetchQueue } from "../ledger/fragments.ts";
 import type { Pace } from "../politeness/buckets.ts";
 import type { Jobs } from "../queue/queue.ts";
 import type { LeaseKeeper } from "../stages/lease-keeper.ts";
-import { wake } from "../stages/wake.ts";
+import { turnsFor, wake } from "../stages/wake.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Claimer } from "./claimer.ts";
 import type { RunCookies } from "./cookie-jar.ts";
@@ -37,11 +37,18 @@ export interface TurnTools extends PlanningTools {
   isStopping(): boolean;
 }
 
+interface Send {
+  attempt: Attempt;
+  crawlDelayMs: number;
+}
+
 /** One lane's turn at one domain: claim a batch, fetch it as tokens allow, and again. */
 export class Turn {
   readonly #began = performance.now();
   readonly #unsettled = new Set<FetchClaim>();
   readonly #cookies = new Map<number, Promise<RunCookies>>();
+  /** Of the batch in hand. */
+  #settled = 0;
   #ticket = 0;
   #sleptForTokensMs = 0;
   #hasWokenNextLane = false;
@@ -84,27 +91,45 @@ export class Turn {
 
   /** Gives how many of the claims were settled. The rest are handed back. */
   async #work(claims: FetchClaim[], isFull: boolean): Promise<number> {
-    const began = performance.now();
     for (const claim of claims) this.#unsettled.add(claim);
+    this.#settled = 0;
     this.#cookies.clear();
     this.#batchIsStale = false;
     try {
-      const steps = await planBatch(this.tools, claims);
-      for (const { attempt, plan } of steps) {
+      const sends: Send[] = [];
+      for (const { attempt, plan } of await planBatch(this.tools, claims)) {
         if (plan.to === "settle") this.#settle(attempt, { outcome: plan.outcome });
         else if (plan.to === "reuse") await this.#reuse(attempt, plan.stored);
+        else sends.push({ attempt, crawlDelayMs: plan.crawlDelayMs });
       }
-      for (const [index, { attempt, plan }] of steps.filter((step) => step.plan.to === "send").entries()) {
-        const overdue = index > 0 && (this.#batchIsStale || performance.now() - began > 2 * BATCH_MS);
-        if (overdue || this.#isOver || this.tools.isStopping()) break;
-        if (plan.to === "send") await this.#send(attempt, plan.crawlDelayMs, isFull);
-      }
-      return claims.length - this.#unsettled.size;
+      await this.#sendInTurn(sends, isFull);
+      return this.#settled;
     } finally {
-      const rest = [...this.#unsettled];
-      this.#unsettled.clear();
-      await this.tools.leases.release(rest);
+      await this.#handBack([...this.#unsettled]);
     }
+  }
+
+  /** Those that still wait when the batch is overdue go to other lanes, so that a slow answer holds up no other. */
+  async #sendInTurn(waiting: Send[], isFull: boolean): Promise<void> {
+    const overdue = setTimeout(async () => {
+      const rest = waiting.splice(0).map(({ attempt }) => attempt.claim);
+      const pace = rest[0]?.site.pace;
+      await this.#handBack(rest);
+      if (pace) wake(this.tools.parts, this.tools.queue, turnsFor(this.job.domain, pace, rest.length));
+    }, 2 * BATCH_MS);
+    try {
+      for (let next = waiting.shift(); next && !this.#isOver && !this.tools.isStopping(); next = waiting.shift()) {
+        await this.#send(next, isFull);
+        if (this.#batchIsStale) return;
+      }
+    } finally {
+      clearTimeout(overdue);
+    }
+  }
+
+  #handBack(claims: FetchClaim[]): Promise<void> {
+    for (const claim of claims) this.#unsettled.delete(claim);
+    return this.tools.leases.release(claims);
   }
 
   async #reuse(attempt: Attempt, { run, own, ...response }: NonNullable<FetchClaim["stored"]>): Promise<void> {
@@ -113,7 +138,7 @@ export class Turn {
     this.#settle(attempt, { outcome: Object.assign(outcome, own ? { responseRun: run } : { response }) });
   }
 
-  async #send(attempt: Attempt, crawlDelayMs: number, hasBacklog: boolean): Promise<void> {
+  async #send({ attempt, crawlDelayMs }: Send, hasBacklog: boolean): Promise<void> {
     const { sender, flusher, leases, parts } = this.tools;
     const { claim } = attempt;
     const hasCookies = claim.site.hasCookies || this.#cookies.has(claim.run);
@@ -191,6 +216,7 @@ export class Turn {
       this.#batchIsStale = true;
     fetched.outcome.endsTurn = this.#isLastBatch;
     this.#unsettled.delete(claim);
+    this.#settled += 1;
     this.#ticket = this.tools.flusher.add(fetched, run.settings);
   }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { latch } from "../support/latch.ts";
 import { onBothSides } from "../support/side.ts";
 import { gapsMs, linksTo, numbered, pathsOf, redirect } from "../support/sites.ts";
 import { crawlAll, EVERY_PAGE, FAST } from "../support/sources.ts";
@@ -173,6 +174,20 @@ onBothSides("politeness", (side) => {
       crawlAll(`${site.url}/`, `politeness: { rate: 1000, concurrency: ${concurrency} }`),
     );
     expect(site.maxInFlight()).toBe(concurrency);
+  });
+
+  test("a slow answer holds up no request that the domain has a slot for", async () => {
+    const gate = latch();
+    const site = await side.sites.of({ "/slow": () => gate.passed.then(() => "late"), "*": "page" });
+    const quick = numbered(20, `${site.url}/`);
+    const start = [{ url: `${site.url}/slow`, priority: 1 }, ...quick];
+    const crawling = side.creel.crawl(
+      "slow-one",
+      `start: ${JSON.stringify(start)}, ${FAST}, retries: 0, ${EVERY_PAGE}`,
+    );
+    await until("the quick pages", () => quick.every((url) => site.log.some(({ path }) => site.url + path === url)));
+    gate.open();
+    expect(await crawling).toMatchObject({ state: "complete", requests: { done: 21 } });
   });
 
   test("adaptive throttling slows down with the site's latency", async () => {
