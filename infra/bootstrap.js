@@ -1,4 +1,4 @@
-// Usage: node infra/bootstrap.js [FILE.ts]
+// Usage: node infra/bootstrap.js [FILE.ts [ARGUMENT...]]
 // Installs and builds a fresh clone, then runs FILE. It is plain JavaScript because nothing is installed yet.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -32,7 +32,8 @@ if (!isInstalled()) {
 }
 run("npm run --silent build");
 
-const [file] = process.argv.slice(2);
+// The file finds only its own arguments.
+const [file] = process.argv.splice(2, 1);
 if (file) {
   (await import("tsx/esm/api")).register();
   await import(pathToFileURL(file).href);
