@@ -74,6 +74,11 @@ export class Ledger implements Session {
     this.hasOneConnection = this.#pool.hasOneConnection;
   }
 
+  /** Whether what was written without a sync at `time` is in doubt: PGlite ends with its connection. */
+  hasCrashedSince(time: number): boolean {
+    return this.hasOneConnection && this.#pool.brokeAt >= time;
+  }
+
   rows<Row>(query: Query<Row>): Promise<Row[]> {
     return this.#withConnection((connection) => {
       const answer = connection.rows(query);

@@ -74,6 +74,8 @@ function toObjects<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
 /** Connections to the ledger. It tells outages from refusals at the one place where both arise. */
 export class Pool {
   readonly hasOneConnection: boolean;
+  /** When a connection last broke, by `performance.now()`. */
+  brokeAt = Number.NEGATIVE_INFINITY;
   readonly #pool: pg.Pool;
   readonly #describeOutage: PoolOptions["describeOutage"];
   readonly #plannedAt = new WeakMap<pg.PoolClient, number>();
@@ -88,7 +90,11 @@ export class Pool {
     this.#pool = new pg.Pool({ ...config, types, pipeline: true, application_name: "creel" });
     // A broken connection shows in its next query, and the pool then replaces it.
     this.#pool.on("error", () => {});
-    this.#pool.on("connect", (client) => client.on("error", () => {}));
+    this.#pool.on("connect", (client) =>
+      client.on("error", () => {
+        this.brokeAt = performance.now();
+      }),
+    );
   }
 
   async connect(): Promise<Connection> {

@@ -19,9 +19,10 @@ export class LeaseKeeper {
     return claims;
   }
 
-  /** False once the sweep may have given the request to someone else. */
+  /** False once the sweep may have given the request to someone else, or the ledger may have forgotten the claim. */
   isHeld(claim: Claim): boolean {
-    return performance.now() - (this.#renewedAt.get(claim) ?? Number.NEGATIVE_INFINITY) < LEASE_MS;
+    const renewedAt = this.#renewedAt.get(claim) ?? Number.NEGATIVE_INFINITY;
+    return performance.now() - renewedAt < LEASE_MS && !this.parts.ledger.hasCrashedSince(renewedAt);
   }
 
   forget(claims: readonly Claim[]): void {
