@@ -69,6 +69,7 @@ export async function followRedirect(attempt: Attempt, { status, headers }: Head
   const plainKey = responseKey(run.settings.name, normaliseUrl(to), { ...exchange, engine, rendering });
   const stateful =
     Boolean(hop?.stateful || attempt.exchange.method || headers[SETS_COOKIE] || attempt.isRobots) ||
+    claim.probe === "again" ||
     trail.includes(plainKey);
   const key = stateful ? digest(claim.responseKey, plainKey) : plainKey;
   const next: Hop = { ...exchange, trail, stateful, foreign: Boolean(hop?.foreign) || leavesSite };

@@ -1,5 +1,5 @@
 import { randomInt, randomUUID } from "node:crypto";
-import type { RequestKind, StoredResponse } from "../request/request.ts";
+import type { Probe, RequestKind, StoredResponse } from "../request/request.ts";
 import { type FetchQueue, given, inMs, isFor, isOffline, RUN_IS_ACTIVE, WITHOUT_SYNC, wakeAt } from "./fragments.ts";
 import { type Claim, LEASE_MS } from "./leases.ts";
 import type { Session } from "./ledger.ts";
@@ -24,6 +24,7 @@ export interface FetchClaim extends Claim {
   hop: string | null;
   responseKey: string;
   isStart: boolean;
+  probe: Probe | null;
   attempts: number;
   budgeted: boolean;
   /** It was claimed from the browser's queue. */
@@ -92,7 +93,7 @@ export async function claimFetches(
       where name = any(array(
         select name from domains where name = any(array(select domain from site where not just_touched)) for update skip locked))
     )
-    select id, run, origin, kind, url, details, hop, response_key, is_start, attempts, budgeted, browser, ${STORED} as stored,
+    select id, run, origin, kind, url, details, hop, response_key, is_start, probe, attempts, budgeted, browser, ${STORED} as stored,
       coalesce(cause = 'refused' and site.answered_at > fetched_at, false) as singled_out,
       case when id = site.first then site.facts end as site
     -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.

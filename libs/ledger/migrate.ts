@@ -1,10 +1,22 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { CreelError, ServiceError } from "../errors/errors.ts";
+import { builtPath } from "../package/package.ts";
 import type { Ledger, Session } from "./ledger.ts";
 import { initialSchema } from "./migrations/001-initial.ts";
 import { raw, sql } from "./sql.ts";
 
+/** A migration is a folder of SQL files, which run in the order of their names. */
+function readMigration(name: string): string {
+  const folder = join(dirname(builtPath("libs/ledger/migrate.js")), "migrations", name);
+  return readdirSync(folder)
+    .sort()
+    .map((file) => readFileSync(join(folder, file), "utf8"))
+    .join("\n");
+}
+
 /** Only ever appended to: a released migration never changes. */
-export const MIGRATIONS = [initialSchema];
+export const MIGRATIONS = [initialSchema, readMigration("002")];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 

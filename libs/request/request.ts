@@ -5,6 +5,12 @@ import type { Attachments, Rendering } from "./rendering.ts";
 /** What a request is for. Only pages, downloads, sitemaps and feeds count in a report. */
 export type RequestKind = "page" | "download" | "sitemap" | "feed" | "robots" | "discover";
 
+/**
+ * A request that no link led to, made to check what the last release had: `direct` for a page that the run did not
+ * reach, and `again` for a list whose rows may have moved while it was crawled.
+ */
+export type Probe = "direct" | "again";
+
 /** What goes to the server. Where a secret belongs it holds a marker, for the names in `secrets` only. */
 export interface Exchange {
   url: string;
@@ -102,8 +108,9 @@ export function failed(cause: string, reason: string): Ending {
   return { state: "failed", cause, reason };
 }
 
-/** The user asked for a start request by name, so passing over it is a failure. */
-export function endingFor(request: { isStart: boolean }, ending: Ending): Ending {
+/** The user asked for a start request by name, so passing over it is a failure. A probe was Creel's own idea, and never is one. */
+export function endingFor(request: { isStart: boolean; probe?: Probe | null }, ending: Ending): Ending {
+  if (request.probe) return { ...ending, state: "skipped" };
   return request.isStart ? { ...ending, state: "failed" } : ending;
 }
 
