@@ -1,9 +1,7 @@
-import querystring from "node:querystring";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../errors/errors.ts";
 import { Page } from "../page/page.ts";
 import { blockSign } from "../politeness/block-signs.ts";
-import { mediaTypeOf } from "../request/media-type.ts";
 import { type Ending, endingFor, failed, isListing, type RequestDetails, skipped } from "../request/request.ts";
 import { emptyResult, type PageResult } from "../request/results.ts";
 import type { Context } from "../source/types.ts";
@@ -11,6 +9,7 @@ import { DamagedError } from "../store/store.ts";
 import { unpackBody } from "../store/warc-record.ts";
 import { suggest } from "../values/validate.ts";
 import { emitScreenshot, unpackAttachments } from "./attachments.ts";
+import { emitFile } from "./downloads.ts";
 import { emitPageObjects, emitThroughSteps } from "./extensions.ts";
 import { isRobotsUrl, readFeed, readSitemap } from "./listings.ts";
 import type { LoadedSource } from "./loaded-source.ts";
@@ -32,20 +31,6 @@ function refusalOf(source: LoadedSource, task: PageTask, page: Page): Ending | n
   if (task.kind === "sitemap" && isRobotsUrl(page.url)) return null;
   if (task.wasReleased) return failed("status", `HTTP ${status}, where the last release had a page`);
   return endingFor(task, skipped("status", `HTTP ${status}`));
-}
-
-function fileName(headers: Record<string, string>, url: string): string {
-  const disposition = headers["content-disposition"] ?? "";
-  const encoded = /filename\*=utf-8'[^']*'([^;]+)/i.exec(disposition)?.[1];
-  const plain = /filename="([^"]+)"|filename=([^;]+)/i.exec(disposition)?.slice(1).find(Boolean);
-  const lastSegment = new URL(url).pathname.split("/").findLast(Boolean) ?? "index";
-  return encoded ? querystring.unescape(encoded) : (plain?.trim() ?? querystring.unescape(lastSegment));
-}
-
-function emitFile(output: PageOutput, { response, size, url }: PageTask, { download, data }: RequestDetails): void {
-  const { headers, sha256 } = response;
-  const name = download?.name ?? fileName(headers, response.url);
-  output.emit("file", { url, name, sha256, size, contentType: mediaTypeOf(headers) || null, data });
 }
 
 /** How many timers, file reads and sockets this thread is waiting on. */

@@ -1,0 +1,23 @@
+import querystring from "node:querystring";
+import { mediaTypeOf } from "../request/media-type.ts";
+import type { RequestDetails } from "../request/request.ts";
+import type { PageOutput } from "./page-output.ts";
+import type { PageTask } from "./protocol.ts";
+
+function fileName(headers: Record<string, string>, url: string): string {
+  const disposition = headers["content-disposition"] ?? "";
+  const encoded = /filename\*=utf-8'[^']*'([^;]+)/i.exec(disposition)?.[1];
+  const plain = /filename="([^"]+)"|filename=([^;]+)/i.exec(disposition)?.slice(1).find(Boolean);
+  const lastSegment = new URL(url).pathname.split("/").findLast(Boolean) ?? "index";
+  return encoded ? querystring.unescape(encoded) : (plain?.trim() ?? querystring.unescape(lastSegment));
+}
+
+export function emitFile(
+  output: PageOutput,
+  { response, size, url }: PageTask,
+  { download, data }: RequestDetails,
+): void {
+  const { headers, sha256 } = response;
+  const name = download?.name ?? fileName(headers, response.url);
+  output.emit("file", { url, name, sha256, size, contentType: mediaTypeOf(headers) || null, data });
+}
