@@ -13,6 +13,8 @@ export interface EngineRequest {
   trusted: boolean;
   /** For the whole exchange, body included. */
   timeoutMs: number;
+  /** For how long the body may come at under 1 kB a second. Never less than the limit for a silence. */
+  dripMs?: number;
   signal: AbortSignal;
   /** Called once connected, just before the request is written. If it throws, nothing is sent and `fetch` rethrows. */
   onSend(): void;
@@ -85,6 +87,13 @@ export class FetchFault extends Error {
     message: string,
   ) {
     super(message);
+  }
+}
+
+/** A time-out that would come again: the body keeps coming, and does not end. */
+export class EndlessBody extends FetchFault {
+  constructor(message: string) {
+    super("timeout", message);
   }
 }
 

@@ -48,7 +48,7 @@ export class ForeignEngine implements Engine {
     request.signal.throwIfAborted();
     if (this.#closed) throw this.#closed;
     const { target, message } = composeMessage(request);
-    const watchdog = new Watchdog(target.host, request.timeoutMs, this.silenceTimeoutMs);
+    const watchdog = new Watchdog(target.host, request, this.silenceTimeoutMs);
     const left = new AbortController();
     const progress = { isWhole: false };
     this.#watchdogs.add(request.signal, watchdog);
@@ -104,6 +104,7 @@ export class ForeignEngine implements Engine {
       const declaredBytes = declaredBytesOf(request.method, response);
       const sink = openSink(request.onHead(response), response.headers["content-encoding"], declaredBytes, outlet);
       watchdog.beginStep((reason) => sink.interrupt(reason));
+      watchdog.onHead(response);
       watchdog.awaitServer();
       const pump = async (): Promise<void> => {
         for await (const chunk of chunks) {
@@ -115,6 +116,7 @@ export class ForeignEngine implements Engine {
             if (sink.write(Buffer.from(chunk))) resolve();
           });
           watchdog.awaitServer();
+          watchdog.onData(chunk.length);
         }
         watchdog.excuseServer();
         progress.isWhole = true;

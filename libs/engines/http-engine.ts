@@ -58,7 +58,7 @@ export class HttpEngine implements Engine {
     signal.throwIfAborted();
     if (this.#closed) throw this.#closed;
     const { target, message } = composeMessage(request);
-    const watchdog = new Watchdog(target.host, request.timeoutMs, this.silenceTimeoutMs);
+    const watchdog = new Watchdog(target.host, request, this.silenceTimeoutMs);
     this.#watchdogs.add(signal, watchdog);
     try {
       if (request.proxies.length > 0) return await this.#sendByAnyProxy(target, message, request, watchdog);

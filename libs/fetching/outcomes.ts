@@ -1,5 +1,5 @@
 /** What becomes of a request, given what came back. */
-import type { FetchFault } from "../engines/engine.ts";
+import { EndlessBody, type FetchFault } from "../engines/engine.ts";
 import type { FetchOutcome } from "../ledger/commit-fetches.ts";
 import type { Restraint } from "../politeness/buckets.ts";
 import { parseRobots } from "../politeness/robots.ts";
@@ -134,7 +134,8 @@ const LIMIT_OF_KIND: Record<string, string> = {
   feed: "maxSitemapBytes",
 };
 
-export function afterFault(attempt: Attempt, { kind }: FetchFault, reason: string): FetchOutcome {
+export function afterFault(attempt: Attempt, fault: FetchFault, reason: string): FetchOutcome {
+  const { kind } = fault;
   const { claim, url } = attempt;
   // A name that resolved a moment ago is more likely our own network's trouble.
   if (kind === "dns" && !claim.site.wasAlive) return attempt.end(unresolved(url));
@@ -144,5 +145,6 @@ export function afterFault(attempt: Attempt, { kind }: FetchFault, reason: strin
     return attempt.end(failed(kind, reason));
   const limit = claim.kind === "download" ? "downloadSeconds" : "timeoutSeconds";
   const named = kind === "timeout" ? `${reason} (limits.${limit} is ${attempt.run.settings.limits[limit]})` : reason;
-  return retriesLeft(attempt) ? retry(attempt, kind, named) : giveUp(attempt, kind, named);
+  const mayPass = !(fault instanceof EndlessBody);
+  return mayPass && retriesLeft(attempt) ? retry(attempt, kind, named) : giveUp(attempt, kind, named);
 }

@@ -61,6 +61,7 @@ class Exchange implements Receiver, BodyOutlet {
     this.watchdog.awaitServer();
     const latencyMs = performance.now() - (this.#sentAt ?? 0);
     const head = headOf(status, fields);
+    this.watchdog.onHead(head);
     const { headers, setCookies } = head;
     this.#response = { status, headers, setCookies, body: null, wireBytes: 0, latencyMs };
     this.#declaredBytes = declaredBytesOf(this.message.method, head);
@@ -81,6 +82,7 @@ class Exchange implements Receiver, BodyOutlet {
     this.#paused = !this.#sink.write(chunk);
     if (this.#paused) this.watchdog.excuseServer();
     else this.watchdog.awaitServer();
+    if (this.#response.wireBytes !== this.#declaredBytes) this.watchdog.onData(chunk.length);
     return !this.#paused;
   }
 
