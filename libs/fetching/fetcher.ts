@@ -12,6 +12,7 @@ import { Claimer } from "./claimer.ts";
 import type { Engines } from "./engines.ts";
 import { Flusher } from "./flusher.ts";
 import { Gate } from "./gate.ts";
+import { HaltWatch } from "./halt-watch.ts";
 import { RobotsCache } from "./robots-cache.ts";
 import { RunContext } from "./run-context.ts";
 import { Sender } from "./sender.ts";
@@ -38,6 +39,7 @@ export interface FetcherOptions {
 /** The fetch stage. It takes a turn whenever fewer turns are awake than it may have requests in flight. */
 export class Fetcher implements Stage {
   readonly #tools: SharedTools;
+  readonly #halts: HaltWatch;
   readonly #consumers: Consumer[] = [];
   readonly #stopping = new AbortController();
   readonly #abandoning = new AbortController();
@@ -56,12 +58,14 @@ export class Fetcher implements Stage {
       ttl: BROWSER_CHECK_MS,
       fetchMethod: async (queue) => (await parts.queue.status(queue)).consumers > 0,
     });
-    const gate = new Gate(parts, buckets, concurrency);
+    const halts = new HaltWatch(parts);
+    this.#halts = halts;
+    const gate = new Gate(parts, buckets, halts, concurrency);
     const robots = new RobotsCache(parts.ledger);
     this.#tools = {
       ...{ parts, leases, gate, robots },
       flusher: new Flusher(parts, leases, signal),
-      sender: new Sender(parts, { engines, gate, robots, trustsLiteralStarts, signal }),
+      sender: new Sender(parts, { engines, gate, halts, robots, trustsLiteralStarts, signal }),
       runOf: (id) => runs.forceFetch(id),
       isStopping: () => this.#stopping.signal.aborted,
       isBrowserServed: () => browserServed.forceFetch("browser"),
@@ -100,10 +104,10 @@ export class Fetcher implements Stage {
     const consumer = parts.queue.consume(queue, {
       ready: () =>
         room.until(() => turns - sleeping < places && turns < Math.max(256, places * TURNS_PER_REQUEST_IN_FLIGHT)),
-      async work(job) {
+      work: async (job) => {
         turns += 1;
         try {
-          await new Turn(tools, job).run();
+          await this.#halts.during(() => new Turn(tools, job).run());
         } finally {
           turns -= 1;
           room.changed();

@@ -12,6 +12,7 @@ import {
   type Slot,
 } from "../politeness/buckets.ts";
 import type { Parts } from "../stages/parts.ts";
+import type { HaltWatch } from "./halt-watch.ts";
 
 const RENEW_EVERY_MS = SLOT_LEASE_MS / 4;
 /** A grant that took longer than this to arrive may predate a pause, and is thrown away. */
@@ -19,7 +20,7 @@ const STALE_GRANT_MS = 500;
 
 /** Leave to send one request. */
 export interface Pass {
-  /** False once its slot may have been given to another. */
+  /** False once its slot may have been given to another, or an operator may have halted its run or domain. */
   isValid(): boolean;
   sent(): void;
   /** Must be called, once. Gives null where the buckets could not be told. */
@@ -27,7 +28,7 @@ export interface Pass {
 }
 
 export interface Wait {
-  on: "token" | "slot" | "pause";
+  on: "token" | "slot" | "pause" | "halt";
   waitMs: number;
 }
 
@@ -42,6 +43,7 @@ export class Gate {
   constructor(
     private readonly parts: Parts,
     private readonly buckets: Buckets,
+    private readonly halts: HaltWatch,
     concurrency: number,
   ) {
     this.#places = new Semaphore(concurrency);
@@ -55,7 +57,7 @@ export class Gate {
       vacate();
       throw error;
     });
-    if (!wait) return this.#pass(slot, pace, vacate);
+    if (!wait) return this.#pass(slot, claim.run, pace, vacate);
     vacate();
     return wait;
   }
@@ -65,6 +67,7 @@ export class Gate {
   }
 
   async #take(slot: Slot, claim: FetchClaim, pace: Pace): Promise<Wait | null> {
+    if (!(await this.halts.confirm(claim.run, slot.domain))) return { on: "halt", waitMs: 0 };
     const askedAt = performance.now();
     const take = await this.buckets.take(slot, pace);
     if (take.outcome === "wait") return take;
@@ -87,11 +90,13 @@ export class Gate {
     return null;
   }
 
-  #pass(slot: Slot, pace: Pace, vacate: () => void): Pass {
+  #pass(slot: Slot, run: number, pace: Pace, vacate: () => void): Pass {
     const { log, metrics } = this.parts;
     metrics.inFlight.inc();
     return {
-      isValid: () => performance.now() - (this.#renewedAt.get(slot) ?? 0) < SLOT_LEASE_MS - STALE_GRANT_MS,
+      isValid: () =>
+        performance.now() - (this.#renewedAt.get(slot) ?? 0) < SLOT_LEASE_MS - STALE_GRANT_MS &&
+        this.halts.allows(run, slot.domain),
       sent: () => {
         if (needsSent(pace)) this.buckets.sent(slot, pace).catch((error) => log.trouble(error));
       },

@@ -8,6 +8,7 @@ import type { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
 import type { Engines } from "./engines.ts";
 import type { Gate, Pass } from "./gate.ts";
+import type { HaltWatch } from "./halt-watch.ts";
 import { interpret } from "./interpret.ts";
 import { afterFault, isPassingError } from "./outcomes.ts";
 import { Outgoing } from "./outgoing.ts";
@@ -18,9 +19,13 @@ import type { RobotsCache } from "./robots-cache.ts";
 import { SiteHealth } from "./site-health.ts";
 import { type Prepared, type Received, StalePass, transmit } from "./transmit.ts";
 
+/** A source that allows its responses more time lets them drip for longer too. */
+const DRIP_SHARE = 0.1;
+
 export interface SenderOptions {
   engines: Engines;
   gate: Gate;
+  halts: HaltWatch;
   robots: RobotsCache;
   /** Lets through the origin of a start URL that was written as `localhost` or an address. */
   trustsLiteralStarts: boolean;
@@ -97,18 +102,24 @@ export class Sender {
     const outgoing = new Outgoing(attempt, this.parts.environmentOf(attempt.run.settings.name));
     const request = await outgoing.request(cookies);
     const trusted = this.options.trustsLiteralStarts && (await attempt.run.isLiteralStart(attempt.url));
-    return { attempt, outgoing, engine: await this.options.engines.of(attempt), request: { trusted, ...request } };
+    const dripMs = attempt.run.settings.limits.timeoutSeconds * 1000 * DRIP_SHARE;
+    return {
+      attempt,
+      outgoing,
+      engine: await this.options.engines.of(attempt),
+      request: { trusted, dripMs, ...request },
+    };
   }
 
   /** Null where the answer needs a browser, and the request is not yet in that queue. */
   async #rendered(prepared: Prepared, received: Received, isHeld: () => boolean): Promise<Received | null> {
     const { attempt } = prepared;
-    const { engines, gate, robots, signal } = this.options;
+    const { engines, gate, halts, robots, signal } = this.options;
     const { needsBrowser } = await import("./rendering/needs-browser.ts");
     if (!needsBrowser(attempt.details, received)) return received;
     if (!attempt.claim.browser || !engines.browser) return null;
     const { Renderer } = await import("./rendering/renderer.ts");
-    const navigator = new Navigator(this.parts, gate, robots);
+    const navigator = new Navigator(this.parts, gate, halts, robots);
     const tools = { parts: this.parts, navigator, prepare: this.#prepare.bind(this) };
     this.#renderer ??= new Renderer(tools, engines.browser, signal);
     return this.#renderer.render(prepared, received, isHeld);

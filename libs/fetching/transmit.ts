@@ -11,7 +11,7 @@ import type { RunCookies } from "./cookie-jar.ts";
 import type { Pass } from "./gate.ts";
 import type { Outgoing } from "./outgoing.ts";
 
-/** The grant or the lease ran out while connecting. Nothing was sent. */
+/** The grant or the lease ran out while connecting, or an operator halted the request. Nothing was sent. */
 export class StalePass extends Error {}
 
 export interface Prepared {

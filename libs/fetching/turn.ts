@@ -189,7 +189,7 @@ export class Turn {
       if (entry.waitMs > 0) await this.tools.sleep(entry.waitMs);
       if (entry.on === "token") this.#sleptForTokensMs += entry.waitMs;
       // A run may have been paused, or a pause lengthened, meanwhile: claim anew.
-      if (entry.on === "pause" || this.tools.isStopping()) {
+      if (entry.on === "pause" || entry.on === "halt" || this.tools.isStopping()) {
         this.#batchIsStale = true;
         return null;
       }

@@ -9,6 +9,7 @@ import {
   windowsOf,
 } from "../../ledger/backfills.ts";
 import { cancelBackfill, pauseBackfill, resumeBackfill, retryBackfill } from "../../ledger/control-backfill.ts";
+import { halting } from "../../ledger/halts.ts";
 import { planBackfill } from "../../scheduling/plan-backfill.ts";
 import { options } from "../../values/validate.ts";
 import { call } from "../call.ts";
@@ -103,8 +104,8 @@ export const BACKFILL_CALLS = {
     },
     async (coordination, { backfill }) => detailOf(coordination, idOf("backfill", backfill)),
   ),
-  pauseBackfill: action("pause", "Pause a backfill and its open runs", pauseBackfill),
+  pauseBackfill: action("pause", "Pause a backfill and its open runs", halting(pauseBackfill)),
   resumeBackfill: action("resume", "Resume a backfill and its paused runs", resumeBackfill),
-  cancelBackfill: action("cancel", "End a backfill and its open runs", cancelBackfill),
+  cancelBackfill: action("cancel", "End a backfill and its open runs", halting(cancelBackfill)),
   retryBackfill: action("retry", "Run the incomplete and cancelled windows again", retryBackfill, true),
 };

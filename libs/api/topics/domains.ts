@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Coordination } from "../../coordination/context.ts";
+import { halting } from "../../ledger/halts.ts";
 import {
   blockDomain,
   clearDomain,
@@ -75,14 +76,14 @@ export const DOMAIN_CALLS = {
       for: duration.optional(),
     }),
     (coordination, { domain, for: forMs }) =>
-      after(coordination, domain, pauseDomain(coordination.parts.ledger, domain, forMs)),
+      after(coordination, domain, halting(pauseDomain)(coordination.parts.ledger, domain, forMs)),
   ),
   blockDomain: call(
     action("block", "Send a domain nothing. Its requests fail", {
       reason: text.min(1).max(500).default("no reason was given"),
     }),
     (coordination, { domain, reason }) =>
-      after(coordination, domain, blockDomain(coordination.parts.ledger, domain, reason)),
+      after(coordination, domain, halting(blockDomain)(coordination.parts.ledger, domain, reason)),
   ),
   clearDomain: call(action("clear", "Lift an operator's limit, pause and block", {}), (coordination, { domain }) =>
     after(coordination, domain, clearDomain(coordination.parts.ledger, domain)),

@@ -4,6 +4,7 @@ import { previewOf, previewSchema } from "../../coordination/preview.ts";
 import { followRun } from "../../coordination/progress.ts";
 import { crawl, detailedRun, reparse, retry } from "../../coordination/runs.ts";
 import { cancelRun, forceRelease, pauseRun, resumeRun } from "../../ledger/control-run.ts";
+import { halting } from "../../ledger/halts.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { discardPreviews } from "../../ledger/prune.ts";
 import { type Report, reportOf, reportSchema } from "../../ledger/report.ts";
@@ -99,9 +100,9 @@ export const RUN_CALLS = {
     },
     async ({ parts: { ledger } }, { run }) => throughputOf(ledger, await detailedRun(ledger, run)),
   ),
-  pauseRun: action("pause", "Pause a run", pauseRun),
+  pauseRun: action("pause", "Pause a run", halting(pauseRun)),
   resumeRun: action("resume", "Resume a paused run", resumeRun),
-  cancelRun: action("cancel", "End a run, releasing nothing", cancelRun),
+  cancelRun: action("cancel", "End a run, releasing nothing", halting(cancelRun)),
   releaseRun: action("release", "Release an incomplete run knowingly", forceRelease),
   retryRun: call(
     {

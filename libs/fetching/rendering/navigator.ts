@@ -1,18 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { FetchFault } from "../../engines/engine.ts";
 import { CreelError } from "../../errors/errors.ts";
 import { askRobotsOf } from "../../ledger/browser.ts";
 import { claimSite } from "../../ledger/site-facts.ts";
+import { domainOf } from "../../politeness/domain.ts";
 import type { Ending } from "../../request/request.ts";
 import { throughOutages } from "../../stages/outages.ts";
 import type { Parts } from "../../stages/parts.ts";
 import { wake } from "../../stages/wake.ts";
 import { Attempt } from "../attempt.ts";
 import type { Gate, Pass } from "../gate.ts";
+import type { HaltWatch } from "../halt-watch.ts";
 import { refusalOf } from "../redirects.ts";
 import type { RobotsCache } from "../robots-cache.ts";
+import { StalePass } from "../transmit.ts";
 import { triage } from "../triage.ts";
 
-const ROBOTS_POLL_MS = 200;
+const POLL_MS = 200;
 
 /** Ends a page that is being rendered, with no retry. */
 export class PageEnded extends CreelError {
@@ -26,6 +30,7 @@ export class Navigator {
   constructor(
     private readonly parts: Parts,
     private readonly gate: Gate,
+    private readonly halts: HaltWatch,
     private readonly robots: RobotsCache,
   ) {}
 
@@ -46,8 +51,11 @@ export class Navigator {
         for (;;) {
           const entry = await this.gate.enter(attempt.claim, pace);
           if (!("waitMs" in entry)) return { attempt, pass: entry };
+          if (entry.on === "halt") break;
           await sleep(entry.waitMs, undefined, { signal });
         }
+        await this.#afterHalt(page, signal);
+        continue;
       }
       if (plan.to === "settle" && "reason" in plan.outcome.next && plan.outcome.next.state !== "waiting") {
         const { next } = plan.outcome;
@@ -55,7 +63,35 @@ export class Navigator {
       }
       await throughOutages(log, signal, () => askRobotsOf(ledger, run, origin, site.robotsEdition));
       wake(this.parts, "fetch", [{ domain: site.domain, lane: 0 }]);
-      await sleep(ROBOTS_POLL_MS, undefined, { signal });
+      await sleep(POLL_MS, undefined, { signal });
     }
+  }
+
+  /** Sends what a page loads without a token, but never past an operator's halt. */
+  async unlessHalted<Result>(
+    page: Attempt,
+    url: URL,
+    signal: AbortSignal,
+    send: (onSend: () => void) => Promise<Result>,
+  ): Promise<Result> {
+    const domain = domainOf(url);
+    const onSend = (): void => {
+      if (!this.halts.allows(page.run.id, domain)) throw new StalePass();
+    };
+    for (;;) {
+      try {
+        if (await this.halts.confirm(page.run.id, domain)) return await send(onSend);
+      } catch (error) {
+        if (!(error instanceof StalePass)) throw error;
+      }
+      await this.#afterHalt(page, signal);
+      if (this.halts.isBlocked(domain)) throw new FetchFault("address", `An operator has blocked ${domain}`);
+    }
+  }
+
+  /** A page that is halted itself is handed back. One that needs another, paused domain waits for it. */
+  async #afterHalt({ claim }: Attempt, signal: AbortSignal): Promise<void> {
+    if (!(await this.halts.confirm(claim.run, claim.site.domain))) throw new StalePass();
+    await sleep(POLL_MS, undefined, { signal });
   }
 }

@@ -163,8 +163,9 @@ export class Visit {
     if (known) return known;
     const { engine, request: sent } = await this.#prepare(this.#attemptAt(request), request);
     const plan = { keep: "whole", maxBytes: run.settings.limits.maxBytes } as const;
+    const send = (onSend: () => void) => engine.fetch({ ...sent, signal, onSend, onHead: () => plan });
     const reply = this.#count(
-      await this.#places.runExclusive(() => engine.fetch({ ...sent, signal, onSend() {}, onHead: () => plan })),
+      await this.#places.runExclusive(() => this.tools.navigator.unlessHalted(this.page, request.url, signal, send)),
     );
     if (key && isShareable(reply)) this.tools.code.set(key, reply);
     if (request.kind === "data" && this.#isCaptured(request.url.href)) this.#capture(order, request, reply);
