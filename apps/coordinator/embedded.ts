@@ -37,6 +37,7 @@ export async function embeddedCoordinator(settings: Settings, code: SourceCode, 
   const chores: Chore[] = [];
   return {
     parts: embedded.parts,
+    ownership: embedded.coordination.ownership,
     handlers: embedded.handlers,
     check: () => checkLedger(embedded.parts.ledger),
     async start() {

@@ -2,13 +2,14 @@ import type { Handlers, PublicName } from "../../libs/api/calls.ts";
 import { publicHandlers } from "../../libs/api/handlers.ts";
 import { Chore } from "../../libs/coordination/chore.ts";
 import { startFollowingCode } from "../../libs/coordination/follow-code.ts";
+import { StoreOwnership } from "../../libs/coordination/store-ownership.ts";
 import { startSweep } from "../../libs/coordination/sweep.ts";
 import { Webhooks } from "../../libs/coordination/webhooks.ts";
 import { parseNetworks } from "../../libs/engines/address-guard.ts";
 import { HttpEngine } from "../../libs/engines/http-engine.ts";
 import { migrate } from "../../libs/ledger/migrate.ts";
 import { discardPreviews } from "../../libs/ledger/prune.ts";
-import { checkParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
+import { checkParts, closeParts, locateLedger, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
 import type { Service } from "../../libs/runtime/service.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
 import { startBackfiller } from "../../libs/scheduling/backfiller.ts";
@@ -19,7 +20,7 @@ import type { Log } from "../../libs/telemetry/log.ts";
 
 const PREVIEWS_EVERY_MS = 60_000;
 
-export type Coordinator = Service & { handlers: Handlers<PublicName> };
+export type Coordinator = Service & { handlers: Handlers<PublicName>; ownership: StoreOwnership };
 
 export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, log: Log): Coordinator {
   const engine = new HttpEngine({ allowNetworks: parseNetworks(settings.CREEL_ALLOW_NETWORKS) });
@@ -27,8 +28,10 @@ export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, lo
   const running: Stage[] = [];
   const stopping = new AbortController();
   let sweep: Chore | undefined;
+  const ownership = new StoreOwnership(parts, () => locateLedger(parts, settings));
   const coordination = {
     parts,
+    ownership,
     catalog,
     isFleet: true,
     stopping: stopping.signal,
@@ -37,6 +40,7 @@ export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, lo
   };
   return {
     parts,
+    ownership,
     handlers: publicHandlers(coordination),
     async check() {
       if (!sweep) await migrate(parts.ledger);

@@ -1,7 +1,10 @@
+import { Hono } from "hono";
 import { isLoopback } from "../../libs/api/access.ts";
+import { CALLS } from "../../libs/api/calls.ts";
+import { problem } from "../../libs/api/problems.ts";
 import { apiRoutes } from "../../libs/api/routes.ts";
 import { registerGauges } from "../../libs/coordination/gauges.ts";
-import { UsageError } from "../../libs/errors/errors.ts";
+import { ConflictError, UsageError } from "../../libs/errors/errors.ts";
 import { FLEET_SETTINGS } from "../../libs/runtime/fleet-parts.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import { openSourceCode } from "../../libs/runtime/source-code.ts";
@@ -10,6 +13,7 @@ import { embeddedCoordinator } from "./embedded.ts";
 import { fleetCoordinator } from "./fleet.ts";
 
 const DEFAULT_PORT = 7700;
+const MENDING_PATHS: string[] = [CALLS.adoptStore.path, CALLS.doctor.path];
 
 export function runCoordinator(): Promise<void> {
   return runService("coordinator", DEFAULT_PORT, async (settings, log) => {
@@ -22,13 +26,34 @@ export function runCoordinator(): Promise<void> {
     const code = openSourceCode(settings, (output) => log.info("A source printed", { output }));
     await code.catalog.scan();
     const isFleet = FLEET_SETTINGS.some((name) => settings[name] !== undefined);
-    const { handlers, ...service } = isFleet
+    const { handlers, ownership, ...service } = isFleet
       ? fleetCoordinator(settings, code, log)
       : await embeddedCoordinator(settings, code, log);
     registerGauges(service.parts);
+    let refusal: ConflictError | undefined;
+    const checkStore = async (): Promise<void> => {
+      refusal = await ownership.role().then(
+        () => undefined,
+        (error) => (error instanceof ConflictError ? error : Promise.reject(error)),
+      );
+    };
+    const routes = new Hono()
+      // On another ledger's store no worker starts, so work that was accepted would wait for ever.
+      .post("/v1/*", async ({ req }, next) => {
+        if (!refusal || MENDING_PATHS.includes(req.path)) return next();
+        await checkStore();
+        return refusal ? problem(409, refusal.message) : next();
+      })
+      .route("/", apiRoutes(handlers, { full, readOnly }, log))
+      .route("/", consoleRoutes({ full, readOnly }));
     return {
       ...service,
-      routes: apiRoutes(handlers, { full, readOnly }, log).route("/", consoleRoutes({ full, readOnly })),
+      routes,
+      async check() {
+        await service.check();
+        await checkStore();
+        if (refusal) throw refusal;
+      },
       stop: (graceMs) => service.stop(graceMs).finally(() => code.sandbox.close()),
     };
   });

@@ -2,7 +2,7 @@ import { UsageError } from "../../libs/errors/errors.ts";
 import { Engines } from "../../libs/fetching/engines.ts";
 import { Fetcher } from "../../libs/fetching/fetcher.ts";
 import { RedisBuckets } from "../../libs/politeness/redis-buckets.ts";
-import { checkParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
+import { checkWorkerParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
 import { requireSettings } from "../../libs/settings/settings.ts";
@@ -24,7 +24,7 @@ export function runFetcher(): Promise<void> {
     let fetcher: Fetcher | undefined;
     return {
       parts,
-      check: () => checkParts(parts).then(() => buckets.check()),
+      check: () => checkWorkerParts(parts).then(() => buckets.check()),
       start() {
         fetcher = new Fetcher(parts, {
           buckets,

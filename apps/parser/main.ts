@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { Parser } from "../../libs/parsing/parser.ts";
-import { checkParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
+import { checkWorkerParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import { openSourceCode } from "../../libs/runtime/source-code.ts";
 
@@ -16,7 +16,7 @@ export function runParser(): Promise<void> {
     let parser: Parser | undefined;
     return {
       parts,
-      check: () => checkParts(parts),
+      check: () => checkWorkerParts(parts),
       start() {
         parser = new Parser(parts, sandbox, catalog);
       },

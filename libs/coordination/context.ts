@@ -3,10 +3,12 @@ import type { NewRun } from "../ledger/start-run.ts";
 import type { Catalog, CatalogEntry } from "../sandbox/catalog.ts";
 import { tunedSettings } from "../source/settings.ts";
 import type { Parts } from "../stages/parts.ts";
+import type { StoreOwnership } from "./store-ownership.ts";
 
 /** What the coordinator's calls work with. */
 export interface Coordination {
   parts: Parts;
+  ownership: StoreOwnership;
   catalog: Catalog;
   isFleet: boolean;
   /** The caller is a command of the data directory's user, and not a client of a coordinator. */

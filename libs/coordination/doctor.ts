@@ -10,6 +10,7 @@ import { DamagedError } from "../store/store.ts";
 import { unpackBody } from "../store/warc-record.ts";
 import { sha256 } from "../values/digest.ts";
 import type { Coordination } from "./context.ts";
+import { COPY_NOTICE } from "./store-ownership.ts";
 
 const MAX_READ_WHOLE_BYTES = 256 * 1024;
 const SEGMENTS_NAMED = 5;
@@ -75,7 +76,10 @@ async function checkBodies(parts: Parts, quick: boolean): Promise<string> {
   );
 }
 
-export async function doctor({ parts, catalog, isFleet }: Coordination, quick: boolean): Promise<CheckResult[]> {
+export async function doctor(
+  { parts, ownership, catalog, isFleet }: Coordination,
+  quick: boolean,
+): Promise<CheckResult[]> {
   const { ledger, queue, store } = parts;
   const workers = (stage: "fetch" | "parse", service: string) =>
     check(`${service}s`, async () => {
@@ -86,7 +90,10 @@ export async function doctor({ parts, catalog, isFleet }: Coordination, quick: b
   return [
     await check("ledger", () => checkLedger(ledger).then(() => `reachable, in format ${FORMAT_VERSION}`)),
     await check("queue", () => queue.check().then(() => "reachable")),
-    await check("store", () => store.check().then(() => "reachable")),
+    await check("store", async () => {
+      await store.check();
+      return (await ownership.role()) === "copy" ? `reachable. ${COPY_NOTICE}` : "reachable, and this ledger's own";
+    }),
     ...(isFleet ? [await workers("fetch", "fetcher"), await workers("parse", "parser")] : []),
     await check("sources", async () => {
       const { entries, problems } = await catalog.scan();

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   adoptSegments,
   expiredRuns,
+  forecastPrune,
   forgetSegments,
   markSegments,
   pruneBodies,
@@ -9,8 +10,12 @@ import {
   pruneRun,
   type Retention,
   segmentsPastGrace,
+  unknownSegments,
 } from "../ledger/prune.ts";
 import type { Parts } from "../stages/parts.ts";
+import { listSegments } from "../store/list-segments.ts";
+import type { Coordination } from "./context.ts";
+import { COPY_NOTICE } from "./store-ownership.ts";
 
 /** An object that the ledger does not know may be one that a fetcher is about to commit. No lease lasts this long. */
 const ORPHAN_AFTER_MS = 3_600_000;
@@ -22,40 +27,75 @@ export const prunedSchema = z.object({
   bodies: z.number(),
   segmentsMarked: z.number(),
   segmentsDeleted: z.number(),
+  notes: z.array(z.string()).describe("Why segments were left alone"),
 });
 
-function isSegment(name: string): boolean {
-  return /^\d{4}-\d\d-\d\d\/\d\d\/[^/]+\.warc\.gz$/.test(name);
+type Pruned = z.output<typeof prunedSchema>;
+
+export interface PruneOptions extends Retention {
+  graceMs: number;
+  dryRun: boolean;
+  /** Deletes unknown segments even where another ledger may have written them. */
+  unknown: boolean;
 }
 
-async function adoptOrphans({ ledger, store }: Parts): Promise<void> {
-  const names: string[] = [];
-  for await (const { name, modifiedAt } of store.list()) {
-    if (isSegment(name) && Date.now() - modifiedAt.getTime() > ORPHAN_AFTER_MS) names.push(name);
-    if (names.length === NAMES_A_STATEMENT) await adoptSegments(ledger, names.splice(0));
+/** Counts the segments that the ledger does not know. With `adopts`, enters them, so that they are found unused. */
+async function findOrphans({ ledger, store }: Parts, adopts: boolean): Promise<number> {
+  let found = 0;
+  for await (const segments of listSegments(store)) {
+    const settled = segments.filter(({ modifiedAt }) => Date.now() - modifiedAt.getTime() > ORPHAN_AFTER_MS);
+    const names = await unknownSegments(ledger, settled);
+    if (adopts) await adoptSegments(ledger, names);
+    found += names.length;
   }
-  await adoptSegments(ledger, names);
+  return found;
+}
+
+async function deleteSegments({ ledger, store }: Parts, graceMs: number): Promise<number> {
+  for (let deleted = 0; ; ) {
+    const names = await segmentsPastGrace(ledger, graceMs, NAMES_A_STATEMENT);
+    if (names.length === 0) return deleted;
+    for (const name of names) await store.delete(name);
+    await forgetSegments(ledger, names);
+    deleted += names.length;
+  }
 }
 
 /** Each step is safe beside a crawl, and after a kill the next prune finishes the job. */
-export async function prune(
-  parts: Parts,
-  retention: Retention,
-  graceMs: number,
-): Promise<z.output<typeof prunedSchema>> {
-  const { ledger, store } = parts;
-  const runs = await expiredRuns(ledger, retention);
-  for (const run of runs) await pruneRun(ledger, run);
-  const responses = await pruneResponses(ledger);
-  const bodies = await pruneBodies(ledger);
-  await adoptOrphans(parts);
-  const segmentsMarked = await markSegments(ledger);
-  let segmentsDeleted = 0;
-  for (;;) {
-    const names = await segmentsPastGrace(ledger, graceMs, NAMES_A_STATEMENT);
-    if (names.length === 0) return { runs: runs.length, responses, bodies, segmentsMarked, segmentsDeleted };
-    for (const name of names) await store.delete(name);
-    await forgetSegments(ledger, names);
-    segmentsDeleted += names.length;
+export async function prune({ parts, ownership }: Coordination, options: PruneOptions): Promise<Pruned> {
+  const { ledger } = parts;
+  const { graceMs, dryRun } = options;
+  const role = await ownership.role();
+  const runs = await expiredRuns(ledger, options);
+  const takesOrphans = role === "sole" || options.unknown;
+  const orphans = role === "copy" ? 0 : await findOrphans(parts, takesOrphans && !dryRun);
+  const pruned: Pruned = {
+    runs: runs.length,
+    responses: 0,
+    bodies: 0,
+    segmentsMarked: 0,
+    segmentsDeleted: 0,
+    notes: [],
+  };
+  if (role === "copy") pruned.notes.push(COPY_NOTICE);
+  if (orphans > 0 && !takesOrphans) {
+    pruned.notes.push(
+      `${orphans} segment(s) that this ledger does not know are kept, since another may need them. "creel prune --unknown" deletes them`,
+    );
   }
+
+  if (dryRun) {
+    const { responses, bodies, unused, pastGrace } = await forecastPrune(ledger, runs, graceMs);
+    if (role === "copy") return { ...pruned, responses, bodies };
+    const segmentsMarked = unused + (takesOrphans ? orphans : 0);
+    const segmentsDeleted = pastGrace + (graceMs === 0 ? segmentsMarked : 0);
+    return { ...pruned, responses, bodies, segmentsMarked, segmentsDeleted };
+  }
+  for (const run of runs) await pruneRun(ledger, run);
+  pruned.responses = await pruneResponses(ledger);
+  pruned.bodies = await pruneBodies(ledger);
+  if (role === "copy") return pruned;
+  pruned.segmentsMarked = await markSegments(ledger);
+  pruned.segmentsDeleted = await deleteSegments(parts, graceMs);
+  return pruned;
 }

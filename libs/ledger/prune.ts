@@ -68,12 +68,11 @@ export function discardPreviews(ledger: Ledger, id?: number): Promise<void> {
   });
 }
 
+const RUNS_IN_USE = sql`select unnest(id || reuses) from runs where pruned_at is null`;
+
 export async function pruneResponses(session: Session): Promise<number> {
   await session.rows(sql`analyze responses, bodies, records, released, segments`);
-  return count(
-    session,
-    sql`delete from responses where run not in (select unnest(id || reuses) from runs where pruned_at is null)`,
-  );
+  return count(session, sql`delete from responses where run not in (${RUNS_IN_USE})`);
 }
 
 const BODY_IS_UNCITED = join(
@@ -97,18 +96,24 @@ export function pruneBodies(ledger: Ledger): Promise<number> {
   });
 }
 
+export async function unknownSegments(session: Session, stored: readonly { name: string }[]): Promise<string[]> {
+  const rows = await session.rows(sql<{ name: string }>`
+    select name from unnest(${stored.map(({ name }) => name)}::text[]) as stored (name)
+    where not exists (select from segments where segments.name = stored.name)`);
+  return rows.map(({ name }) => name);
+}
+
 /** Enters objects that were stored by a fetcher which died before its commit. */
 export async function adoptSegments(session: Session, names: readonly string[]): Promise<void> {
   await session.rows(sql`insert into segments (name) select unnest(${names}::text[]) on conflict do nothing`);
 }
 
+const SEGMENT_IS_UNUSED = sql`
+  not exists (select from bodies where segment = name) and not exists (select from responses where segment = name)`;
+
 /** Nothing new can refer to a marked segment, since only a body's row leads to one. */
 export function markSegments(session: Session): Promise<number> {
-  return count(
-    session,
-    sql`update segments set marked_at = now() where marked_at is null
-      and not exists (select from bodies where segment = name) and not exists (select from responses where segment = name)`,
-  );
+  return count(session, sql`update segments set marked_at = now() where marked_at is null and ${SEGMENT_IS_UNUSED}`);
 }
 
 export async function segmentsPastGrace(session: Session, graceMs: number, limit: number): Promise<string[]> {
@@ -120,4 +125,28 @@ export async function segmentsPastGrace(session: Session, graceMs: number, limit
 
 export async function forgetSegments(session: Session, names: readonly string[]): Promise<void> {
   await session.rows(sql`delete from segments where name = any(${names})`);
+}
+
+/** The responses and bodies that would go, the segments that would be marked, and those that are already due. */
+interface Forecast {
+  responses: number;
+  bodies: number;
+  unused: number;
+  pastGrace: number;
+}
+
+/** Changes and locks nothing: each table is shadowed by what would be left of it, under the conditions above. */
+export async function forecastPrune(session: Session, runs: { id: number }[], graceMs: number): Promise<Forecast> {
+  const [forecast] = await session.rows(sql<Forecast>`
+    with stored as (select count(*) as total from responses),
+      runs as (select * from runs where id <> all(${runs.map(({ id }) => id)}::integer[])),
+      responses as (select sha256, segment, attachments from responses where run in (${RUNS_IN_USE})),
+      uncited as (select sha256 from bodies where ${BODY_IS_UNCITED}),
+      bodies as (select segment from bodies where not exists (select from uncited where uncited.sha256 = bodies.sha256))
+    select total - (select count(*) from responses) as responses,
+      (select count(*) from uncited) as bodies,
+      (select count(*) from segments where marked_at is null and ${SEGMENT_IS_UNUSED}) as unused,
+      (select count(*) from segments where marked_at <= ${inMs(-graceMs)}) as past_grace
+    from stored`);
+  return forecast as Forecast;
 }

@@ -1,5 +1,5 @@
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { closeSync, mkdirSync, openSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { CreelError, codeOf, messageOf } from "../errors/errors.ts";
 import { lazyPackage } from "../package/lazy.ts";
 
@@ -41,6 +41,11 @@ export class DataDirectory {
     this.#lock = descriptor;
     this.withdraw();
     return true;
+  }
+
+  /** As seen from the store, so it stays the same when the directory is moved or copied whole. */
+  locateLedger(): string {
+    return this.#guarded(() => relative(realpathSync(this.store), realpathSync(this.ledger)).replaceAll("\\", "/"));
   }
 
   announce(owner: Owner): void {

@@ -5,6 +5,7 @@ import { apiRoutes } from "../api/routes.ts";
 import type { Chore } from "../coordination/chore.ts";
 import { type Coordination, idOf, runId } from "../coordination/context.ts";
 import { moveToCode } from "../coordination/runs.ts";
+import { StoreOwnership } from "../coordination/store-ownership.ts";
 import { ConflictError } from "../errors/errors.ts";
 import { attendRuns, leaveRuns } from "../ledger/attendance.ts";
 import { getBackfill } from "../ledger/backfills.ts";
@@ -64,6 +65,7 @@ export class Embedded {
     };
     this.coordination = {
       parts: this.parts,
+      ownership: new StoreOwnership(this.parts, async () => directory.locateLedger()),
       catalog: code.catalog,
       isFleet: false,
       stopping: this.#stopping.signal,
@@ -98,9 +100,14 @@ export class Embedded {
     this.#pipeline ??= (async () => {
       const { EmbeddedPipeline } = await import("./embedded-pipeline.ts");
       await this.parts.store.check();
+      await this.coordination.ownership.role();
       if (!this.#stopping.signal.aborted) this.#backfiller = startBackfiller(this.coordination);
       return new EmbeddedPipeline(this.parts, this.settings, this.code);
-    })();
+    })().catch((error) => {
+      // The store may yet be mended or adopted.
+      this.#pipeline = undefined;
+      throw error;
+    });
     return this.#pipeline;
   }
 

@@ -1,3 +1,5 @@
+import { requireOwnStore } from "../coordination/store-ownership.ts";
+import { databaseId } from "../ledger/identity.ts";
 import { checkLedger } from "../ledger/migrate.ts";
 import { openPostgres } from "../ledger/postgres.ts";
 import { BullQueue } from "../queue/bull-queue.ts";
@@ -27,6 +29,17 @@ export async function checkParts({ ledger, queue, store }: Parts): Promise<void>
   await checkLedger(ledger);
   await queue.check();
   await store.check();
+}
+
+export async function checkWorkerParts(parts: Parts): Promise<void> {
+  await checkParts(parts);
+  await requireOwnStore(parts);
+}
+
+/** A clone of a whole server keeps its databases' ids, so the address counts too. */
+export async function locateLedger({ ledger }: Parts, settings: Settings): Promise<string> {
+  const { host, pathname } = new URL(requireSettings(settings, "coordinator", [...FLEET_SETTINGS]).CREEL_DATABASE_URL);
+  return `${host}${pathname} ${await databaseId(ledger)}`;
 }
 
 export async function closeParts({ ledger, queue, store }: Parts): Promise<void> {

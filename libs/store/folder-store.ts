@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { read } from "node:fs";
-import { access, constants, readdir, rm, stat } from "node:fs/promises";
+import { access, constants, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
@@ -62,6 +62,14 @@ export class FolderStore implements Store {
 
   stream(name: string, range: ByteRange): Promise<Readable> {
     return streamInReads((part) => this.read(name, part), range);
+  }
+
+  async readText(name: string): Promise<string | undefined> {
+    try {
+      return await unlessMissing(readFile(this.#pathOf(name), "utf8"));
+    } catch (error) {
+      throw this.#explain(error);
+    }
   }
 
   async *list(): AsyncIterable<StoredObject> {

@@ -8,6 +8,7 @@ import {
   CreateMultipartUploadCommand,
   DeleteObjectCommand,
   GetObjectCommand,
+  HeadObjectCommand,
   ListObjectsV2Command,
   PutObjectCommand,
   type S3Client,
@@ -70,7 +71,6 @@ export class S3Store implements Store {
     return { commit, abandon };
   }
 
-  /** All of a small object, or undefined where there is none. */
   readText(name: string): Promise<string | undefined> {
     return this.#s3.call(async (client) => {
       try {
@@ -78,6 +78,18 @@ export class S3Store implements Store {
         return await Body?.transformToString();
       } catch (error) {
         if (s3ErrorName(error) === "NoSuchKey") return undefined;
+        throw error;
+      }
+    });
+  }
+
+  /** Undefined where there is no such object. */
+  sizeOf(name: string): Promise<number | undefined> {
+    return this.#s3.call(async (client) => {
+      try {
+        return (await client.send(new HeadObjectCommand(this.#address(name)))).ContentLength;
+      } catch (error) {
+        if (s3ErrorName(error) === "NotFound") return undefined;
         throw error;
       }
     });

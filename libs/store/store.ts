@@ -22,6 +22,8 @@ export interface Store {
   put(name: string, content: Uint8Array | Readable): Promise<void>;
   read(name: string, range: ByteRange): Promise<Buffer>;
   stream(name: string, range: ByteRange): Promise<Readable>;
+  /** All of a small object, or undefined where there is none. */
+  readText(name: string): Promise<string | undefined>;
   list(): AsyncIterable<StoredObject>;
   /** Deleting what is not there succeeds. */
   delete(name: string): Promise<void>;

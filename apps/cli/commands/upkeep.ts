@@ -7,6 +7,8 @@ interface PruneOptions extends JsonOption {
   keep?: number;
   olderThan?: string;
   grace?: string;
+  dryRun?: boolean;
+  unknown?: boolean;
 }
 
 export async function prune(
@@ -17,13 +19,23 @@ export async function prune(
   const source =
     argument === undefined ? undefined : (await session.runOf(await session.source(argument), undefined)).source;
   const pruned = await session.call("prune", { source, ...retention });
-  const { runs, responses, bodies, segmentsMarked, segmentsDeleted } = pruned;
-  const dropped = `Dropped ${figure(runs)} run(s), ${figure(responses)} response(s) and ${figure(bodies)} body(ies), and deleted ${figure(segmentsDeleted)} segment(s).`;
+  const { runs, responses, bodies, segmentsMarked, segmentsDeleted, notes } = pruned;
+  const [drop, remove, are] = retention.dryRun ? ["Would drop", "delete", "would be"] : ["Dropped", "deleted", "were"];
+  const dropped = `${drop} ${figure(runs)} run(s), ${figure(responses)} response(s) and ${figure(bodies)} body(ies), and ${remove} ${figure(segmentsDeleted)} segment(s).`;
   const waiting =
     segmentsMarked > segmentsDeleted
-      ? ` ${figure(segmentsMarked)} segment(s) were marked, for a prune after the grace period to delete.`
+      ? ` ${figure(segmentsMarked)} segment(s) ${are} marked, for a prune after the grace period to delete.`
       : "";
-  await (json ? printJson(pruned) : print(dropped + waiting));
+  await (json ? printJson(pruned) : print([dropped + waiting, ...notes].join("\n")));
+  return EXIT.ok;
+}
+
+export async function adoptStore(session: Session, { json }: JsonOption): Promise<ExitStatus> {
+  const outcome = await session.call("adoptStore", {});
+  const text = outcome.adopted
+    ? "The store now belongs to this ledger. Prune keeps the segments that it does not know."
+    : "The store already belongs to this ledger.";
+  await (json ? printJson(outcome) : print(text));
   return EXIT.ok;
 }
 

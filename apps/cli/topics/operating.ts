@@ -29,7 +29,15 @@ export function operating({ command }: CommandSet): void {
     .option("--keep <runs>", "the newest runs of each source and params that stay (default: 3)", wholeNumber)
     .option("--older-than <age>", "drop only runs that ended longer ago than this, such as 30d")
     .option("--grace <age>", "how long a segment stays after it was marked unused (default: 1h)")
+    .option("--dry-run", "count what would go, and change nothing")
+    .option("--unknown", "in an adopted store, also delete the segments that this ledger does not know")
     .option(...JSON_OUTPUT);
+  command(
+    "adopt-store",
+    "make this ledger the owner of its store, in place of another",
+    "creel adopt-store",
+    async () => (await upkeep()).adoptStore,
+  ).option(...JSON_OUTPUT);
   command(
     "doctor",
     "check the services, and the store against the ledger",

@@ -16,11 +16,23 @@ export const UPKEEP_CALLS = {
         keep: z.int().min(1).default(3),
         olderThan: duration.prefault("0"),
         grace: duration.prefault("1h"),
+        dryRun: flag.describe("Only count what would go"),
+        unknown: flag.describe("In an adopted store, also delete the segments that this ledger does not know"),
       }),
       output: prunedSchema,
     },
-    ({ parts }, { source, keep, olderThan, grace }) =>
-      prune(parts, { source, keepRuns: keep, olderThanMs: olderThan }, grace),
+    (coordination, { keep, olderThan, grace, ...rest }) =>
+      prune(coordination, { keepRuns: keep, olderThanMs: olderThan, graceMs: grace, ...rest }),
+  ),
+  adoptStore: call(
+    {
+      method: "POST",
+      path: "/v1/store/adopt",
+      summary: "Make this ledger the owner of its store, in place of another",
+      input: options({}),
+      output: z.object({ adopted: z.boolean().describe("False where it was the owner already") }),
+    },
+    async ({ ownership }) => ({ adopted: await ownership.adopt() }),
   ),
   doctor: call(
     {
