@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { open, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
 import { codeOf, UsageError } from "../errors/errors.ts";
 import { makeDirectory, renameDurably, unlessMissing, writeNewFile } from "../store/durable-files.ts";
 import type { Staged } from "../store/staged.ts";
@@ -50,6 +51,14 @@ export class DiskFolder implements Folder {
 
   readText(name: string): Promise<string | undefined> {
     return this.#at(name, (path) => unlessMissing(readFile(path, "utf8")));
+  }
+
+  sizeOf(name: string, suffix = ""): Promise<number | undefined> {
+    return this.#at(name, async (path) => (await unlessMissing(stat((await followLinks(path)) + suffix)))?.size);
+  }
+
+  open(name: string): Promise<Readable> {
+    return this.#at(name, async (path) => (await open(path)).createReadStream());
   }
 
   delete(name: string): Promise<void> {

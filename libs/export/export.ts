@@ -6,8 +6,9 @@ import { Delivery } from "./delivery.ts";
 import { addDownloads } from "./downloads.ts";
 import type { ExportedRecord } from "./exported-record.ts";
 import { type Survey, surveyFields } from "./fields.ts";
+import { refuseForeignDatabase } from "./foreign-database.ts";
 import type { ExportInput, Format, FormatContext } from "./format.ts";
-import { MANIFEST_SUFFIX, type Manifest, Tally } from "./manifest.ts";
+import { filesListedIn, MANIFEST_SUFFIX, type Manifest, Tally } from "./manifest.ts";
 import { pour } from "./outlet.ts";
 import { type DownloadsPlan, type ExportOptions, type FilePlan, type OutletPlan, planExport } from "./plan.ts";
 
@@ -16,7 +17,16 @@ export type { ExportInput, ExportOptions, Manifest };
 /** Rejects with a UsageError where an export with these options could not be written. */
 export async function checkExportOptions(options: ExportOptions): Promise<void> {
   const plan = await planExport(options);
-  if (plan.to !== "outlet") await plan.folder.close();
+  try {
+    if (plan.to === "file") await refuseForeignDatabases(plan, [plan.batchSize ? batchName(plan.name, 1) : plan.name]);
+  } finally {
+    if (plan.to !== "outlet") await plan.folder.close();
+  }
+}
+
+async function refuseForeignDatabases({ folder, name }: FilePlan, replaced: string[]): Promise<void> {
+  const earlier = filesListedIn(await folder.readText(name + MANIFEST_SUFFIX));
+  for (const file of replaced) await refuseForeignDatabase(folder, file, earlier.get(file));
 }
 
 /** Writes the records out. If they or their bodies cannot be read to the end, no file is replaced. */
@@ -50,6 +60,7 @@ async function exportToFiles(input: ExportInput, plan: FilePlan, tally: Tally): 
   }
   const earlier = await delivery.earlierFiles();
   const stale = [...earlier.keys()].filter((name) => isBatchOf(plan.name, name) && !names.has(name));
+  await refuseForeignDatabases(plan, [...names, ...stale]);
   return await delivery.commit(tally.manifest(), stale);
 }
 

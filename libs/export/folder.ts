@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { Staged } from "../store/staged.ts";
 
 /** Where an export's files go: a directory, or a prefix on S3. */
@@ -7,6 +8,9 @@ export interface Folder {
   stage(name: string, content: AsyncIterable<Uint8Array>): Promise<Staged>;
   /** Undefined where there is no such file. */
   readText(name: string): Promise<string | undefined>;
+  /** Undefined where there is no such file. With a `suffix`, of the file that is named so after it, and lies beside it. */
+  sizeOf(name: string, suffix?: string): Promise<number | undefined>;
+  open(name: string): Promise<Readable>;
   /** Deleting what is not there succeeds. */
   delete(name: string): Promise<void>;
   close(): Promise<void>;

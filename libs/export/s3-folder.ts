@@ -12,6 +12,8 @@ export function s3Folder(url: string, endpoint: string | undefined): Folder {
     },
     stage: (name, content) => store.stage(name, content),
     readText: (name) => store.readText(name),
+    sizeOf: (name, suffix = "") => store.sizeOf(name + suffix),
+    open: async (name) => store.stream(name, { offset: 0, length: (await store.sizeOf(name)) ?? 0 }),
     delete: (name) => store.delete(name),
     close: () => store.close(),
   };

@@ -1,4 +1,4 @@
-import type { JSValue } from "node-sqlite3-wasm";
+import driver, { type JSValue } from "node-sqlite3-wasm";
 import { type Column, columnsFor, distinctNames, ignoringCase } from "../columns.ts";
 import type { ExportedRecord } from "../exported-record.ts";
 import { type Fields, tooManyFields } from "../fields.ts";
@@ -40,6 +40,27 @@ function createTable(database: ScratchDatabase, table: string, fields: Fields): 
   database.run(`CREATE TABLE ${quoted(table)} (${definitions.join(", ")}, PRIMARY KEY (id))`);
   const insert = database.prepare(`INSERT INTO ${quoted(table)} VALUES (${columns.map(() => "?").join(", ")})`);
   return (record) => insert(columns.map((column) => cellFor(column, record)));
+}
+
+/** The definition that `createTable` gives every table. A copy of one, or one with an added column, has another. */
+const EXPORTED_TABLE = /\("kind" TEXT, "id" TEXT, .*"provenance_licenseAttribution" TEXT, PRIMARY KEY \(id\)\)$/s;
+
+/** Names a table, view or trigger that is no part of an export. Indexes hold no data of their own, so they pass. */
+export function foreignObjectIn(path: string): string | undefined {
+  const database = new driver.Database(path);
+  try {
+    // Only so does this build of SQLite open a database in WAL mode.
+    database.exec("PRAGMA locking_mode = EXCLUSIVE");
+    const objects = database.all(
+      "SELECT type, name, sql FROM sqlite_master WHERE type <> 'index' AND name NOT GLOB 'sqlite_*'",
+    ) as { type: string; name: string; sql: string }[];
+    const isRenamed = (table: string): boolean =>
+      !table.startsWith("kind_") && database.get(`SELECT 1 FROM ${quoted(table)} WHERE kind <> ?`, table) !== null;
+    const foreign = objects.find(({ name, sql }) => !EXPORTED_TABLE.test(sql) || isRenamed(name));
+    return foreign && `${foreign.type} ${JSON.stringify(foreign.name)}`;
+  } finally {
+    database.close();
+  }
 }
 
 function cellFor(column: Column, record: ExportedRecord): JSValue {
