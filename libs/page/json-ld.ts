@@ -1,5 +1,6 @@
 import type { Document, Element } from "domhandler";
 import { lazyPackage } from "../package/lazy.ts";
+import { parseJson } from "../values/parse-json.ts";
 import { rawTextOf } from "./text.ts";
 import { findElements } from "./tree.ts";
 
@@ -24,7 +25,7 @@ function isJsonLd({ name, attribs }: Element): boolean {
 
 function parseLeniently(source: string): unknown {
   try {
-    return JSON.parse(source);
+    return parseJson(source);
   } catch {
     return parseRepaired(source);
   }
@@ -35,7 +36,7 @@ function parseRepaired(source: string): unknown {
   if (source.length > MAX_REPAIRED_LENGTH) return null;
   const { jsonrepair } = repairer();
   try {
-    return JSON.parse(jsonrepair(source.trim().replace(MARKUP_AROUND, "")));
+    return parseJson(jsonrepair(source.trim().replace(MARKUP_AROUND, "")));
   } catch {
     // One broken script costs only itself.
     return null;

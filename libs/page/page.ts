@@ -6,6 +6,7 @@ import type { Sitemap } from "../discovery/sitemap.ts";
 import { CreelError } from "../errors/errors.ts";
 import type { CapturedResponse } from "../request/rendering.ts";
 import { quote } from "../text/quote.ts";
+import { parseJson } from "../values/parse-json.ts";
 import type { Article } from "./article.ts";
 import { PageDocument } from "./document.ts";
 import { readJsonLd } from "./json-ld.ts";
@@ -84,14 +85,15 @@ export class Page extends Scope {
   }
 
   /**
-   * The body parsed as JSON, whatever its content type.
+   * The body parsed as JSON, whatever its content type. An integer that a `number` cannot hold exactly comes as its
+   * digits, in a string.
    *
    * @typeParam Value The shape that you expect. It is not checked.
    * @throws If the body is not JSON.
    */
   json<Value = unknown>(): Value {
     try {
-      return JSON.parse(this.body);
+      return parseJson(this.body) as Value;
     } catch (error) {
       const type = this.headers["content-type"];
       const served = type ? `its content type is ${quote(type)}` : "it has no content type";

@@ -10,6 +10,7 @@ import type { CapturedResponse } from "../../request/rendering.ts";
 import { failed, type Hop } from "../../request/request.ts";
 import type { Secrets } from "../../request/secrets.ts";
 import type { Parts } from "../../stages/parts.ts";
+import { parseJson } from "../../values/parse-json.ts";
 import { Attempt } from "../attempt.ts";
 import { isRedirect } from "../redirects.ts";
 import { type Prepared, type Received, StalePass, transmit } from "../transmit.ts";
@@ -174,7 +175,7 @@ export class Visit {
 
   #capture(order: number, { url, method }: PageRequest, { status, body }: PageReply): void {
     try {
-      this.#captured.push([order, { url: url.href, method, status, json: JSON.parse(new TextDecoder().decode(body)) }]);
+      this.#captured.push([order, { url: url.href, method, status, json: parseJson(new TextDecoder().decode(body)) }]);
     } catch {
       // Sites give JSON all manner of types, so only parsing tells what is not JSON.
     }
