@@ -4,11 +4,19 @@ import type { EmittedRecord, Rejection } from "../request/results.ts";
 import { NAME_PATTERN } from "../source/definition.ts";
 import { digest } from "../values/digest.ts";
 import { canonicalJson, isPlainObject, type Json, type JsonObject, storableText, toJson } from "../values/json.ts";
+import { isNearMiss } from "../values/near-miss.ts";
 import { describeIssues } from "../values/validate.ts";
 import type { LoadedSource } from "./loaded-source.ts";
+import { strippedFields } from "./stripped-fields.ts";
 
 const MAX_RECORD_LENGTH = 32 * 1024 * 1024;
 const MAX_REJECTED_LENGTH = 16 * 1024;
+
+interface Accepted {
+  record: EmittedRecord;
+  /** The fields that the kind's schema left out. */
+  stripped: string[];
+}
 
 class Rejected extends Error {}
 
@@ -47,8 +55,18 @@ function storable(value: unknown): JsonObject {
   return data;
 }
 
-function accept(source: LoadedSource, kind: string, emitted: unknown): EmittedRecord {
+function refuseMisspelling({ records }: LoadedSource, kind: string): void {
+  const meant = kind === "file" ? undefined : Object.keys(records).find((declared) => isNearMiss(kind, declared));
+  if (meant) {
+    throw new Rejected(
+      `this kind is not declared. Did you mean "${meant}"? If not, add "${kind}" to the source's records`,
+    );
+  }
+}
+
+function accept(source: LoadedSource, kind: string, emitted: unknown): Accepted {
   const declared = Object.hasOwn(source.records, kind) ? source.records[kind] : undefined;
+  if (!declared) refuseMisspelling(source, kind);
   const parsed = declared?.schema?.safeParse(emitted);
   if (parsed && !parsed.success) throw new Rejected(describeIssues(parsed.error.issues.slice(0, 10)));
   const value = parsed ? parsed.data : emitted;
@@ -56,7 +74,10 @@ function accept(source: LoadedSource, kind: string, emitted: unknown): EmittedRe
   const json = JSON.stringify(data);
   if (json.length > MAX_RECORD_LENGTH) throw new Rejected("its JSON is past the limit of 32 MiB for a record");
   const id = idOf(declared?.key, value, data);
-  return { record: recordKey(source.name, kind, id), version: digest(canonicalJson(data)), kind, id, data: json };
+  return {
+    record: { record: recordKey(source.name, kind, id), version: digest(canonicalJson(data)), kind, id, data: json },
+    stripped: declared?.schema ? strippedFields(declared.schema, emitted, value) : [],
+  };
 }
 
 function keptCopy(emitted: unknown): string | null {
@@ -68,7 +89,7 @@ function keptCopy(emitted: unknown): string | null {
   }
 }
 
-export function toRecord(source: LoadedSource, kind: unknown, emitted: unknown): EmittedRecord | Rejection {
+export function toRecord(source: LoadedSource, kind: unknown, emitted: unknown): Accepted | Rejection {
   if (typeof kind !== "string" || !NAME_PATTERN.test(kind)) {
     throw new UsageError(
       'emit takes a kind and then the data, as in emit("product", { name }). A kind has letters, digits, ".", "_" and "-"',

@@ -12,6 +12,8 @@ import type { LoadedSource } from "./loaded-source.ts";
 import { RequestTemplate } from "./request-template.ts";
 import { isMany, splitTarget } from "./targets.ts";
 
+const MAX_NAME_LENGTH = 200;
+
 /** Gathers what one page yields. */
 export class PageOutput {
   readonly #result = emptyResult();
@@ -32,13 +34,18 @@ export class PageOutput {
   emit(kind: unknown, data: unknown, cites?: string): void {
     this.#requireUnfinished("emit");
     const outcome = toRecord(this.source, kind, data);
-    if ("reason" in outcome) this.#result.rejections.push(outcome);
-    else this.#result.records.push(cites ? { ...outcome, cites } : outcome);
+    if ("reason" in outcome) {
+      this.#result.rejections.push(outcome);
+      return;
+    }
+    const { record, stripped } = outcome;
+    this.#result.records.push(cites ? { ...record, cites } : record);
+    for (const field of stripped) this.note(`stripped.${record.kind}.${storableText(field.slice(0, MAX_NAME_LENGTH))}`);
   }
 
   count(name: string, amount = 1): void {
     if (!Number.isFinite(amount)) throw new UsageError(`count("${name}") takes a number, and got ${amount}`);
-    this.note(`counter.${storableText(String(name).slice(0, 200))}`, amount);
+    this.note(`counter.${storableText(String(name).slice(0, MAX_NAME_LENGTH))}`, amount);
   }
 
   note(name: string, amount = 1): void {
