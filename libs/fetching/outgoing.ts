@@ -1,11 +1,23 @@
 import type { BodyPlan, EngineRequest, ResponseHead } from "../engines/engine.ts";
 import { ROBOTS_MAX_BYTES } from "../politeness/robots.ts";
-import { isCredential, isCredentialInResponse, withoutCredentials } from "../request/credentials.ts";
-import { isAccepted, mediaTypeOf } from "../request/media-type.ts";
+import {
+  isCredential,
+  isCredentialInResponse,
+  literalCredentials,
+  withoutCredentials,
+} from "../request/credentials.ts";
 import { isListing } from "../request/request.ts";
-import { type Environment, LENT_SECRETS, Secrets, secretsIn } from "../request/secrets.ts";
+import {
+  type Environment,
+  fieldsWithSecrets,
+  LENT_SECRETS,
+  Secrets,
+  secretsIn,
+  secretsSpeltIn,
+} from "../request/secrets.ts";
 import { mapValues } from "../values/map-values.ts";
 import type { Attempt } from "./attempt.ts";
+import { concealBody } from "./conceal-body.ts";
 import { isRedirect, SETS_COOKIE } from "./redirects.ts";
 
 const MAX_ERROR_PAGE_BYTES = 1024 * 1024;
@@ -27,14 +39,31 @@ function encodeBasic(authorization: string): string {
 export class Outgoing {
   readonly #own: Secrets;
   readonly #shared: Secrets;
+  /** All that a response may echo. */
+  readonly #known: Secrets;
+  /** The secrets that a link can be given back, by name. */
+  readonly #values: Environment;
 
   /** Throws a UsageError where a secret is not set. */
   constructor(
     private readonly attempt: Attempt,
-    private readonly environment: Environment,
+    environment: Environment,
   ) {
-    this.#own = new Secrets(attempt.exchange.secrets ?? [], environment);
-    this.#shared = new Secrets(attempt.run.settings.secrets, environment);
+    const { exchange, details, run } = attempt;
+    const names = [exchange.secrets, run.settings.secrets, details.secrets, details.rendering?.secrets];
+    this.#values = {
+      ...Object.fromEntries(names.flatMap((some = []) => some.map((name) => [name, environment[name]]))),
+      ...literalCredentials(run.settings.headers),
+    };
+    this.#own = new Secrets(exchange.secrets ?? [], this.#values);
+    this.#shared = new Secrets(run.settings.secrets, this.#values);
+    // Any other token in a request's own header was most likely read from a page, and may be needed from the next.
+    const { authorization = "" } = { ...run.settings.headers, ...exchange.headers };
+    const basic = /^Basic (.+)/is.exec(encodeBasic(this.#own.reveal(this.#shared.reveal(authorization))))?.[1];
+    const known = { ...this.#values, basic_credential: basic };
+    const knownNames = Object.entries(known).flatMap(([name, value]) => (value ? [name] : []));
+    const fields = knownNames.length > 0 ? fieldsWithSecrets(`${exchange.url} ${exchange.body ?? ""}`) : [];
+    this.#known = new Secrets(knownNames, known, { fields });
   }
 
   /** The stored response that a 304 would stand for, where this request asks for one. */
@@ -88,30 +117,32 @@ export class Outgoing {
     const headers = { ...head.headers };
     for (const name in headers) if (isCredentialInResponse(name) || name === LENT_SECRETS) delete headers[name];
     if (isRedirect(head) && head.setCookies.length > 0) headers[SETS_COOKIE] = "true";
-    if (this.#own.isEmpty && this.#shared.isEmpty) return { headers, body };
+    if (this.#known.isEmpty) return { headers, body };
 
     const { exchange } = this.attempt;
     const inUrl = secretsIn(exchange.url).filter((name) => exchange.secrets?.includes(name));
-    // As Latin-1, bytes of any encoding come through unchanged.
-    const text = Buffer.isBuffer(body) && isAccepted(mediaTypeOf(headers)) ? body.toString("latin1") : "";
-    const concealed = { text: this.conceal(text), headers: mapValues(headers, (value) => this.conceal(value)) };
-    if (concealed.headers.location && isRedirect(head))
-      concealed.headers.location = new Secrets(inUrl, this.environment).conceal(concealed.headers.location, 1);
+    const bytes = Buffer.isBuffer(body) ? body : Buffer.alloc(0);
+    const { body: concealed, contentType } = concealBody(this.#known, headers, bytes);
+    const stored = mapValues(headers, (value) => this.conceal(value));
+    if (contentType) stored["content-type"] = contentType;
+    if (stored.location && isRedirect(head))
+      stored.location = new Secrets(inUrl, this.#values, { minLength: 1 }).conceal(stored.location);
+    const echoed = secretsIn((concealed === bytes ? "" : concealed.toString("latin1")) + Object.values(stored));
+    const held = [...new Set([...inUrl, ...echoed])].filter((name) => this.#values[name]);
     // A response that spells a marker itself is asking for the secret.
-    const asked = secretsIn(text + Object.values(headers));
-    const echoed = secretsIn(concealed.text + Object.values(concealed.headers));
-    const lent = [...new Set([...inUrl, ...echoed])].filter((name) => !asked.includes(name));
-    return {
-      headers: {
-        ...concealed.headers,
-        ...(lent.length > 0 && head.status !== 304 && { [LENT_SECRETS]: lent.join(" ") }),
-      },
-      body: concealed.text === text ? body : Buffer.from(concealed.text, "latin1"),
-    };
+    const asked = held.length > 0 ? secretsSpeltIn(bytes.toString("latin1") + Object.values(headers)) : [];
+    const lent = held.filter((name) => !asked.includes(name));
+    if (lent.length > 0 && head.status !== 304) stored[LENT_SECRETS] = lent.join(" ");
+    return { headers: stored, body: concealed === bytes ? body : concealed };
   }
 
   conceal(text: string): string {
-    return this.#own.conceal(this.#shared.conceal(text));
+    return this.#known.conceal(text);
+  }
+
+  /** For an address that a page made, where a short secret may be the value of any field. */
+  concealUrl(url: string): string {
+    return this.#known.concealFields(url);
   }
 
   async #sourceHeaders(): Promise<Record<string, string>> {

@@ -7,6 +7,20 @@ export function isCredential(name: string, value: string): boolean {
   return CREDENTIAL_NAME.test(name) || hasSecret(value);
 }
 
+/** Narrower than CREDENTIAL_NAME: the value of `x-auth-type` may well be a word of the page. */
+const HOLDS_CREDENTIAL = /(authorization|api-?key|token|secret|password)$/;
+
+/** The credentials that headers spell out, under names that markers can use, such as `header_x_api_key`. */
+export function literalCredentials(headers: Record<string, string>): Record<string, string> {
+  const literal = Object.entries(headers).filter(([name, value]) => HOLDS_CREDENTIAL.test(name) && !hasSecret(value));
+  return Object.fromEntries(
+    literal.map(([name, value]) => [
+      `header_${name.replace(/\W/g, "_")}`,
+      value.replace(/^(Basic|Bearer|Token) +/i, ""),
+    ]),
+  );
+}
+
 export function withoutCredentials(headers: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(headers).filter(([name, value]) => !isCredential(name, value)));
 }

@@ -3,14 +3,18 @@
  * too, so `secret()` signs its own with a nonce, and a request lists the names that came signed.
  */
 import { randomBytes } from "node:crypto";
+import querystring from "node:querystring";
 import { UsageError } from "../errors/errors.ts";
+import { base64Spellings, type Echo, EchoFinder, type EchoOptions } from "./echoes.ts";
+import { layersOf } from "./unescape.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const NONCE = randomBytes(12).toString("hex");
 const SIGNED_MARKER = new RegExp(`\\*secret\\.(\\w+)\\.${NONCE}\\*`, "g");
 const MARKER = /\*secret\.(\w+)\*/g;
-const MIN_CONCEALED_LENGTH = 8;
+/** Where a secret was part of a base64 text, such as a cursor, its marker says how to put that part back. */
+const ENCODED_MARKER = /\*secret\.(\w+)\*(?:(base64(?:url)?-[012])\*)?/g;
 
 /**
  * Stands for the environment variable `name` in a header, form, JSON body, URL query or proxy. The fetcher reads the
@@ -52,10 +56,39 @@ export function secretsIn(text: string): string[] {
   return Array.from(text.matchAll(MARKER), ([, name = ""]) => name);
 }
 
+/** Also finds the markers that are written with escapes. */
+export function secretsSpeltIn(text: string): string[] {
+  return Array.from(layersOf(text), (layer) => secretsIn(layer.text)).flat();
+}
+
+/** The names of the query, form and JSON fields whose whole value is a secret. */
+export function fieldsWithSecrets(text: string): string[] {
+  return Array.from(text.matchAll(/([\w.-]{1,80})(?:=|":")\*secret\.\w+\*/g), ([, field = ""]) => field);
+}
+
+/** A secret of digits may be a number in JSON, where its marker needs quotes. */
+function isJsonNumber(text: string, { start, end }: Echo): boolean {
+  const around = text.slice(Math.max(0, start - 8), end + 8);
+  return /^\d+$/.test(text.slice(start, end)) && /(?<!\\)":\s*\d+\s*[,}]/.test(around);
+}
+
+function withMarkers(text: string, echoes: Echo[]): Buffer {
+  const pieces = echoes.map((echo, index) => {
+    const marker = `*secret.${echo.name}*${echo.encoding ? `${echo.encoding}*` : ""}`;
+    return text.slice(echoes[index - 1]?.end ?? 0, echo.start) + (isJsonNumber(text, echo) ? `"${marker}"` : marker);
+  });
+  return Buffer.from(pieces.join("") + text.slice(echoes.at(-1)?.end ?? 0), "latin1");
+}
+
 export class Secrets {
   readonly #values = new Map<string, string>();
+  #finder: EchoFinder | undefined;
 
-  constructor(names: readonly string[], environment: Environment) {
+  constructor(
+    names: readonly string[],
+    environment: Environment,
+    private readonly options: EchoOptions = {},
+  ) {
     for (const name of names) {
       const value = environment[name];
       if (!value) throw new UsageError(`the source uses secret("${name}"): set ${name} where the requests are sent`);
@@ -67,11 +100,15 @@ export class Secrets {
     return this.#values.size === 0;
   }
 
+  get areAscii(): boolean {
+    return [...this.#values.values()].every((value) => Buffer.byteLength(value) === value.length);
+  }
+
   reveal(text: string, encode: (value: string) => string = String): string {
     if (this.isEmpty) return text;
-    return text.replace(MARKER, (marker, name: string) => {
+    return text.replace(ENCODED_MARKER, (marker, name: string, encoding = "") => {
       const value = this.#values.get(name);
-      return value === undefined ? marker : encode(value);
+      return value === undefined ? marker : encode((encoding && base64Spellings(value).get(encoding)) || value);
     });
   }
 
@@ -80,25 +117,36 @@ export class Secrets {
     return this.reveal(url, url.replace(MARKER, "") === "" ? String : encodeURIComponent);
   }
 
-  /** Puts markers back into text that may echo a secret. Values under `minLength` could match by chance. */
-  conceal(text: string, minLength = MIN_CONCEALED_LENGTH): string {
-    let concealed = text;
+  /** Puts markers back into text that may echo a secret. */
+  conceal(text: string): string {
+    if (this.isEmpty) return text;
+    const bytes = Buffer.from(text);
+    const concealed = this.concealBytes(bytes);
+    return concealed === bytes ? text : concealed.toString();
+  }
+
+  /** Gives the very same bytes where they echo no secret. */
+  concealBytes(bytes: Buffer): Buffer {
+    const text = bytes.toString("latin1");
+    const echoes = this.#find(text);
+    return echoes.length > 0 ? withMarkers(text, echoes) : bytes;
+  }
+
+  /** Also conceals a secret of any length that is a whole field of a query or a form. */
+  concealFields(text: string): string {
+    let concealed = this.conceal(text);
     for (const [name, value] of this.#values) {
-      if (value.length < minLength) continue;
-      for (const spelling of [value, encodeURIComponent(value)]) {
-        concealed = concealed.replaceAll(spelling, `*secret.${name}*`);
-      }
+      concealed = concealed.replace(/(?<==)[^&#\s"=]+/g, (field) =>
+        [field, field.replaceAll("+", " ")].some((spelt) => querystring.unescape(spelt) === value)
+          ? `*secret.${name}*`
+          : field,
+      );
     }
     return concealed;
   }
 
-  /** Also conceals a secret of any length that is a whole field of a query or a form, as a browser spells it. */
-  concealFields(text: string): string {
-    let concealed = this.conceal(text);
-    for (const [name, value] of this.#values) {
-      const field = String(new URLSearchParams({ "": value }));
-      concealed = concealed.replace(/=[\w%+.*-]+/g, (found) => (found === field ? `=*secret.${name}*` : found));
-    }
-    return concealed;
+  #find(text: string): Echo[] {
+    this.#finder ??= new EchoFinder(this.#values, this.options);
+    return this.#finder.find(text);
   }
 }

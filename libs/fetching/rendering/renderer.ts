@@ -12,6 +12,7 @@ import { Secrets } from "../../request/secrets.ts";
 import { throughOutages } from "../../stages/outages.ts";
 import type { Attempt } from "../attempt.ts";
 import { RunCookies } from "../cookie-jar.ts";
+import type { Outgoing } from "../outgoing.ts";
 import type { Prepared, Received } from "../transmit.ts";
 import { PageEnded } from "./navigator.ts";
 import { Arrived, Visit, type VisitTools } from "./visit.ts";
@@ -40,16 +41,15 @@ export class Renderer {
   async render(prepared: Prepared, first: Received, isHeld: () => boolean): Promise<Received> {
     const { attempt, outgoing } = prepared;
     const typed = this.#typedSecrets(attempt);
-    const conceal = (text: string): string => typed.conceal(outgoing.conceal(text));
     const once = (): Promise<Received> =>
-      this.#render(attempt, new Visit(this.#tools, attempt, first, typed, isHeld), typed, conceal);
+      this.#render(attempt, new Visit(this.#tools, attempt, first, typed, isHeld), typed, outgoing);
     try {
       return await once().catch((error) => (error instanceof BrowserLost ? once() : Promise.reject(error)));
     } catch (error) {
-      const concealUrls = (text: string): string => typed.concealFields(conceal(text));
       if (error instanceof Arrived)
-        return { ...error.received, url: concealUrls(error.received.url), engine: "browser" };
-      if (error instanceof PageEnded) throw new PageEnded({ ...error.ending, reason: concealUrls(error.message) });
+        return { ...error.received, url: outgoing.concealUrl(error.received.url), engine: "browser" };
+      if (error instanceof PageEnded)
+        throw new PageEnded({ ...error.ending, reason: outgoing.concealUrl(error.message) });
       throw error;
     }
   }
@@ -62,7 +62,7 @@ export class Renderer {
     }
   }
 
-  async #render(attempt: Attempt, visit: Visit, typed: Secrets, conceal: (text: string) => string): Promise<Received> {
+  async #render(attempt: Attempt, visit: Visit, typed: Secrets, outgoing: Outgoing): Promise<Received> {
     const { ledger } = this.#tools.parts;
     const { claim, run, url, details } = attempt;
     const { limits, userAgent } = run.settings;
@@ -89,22 +89,20 @@ export class Renderer {
 
     const { current } = visit;
     const headers = Object.entries(current.response.headers).filter(([name]) => !OUTDATED_HEADER.test(name));
-    const captured = visit.captured.map((one) => ({ ...one, url: typed.concealFields(one.url) }));
+    const captured = visit.captured.map((one) => ({ ...one, url: outgoing.concealUrl(one.url) }));
     return {
       ...current,
-      url: typed.concealFields(
-        conceal(rendered.url.startsWith("http") ? rendered.url.replace(/#.*/, "") : current.url),
-      ),
+      url: outgoing.concealUrl(rendered.url.startsWith("http") ? rendered.url.replace(/#.*/, "") : current.url),
       engine: "browser",
       response: {
         ...current.response,
         headers: { ...Object.fromEntries(headers), "content-type": "text/html; charset=utf-8" },
-        body: Buffer.from(conceal(rendered.html)),
+        body: Buffer.from(rendered.html),
         wireBytes: firstBytes + visit.wireBytes,
       },
       attachments: {
         ...(rendered.screenshot && { screenshot: rendered.screenshot }),
-        ...(details.rendering?.capture && { captured: Buffer.from(conceal(JSON.stringify(captured))) }),
+        ...(details.rendering?.capture && { captured: Buffer.from(outgoing.conceal(JSON.stringify(captured))) }),
       },
     };
   }
