@@ -6,7 +6,14 @@ import { throughOutages } from "../stages/outages.ts";
 import type { Parts } from "../stages/parts.ts";
 import { type Capture, putLargeCapture } from "../store/segment-writer.ts";
 import { sha256 } from "../values/digest.ts";
-import { afterPassingError, afterRefusal, afterResponse, afterRobots, isPassingError } from "./outcomes.ts";
+import {
+  afterBrokenPage,
+  afterPassingError,
+  afterRefusal,
+  afterResponse,
+  afterRobots,
+  isPassingError,
+} from "./outcomes.ts";
 import type { Fetched } from "./pack-batch.ts";
 import type { Prepared, Received } from "./transmit.ts";
 
@@ -53,7 +60,10 @@ export async function interpret(
 ): Promise<Fetched> {
   const { url, engine, answer, restraint, isChallenge } = received;
   const { status } = received.response;
-  if (answer.kind === "refused") {
+  if (answer.kind === "refused" && received.isBrokenPage) {
+    const outcome = afterBrokenPage(attempt, status, answer.retryAfterMs ?? 0);
+    if (outcome) return { outcome };
+  } else if (answer.kind === "refused") {
     const stated = answer.retryAfterMs !== null;
     const outcome = restraint && !isChallenge ? afterRefusal(attempt, status, stated, restraint) : null;
     if (outcome) return { outcome };

@@ -115,15 +115,24 @@ export function afterRefusal(
   restraint: Restraint,
 ): FetchOutcome | null {
   const { claim, isRobots } = attempt;
-  const hopeless = refusedTooLong(attempt, restraint.pausedForMs);
+  const hopeless = refusedTooLong(attempt, Math.max(restraint.pausedForMs, 1));
   if (hopeless) return attempt.end(hopeless);
   const waitMs = isRobots
     ? 0
     : Math.max(restraint.pausedForMs, restraint.delayMs, claim.site.pace.intervalMs) + STAND_BACK_MS;
+  return putBack(attempt, status, waitMs, isRobots ? status === 503 && !stated : claim.singledOut);
+}
+
+/** Only the page waits for its Retry-After, and no run waits long for one broken page. Null as above. */
+export function afterBrokenPage(attempt: Attempt, status: number, retryAfterMs: number): FetchOutcome | null {
+  if (retryAfterMs > LONGEST_BACKOFF_MS) return null;
+  return putBack(attempt, status, Math.max(retryAfterMs, STAND_BACK_MS), attempt.claim.singledOut);
+}
+
+function putBack(attempt: Attempt, status: number, waitMs: number, usesRetry: boolean): FetchOutcome | null {
+  const { claim } = attempt;
   const reason = `HTTP ${status}`;
-  if (isRobots ? status === 503 && !stated : claim.singledOut) {
-    return retriesLeft(attempt) ? retry(attempt, "refused", reason, waitMs) : null;
-  }
+  if (usesRetry) return retriesLeft(attempt) ? retry(attempt, "refused", reason, waitMs) : null;
   const next = { state: "waiting", waitMs, attempts: claim.attempts, cause: "refused", reason } as const;
   return { claim, next, counts: { "network.refusals": 1 } };
 }

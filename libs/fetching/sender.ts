@@ -1,6 +1,7 @@
 import { FetchFault, LackError } from "../engines/engine.ts";
 import { messageOf, ServiceError, UsageError } from "../errors/errors.ts";
 import type { FetchOutcome } from "../ledger/commit-fetches.ts";
+import { type HealthyAnswer, recordAnswers } from "../ledger/domains.ts";
 import { failed } from "../request/request.ts";
 import { throughOutages } from "../stages/outages.ts";
 import type { Parts } from "../stages/parts.ts";
@@ -30,6 +31,13 @@ export interface SenderOptions {
   /** Lets through the origin of a start URL that was written as `localhost` or an address. */
   trustsLiteralStarts: boolean;
   signal: AbortSignal;
+}
+
+function healthyAnswerOf({ claim, exchange }: Attempt, received: Received): HealthyAnswer | undefined {
+  const { answer, restraint, response } = received;
+  if (answer.kind !== "healthy" || !restraint) return undefined;
+  const isRepeatable = !exchange.method && (response.status < 300 || response.status === 304);
+  return { delayMs: restraint.delayMs, ...(isRepeatable && { request: claim.id }) };
 }
 
 /** Makes one exchange with a site, and says what follows from it. */
@@ -69,6 +77,19 @@ export class Sender {
     }
   }
 
+  /** Keeps nothing of the response. Gives whether it showed the site to be well, or to be refusing. */
+  async sendCanary(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<boolean> {
+    const { attempt } = prepared;
+    const received = await transmit(this.parts, prepared, pass, isHeld, this.options.signal).catch((error) =>
+      error instanceof FetchFault ? null : Promise.reject(error),
+    );
+    const healthy = received && healthyAnswerOf(attempt, received);
+    if (!healthy) return received?.answer.kind === "refused";
+    const answers = new Map([[attempt.claim.site.domain, healthy]]);
+    await this.parts.ledger.transaction(async (transaction) => recordAnswers(transaction, answers));
+    return true;
+  }
+
   async #exchange(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<Fetched> {
     const { attempt, outgoing } = prepared;
     let received: Received | null;
@@ -88,12 +109,12 @@ export class Sender {
     }
     if (!received) return { outcome: attempt.toBrowser() };
 
-    const { response, answer, restraint, isChallenge } = received;
+    const { response, answer, isChallenge } = received;
     const fetched = await interpret(this.parts, this.options.signal, prepared, received);
     const { outcome } = fetched;
     if (attempt.isRobots) return fetched;
     outcome.counts = { "network.bytes": response.wireBytes, ...outcome.counts };
-    if (answer.kind === "healthy" && restraint) outcome.learnedDelayMs = restraint.delayMs;
+    outcome.healthy = healthyAnswerOf(attempt, received);
     const isError = isPassingError(response.status) && answer.kind !== "refused" && !isChallenge;
     return { ...fetched, outcome: this.#health.afterAnswer(attempt, outcome, isError) };
   }

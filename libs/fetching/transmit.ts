@@ -1,7 +1,11 @@
 import type { Engine, EngineRequest, EngineResponse } from "../engines/engine.ts";
-import { recordRefusal } from "../ledger/domains.ts";
+import type { FetchClaim } from "../ledger/claim-fetches.ts";
+import { recordBrokenPage, recordRefusal } from "../ledger/domains.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { markBrokenPages } from "../ledger/sites.ts";
 import { blockSign } from "../politeness/block-signs.ts";
 import type { Answer, Restraint } from "../politeness/buckets.ts";
+import { isPagesOwnFault } from "../politeness/refusals.ts";
 import { retryAfterMs } from "../politeness/retry-after.ts";
 import type { Attachments } from "../request/rendering.ts";
 import { throughOutages } from "../stages/outages.ts";
@@ -31,6 +35,8 @@ export interface Received {
   /** Null where the buckets could not be told of an answer that was no refusal. */
   restraint: Restraint | null;
   isChallenge: boolean;
+  /** A refusal that was put down to the page, and paused nothing. */
+  isBrokenPage: boolean;
   attachments?: Attachments<Buffer>;
 }
 
@@ -41,6 +47,13 @@ function answerOf(response: EngineResponse, sentAt: number, isChallenge: boolean
     return { kind: "refused", ...timing, retryAfterMs: retryAfterMs(headers, Date.now()) };
   }
   return { kind: status < 400 || status === 404 || status === 410 ? "healthy" : "error", ...timing };
+}
+
+/** A site has broken pages until one that it refused is answered after all, which is how a rate limit behaves. */
+async function learnOfPage(ledger: Ledger, { run, origin, site }: FetchClaim, isBroken: boolean): Promise<void> {
+  if (site.hasBrokenPages !== isBroken) await markBrokenPages(ledger, run, origin, isBroken);
+  site.hasBrokenPages = isBroken;
+  if (isBroken) await recordBrokenPage(ledger, site.domain);
 }
 
 /** Spends a pass on one exchange, and tells the domain's bucket how it went. */
@@ -74,16 +87,28 @@ export async function transmit(
   const isChallenge =
     status >= 400 && !attempt.isRobots && Buffer.isBuffer(body) && blockSign({ status, headers, body }) !== null;
   const answer = answerOf(response, sentAt ?? performance.now(), isChallenge);
-  let restraint = await pass.leave(answer);
+  const { claim } = attempt;
+  const { site } = claim;
+  const isBrokenPage =
+    status === 503 &&
+    answer.kind === "refused" &&
+    !isChallenge &&
+    !attempt.isRobots &&
+    isPagesOwnFault(site, claim.singledOut);
+  let restraint = await pass.leave(isBrokenPage ? { ...answer, kind: "error" } : answer);
   const source = attempt.run.settings.name;
   metrics.responses.inc({ source, status: status === 429 ? "429" : `${Math.floor(status / 100)}xx` });
   metrics.bytes.inc({ source }, response.wireBytes);
   metrics.fetchSeconds.observe({ source }, (performance.now() - (sentAt ?? 0)) / 1000);
-  if (answer.kind === "refused") {
-    const { site } = attempt.claim;
+  // The rest of the batch shares these facts.
+  if (answer.kind === "refused") site.refusedInARow += 1;
+  if (answer.kind === "healthy") site.refusedInARow = 0;
+  if (isBrokenPage || (answer.kind === "healthy" && claim.wasRefused)) {
+    await throughOutages(log, signal, () => learnOfPage(ledger, claim, isBrokenPage));
+  } else if (answer.kind === "refused") {
     const learned = restraint ?? { ...site.restraint, pausedForMs: answer.retryAfterMs ?? 1000 };
     await throughOutages(log, signal, () => recordRefusal(ledger, site.domain, learned));
     restraint = learned;
   }
-  return { url: attempt.url.href, engine: engine.name, response, answer, restraint, isChallenge };
+  return { url: attempt.url.href, engine: engine.name, response, answer, restraint, isChallenge, isBrokenPage };
 }

@@ -2,10 +2,12 @@ import type { FetchClaim } from "../ledger/claim-fetches.ts";
 import { wakeDomainIn } from "../ledger/domains.ts";
 import type { FetchQueue } from "../ledger/fragments.ts";
 import type { Pace } from "../politeness/buckets.ts";
+import { needsCanary } from "../politeness/refusals.ts";
 import type { Jobs } from "../queue/queue.ts";
 import type { LeaseKeeper } from "../stages/lease-keeper.ts";
 import { turnsFor, wake } from "../stages/wake.ts";
 import type { Attempt } from "./attempt.ts";
+import { canaryFor } from "./canary.ts";
 import type { Claimer } from "./claimer.ts";
 import type { RunCookies } from "./cookie-jar.ts";
 import type { Flusher } from "./flusher.ts";
@@ -122,6 +124,9 @@ export class Turn {
         await this.#send(next, isFull);
         if (this.#batchIsStale) return;
       }
+    } catch (error) {
+      if (!(error instanceof StalePass)) throw error;
+      this.#batchIsStale = true;
     } finally {
       clearTimeout(overdue);
     }
@@ -141,16 +146,17 @@ export class Turn {
   async #send({ attempt, crawlDelayMs }: Send, hasBacklog: boolean): Promise<void> {
     const { sender, flusher, leases, parts } = this.tools;
     const { claim } = attempt;
-    const hasCookies = claim.site.hasCookies || this.#cookies.has(claim.run);
-    const prepared = await sender.prepare(attempt, () => this.#cookiesOf(claim.run), hasCookies);
+    const pace = { ...claim.site.pace, intervalMs: Math.max(claim.site.pace.intervalMs, crawlDelayMs) };
+    if (needsCanary(claim.site) && !attempt.isRobots) {
+      await this.#sendCanary(attempt, pace);
+      if (this.#batchIsStale || this.#isOver) return;
+    }
+    const prepared = await this.#prepare(attempt);
     if ("claim" in prepared) return this.#settle(attempt, { outcome: prepared });
 
     await flusher.room();
     const sleptBefore = this.#sleptForTokensMs;
-    const pass = await this.#waitForPass(claim, {
-      ...claim.site.pace,
-      intervalMs: Math.max(claim.site.pace.intervalMs, crawlDelayMs),
-    });
+    const pass = await this.#waitForPass(claim, pace);
     if (!pass) return;
     if (
       hasBacklog &&
@@ -161,16 +167,26 @@ export class Turn {
       this.#hasWokenNextLane = true;
       wake(parts, this.tools.queue, [{ ...this.job, lane: (this.job.lane + 1) % claim.site.pace.concurrency }]);
     }
-    try {
-      const fetched = await sender.send(prepared, pass, () => leases.isHeld(claim));
-      if (crawlDelayMs !== claim.site.crawlDelayMs && !attempt.isRobots) {
-        fetched.outcome.site ??= { news: "crawl-delay", origin: claim.origin, crawlDelayMs };
-      }
-      this.#settle(attempt, fetched);
-    } catch (error) {
-      if (!(error instanceof StalePass)) throw error;
-      this.#batchIsStale = true;
+    const fetched = await sender.send(prepared, pass, () => leases.isHeld(claim));
+    if (crawlDelayMs !== claim.site.crawlDelayMs && !attempt.isRobots) {
+      fetched.outcome.site ??= { news: "crawl-delay", origin: claim.origin, crawlDelayMs };
     }
+    this.#settle(attempt, fetched);
+  }
+
+  /** What it shows of the site outdates the batch. */
+  async #sendCanary(instead: Attempt, pace: Pace): Promise<void> {
+    const { sender, leases } = this.tools;
+    const canary = await canaryFor(this.tools, instead);
+    const prepared = canary && (await this.#prepare(canary));
+    if (!prepared || "claim" in prepared) return;
+    const pass = await this.#waitForPass(instead.claim, pace);
+    if (pass) this.#batchIsStale = await sender.sendCanary(prepared, pass, () => leases.isHeld(instead.claim));
+  }
+
+  #prepare(attempt: Attempt): ReturnType<Sender["prepare"]> {
+    const { run, site } = attempt.claim;
+    return this.tools.sender.prepare(attempt, () => this.#cookiesOf(run), site.hasCookies || this.#cookies.has(run));
   }
 
   /** Gives null, and ends the turn, where the wait is too long to sleep through. */

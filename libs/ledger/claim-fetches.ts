@@ -29,7 +29,9 @@ export interface FetchClaim extends Claim {
   budgeted: boolean;
   /** It was claimed from the browser's queue. */
   browser: boolean;
-  /** The site refused this request last time, and has answered others well since. */
+  /** The site refused this request last time. */
+  wasRefused: boolean;
+  /** It did, and has answered others well since. */
   singledOut: boolean;
   /** The run's own response, which it uses as it is, or else the latest good one of another run. */
   stored: (StoredResponse & { run: number; own: boolean }) | null;
@@ -94,6 +96,7 @@ export async function claimFetches(
         select name from domains where name = any(array(select domain from site where not just_touched)) for update skip locked))
     )
     select id, run, origin, kind, url, details, hop, response_key, is_start, probe, attempts, budgeted, browser, ${STORED} as stored,
+      coalesce(cause = 'refused', false) as was_refused,
       coalesce(cause = 'refused' and site.answered_at > fetched_at, false) as singled_out,
       case when id = site.first then site.facts end as site
     -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.

@@ -5,7 +5,7 @@ import { storableText } from "../values/json.ts";
 import { holdBodies, type StoredBody } from "./bodies.ts";
 import type { FetchClaim } from "./claim-fetches.ts";
 import { distrustResponses } from "./distrust.ts";
-import { recordAnswers } from "./domains.ts";
+import { type HealthyAnswer, recordAnswers } from "./domains.ts";
 import { given, givenKeys, inMs, isFor } from "./fragments.ts";
 import type { Ledger, Session, Transaction } from "./ledger.ts";
 import { recordSiteNews, type SiteNews } from "./robots.ts";
@@ -38,8 +38,7 @@ export interface FetchOutcome {
   /** The run whose response the request uses, where that is kept already. */
   responseRun?: number;
   site?: SiteNews;
-  /** Set where the site answered well: the delay that its bucket has now. */
-  learnedDelayMs?: number;
+  healthy?: HealthyAnswer | undefined;
   counts?: Counts;
   /** Its turn will not look again, so the commit wakes the domain for any request that waited on this one. */
   endsTurn?: boolean;
@@ -137,8 +136,8 @@ function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]):
   const origins = new Map<string, number>();
   const moves: string[] = [];
   const news = new Map<string, SiteNews>();
-  for (const { claim, next, site, counts, learnedDelayMs, leavesWork } of outcomes) {
-    if (learnedDelayMs !== undefined && !claim.site.wasAlive)
+  for (const { claim, next, site, counts, healthy, leavesWork } of outcomes) {
+    if (healthy && !claim.site.wasAlive)
       news.set(`answered ${claim.origin}`, { news: "answered", origin: claim.origin });
     if (counts) addCounts(run.counts, counts);
     if (next.state === "fetched") run.unparsed += 1;
@@ -188,10 +187,10 @@ export function commitFetches(
       commit.queued.set(run.id, settleRun(transaction, run, own));
       if (run.unparsed > 0 || requestCounts(run.counts).open === 0) commit.toParse.push(run.id);
     }
-    const answers = outcomes.flatMap(({ claim, learnedDelayMs }) =>
-      learnedDelayMs === undefined ? [] : [[claim.site.domain, learnedDelayMs] as const],
-    );
-    recordAnswers(transaction, new Map(answers));
+    const answers = new Map<string, HealthyAnswer>();
+    for (const { claim, healthy } of outcomes)
+      if (healthy) answers.set(claim.site.domain, { ...answers.get(claim.site.domain), ...healthy });
+    recordAnswers(transaction, answers);
     saveRuns(transaction, runs);
     await batch.put;
     return commit;

@@ -17,19 +17,33 @@ export async function readRestraint(session: Session, domain: string): Promise<R
 export async function recordRefusal(session: Session, domain: string, restraint: Restraint): Promise<void> {
   await session.rows(sql`
     update domains set delay_ms = ${restraint.delayMs}, refusals = ${restraint.refusals},
-      paused_until = greatest(paused_until, ${inMs(restraint.pausedForMs)}), refusing_since = coalesce(refusing_since, now())
+      paused_until = greatest(paused_until, ${inMs(restraint.pausedForMs)}), refusing_since = coalesce(refusing_since, now()),
+      refused_in_a_row = refused_in_a_row + 1
     where name = ${domain}`);
 }
 
-/** Notes healthy answers, with the delay that each domain has learned. One that was in flight as a pause began counts for nothing. */
-export function recordAnswers(transaction: Transaction, delays: ReadonlyMap<string, number>): void {
-  if (delays.size === 0) return;
-  const rows = Array.from(delays, ([domain, delay]) => ({ domain, delay }));
+/** For a 503 that was put down to its page. It pauses nothing, but enough of them in a row put the site in doubt. */
+export async function recordBrokenPage(session: Session, domain: string): Promise<void> {
+  await session.rows(sql`update domains set refused_in_a_row = refused_in_a_row + 1 where name = ${domain}`);
+}
+
+export interface HealthyAnswer {
+  /** The delay that the domain's bucket has now. */
+  delayMs: number;
+  /** The request, where it is safe to send again. */
+  request?: number | undefined;
+}
+
+/** Notes healthy answers. One that was in flight as a pause began counts for nothing. */
+export function recordAnswers(transaction: Transaction, answers: ReadonlyMap<string, HealthyAnswer>): void {
+  if (answers.size === 0) return;
+  const rows = Array.from(answers, ([domain, answer]) => ({ domain, ...answer }));
   transaction.send(sql`
-    update domains set delay_ms = given.delay, refusals = 0, refusing_since = null, answered_at = now()
-    from ${given(rows, "domain text, delay float8")}
+    update domains set delay_ms = "delayMs", refusals = 0, refused_in_a_row = 0, refusing_since = null, answered_at = now(),
+      answered_request = coalesce(given.request, answered_request)
+    from ${given(rows, `domain text, "delayMs" float8, request bigint`)}
     where name = given.domain and coalesce(paused_until <= now(), true)
-      and name = any(array(select name from domains where name = any(${[...delays.keys()]}) order by name for update))`);
+      and name = any(array(select name from domains where name = any(${[...answers.keys()]}) order by name for update))`);
 }
 
 export async function wakeDomainIn(session: Session, domain: string, waitMs: number, queue: FetchQueue): Promise<void> {

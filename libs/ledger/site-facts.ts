@@ -1,4 +1,5 @@
 import type { Pace, Restraint } from "../politeness/buckets.ts";
+import type { RefusalHistory } from "../politeness/refusals.ts";
 import type { Ending } from "../request/request.ts";
 import { RESTRAINT } from "./domains.ts";
 import { isOffline, msBetween } from "./fragments.ts";
@@ -7,7 +8,7 @@ import { registerSites } from "./sites.ts";
 import { sql } from "./sql.ts";
 
 /** What the ledger knows of an origin and its domain, for one run, as a claim is made. */
-export interface ClaimedSite {
+export interface ClaimedSite extends RefusalHistory {
   run: number;
   origin: string;
   domain: string;
@@ -45,6 +46,7 @@ export const SITE = sql`json_build_object(
   'wasAlive', sites.answered,
   'refusedForMs', case when domains.refusing_since is null then 0
     else ${msBetween(sql`greatest(domains.refusing_since, runs.resumed_at)`, sql`now()`)} end,
+  'refusedInARow', domains.refused_in_a_row, 'hasBrokenPages', sites.has_broken_pages,
   'dead', sites.dead, 'blocked', domains.blocked, 'crawlDelayMs', sites.crawl_delay_ms,
   'robotsEdition', robots.edition, 'robotsFresh', coalesce(robots.expires_at > now(), false),
   'hasCookies', (select true from cookies where (run, domain) = (sites.run, sites.domain) limit 1) is not null,

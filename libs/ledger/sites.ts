@@ -30,6 +30,10 @@ export function registerSites(transaction: Transaction, run: number, origins: It
   return queued;
 }
 
+export async function markBrokenPages(session: Session, run: number, origin: string, has: boolean): Promise<void> {
+  await session.rows(sql`update sites set has_broken_pages = ${has} where run = ${run} and origin = ${origin}`);
+}
+
 export function addAnchors(transaction: Transaction, run: number, origins: Iterable<string>, moved: boolean): void {
   const anchors = Array.from(new Set(origins), (origin) => ({ origin, host: bareHost(new URL(origin)) }));
   transaction.send(sql`

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { monotonicMs } from "../site/request-log.ts";
 import { onBothSides } from "../support/side.ts";
-import { linksTo, numbered, pathsOf, type Route } from "../support/sites.ts";
+import { gapsMs, linksTo, numbered, pathsOf, type Route } from "../support/sites.ts";
 import { crawlAll } from "../support/sources.ts";
 import { until } from "../support/until.ts";
 
@@ -34,6 +34,43 @@ onBothSides("fetching", (side) => {
     // Only time can show that nothing comes. This is past the next token.
     await sleep(2000);
     expect(site.log.filter(({ arrivedAtMs }) => arrivedAtMs > answeredAtMs)).toEqual([]);
+  });
+
+  const unavailable = (retryAfter?: string) => ({
+    status: 503,
+    headers: retryAfter ? { "retry-after": retryAfter } : {},
+  });
+
+  test.each([
+    ["two that come first", 2, 1, undefined, "linked"],
+    ["two that come last", 2, -1, "1", "linked"],
+    ["many that come first", 30, 1, "2", "linked"],
+    ["many start URLs that come first", 12, 1, undefined, "starts"],
+  ])("pages that answer 503 fail alone: %s", async (_, count, priority, retryAfter, how) => {
+    const site = await side.sites.of({
+      ...Object.fromEntries(numbered(count, "/bad/").map((path) => [path, unavailable(retryAfter)])),
+      "*": "page",
+    });
+    const bad = numbered(count, `${site.url}/bad/`).map((url) => ({ url, priority }));
+    const all = JSON.stringify([...bad, ...numbered(10, `${site.url}/p/`)]);
+    const report = await side.creel.crawl(
+      `broken-${count}-${priority}`,
+      `start: ${how === "starts" ? all : `["${site.url}/p/1"]`}, retries: 1, politeness: { rate: 100 },
+      handlers: { parse: (page, { follow }) => follow(${all}) }`,
+    );
+    expect(report.requests).toMatchObject({ done: 10, failed: count });
+  });
+
+  test("a site that begins to refuse everything gets one request after each pause", async () => {
+    const site = await side.sites.of({
+      "/": ({ hits }) => (hits > 1 ? unavailable() : linksTo(...numbered(20))),
+      "*": unavailable(),
+    });
+    const settings = "politeness: { rate: 100 }, limits: { refusalSeconds: 6 }";
+    expect((await side.creel.crawl("down", crawlAll(`${site.url}/`, settings))).failed).toEqual({ refused: 20 });
+    expect(pathsOf(site)).toHaveLength(4);
+    const [first, second] = gapsMs(site.log.slice(2));
+    expect([first > 900, second > 1900]).toEqual([true, true]);
   });
 
   test("an endless body fails once, while a slow one is read and a stalled one is retried", async () => {
