@@ -1,5 +1,6 @@
 import type { FetchClaim } from "../ledger/claim-fetches.ts";
 import type { FetchOutcome } from "../ledger/commit-fetches.ts";
+import { pageUrl } from "../request/identity.ts";
 import { isAccepted, mediaTypeOf } from "../request/media-type.ts";
 import { type Ending, type Exchange, endingFor, type Hop, isListing, type RequestDetails } from "../request/request.ts";
 import type { RunContext } from "./run-context.ts";
@@ -10,6 +11,7 @@ export class Attempt {
   readonly hop: Hop | null;
   readonly exchange: Exchange;
   readonly url: URL;
+  readonly #earlierUrl: string | undefined;
 
   constructor(
     readonly claim: FetchClaim,
@@ -19,6 +21,14 @@ export class Attempt {
     this.hop = claim.hop === null ? null : JSON.parse(claim.hop);
     this.exchange = this.hop ?? { url: claim.url, ...this.details };
     this.url = new URL(this.exchange.url);
+    this.#earlierUrl = claim.stored?.url;
+  }
+
+  /** What its response is called. A browser may have gone on from this attempt's URL. */
+  pageUrl(landed = this.url.href): string {
+    const knownAs =
+      !this.hop && (landed === this.url.href || landed === this.#earlierUrl) ? this.details.knownAs : undefined;
+    return pageUrl(knownAs ?? landed, this.#earlierUrl);
   }
 
   /** Whether what comes back may have to go through the browser. */

@@ -16,6 +16,7 @@ import {
 } from "./outcomes.ts";
 import type { Fetched } from "./pack-batch.ts";
 import type { Prepared, Received } from "./transmit.ts";
+import { selectedBy } from "./vary.ts";
 
 /** A download this small shares a segment with pages. */
 const SMALL_DOWNLOAD_BYTES = 1024 * 1024;
@@ -55,10 +56,10 @@ async function contentOf(
 export async function interpret(
   parts: Parts,
   signal: AbortSignal,
-  { attempt, outgoing }: Prepared,
+  { attempt, outgoing, sentCookies }: Prepared,
   received: Received,
 ): Promise<Fetched> {
-  const { url, engine, answer, restraint, isChallenge } = received;
+  const { engine, answer, restraint, isChallenge } = received;
   const { status } = received.response;
   if (answer.kind === "refused" && received.isBrokenPage) {
     const outcome = afterBrokenPage(attempt, status, answer.retryAfterMs ?? 0);
@@ -73,6 +74,9 @@ export async function interpret(
   }
 
   const { headers, body } = outgoing.storable(received.response, received.response.body);
+  const url = attempt.pageUrl(received.url);
+  const circumstances = { cookies: sentCookies, environment: parts.environmentOf(attempt.run.settings.name) };
+  const toKeep = (kept: StoredResponse) => ({ ...kept, selectedBy: selectedBy(attempt, kept.headers, circumstances) });
   const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
   const earlier = status === 304 ? outgoing.revalidated : null;
   if (earlier) {
@@ -81,13 +85,13 @@ export async function interpret(
     response.headers = { ...earlier.headers, ...Object.fromEntries(fresh) };
     response.sha256 = earlier.sha256;
     parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "revalidated" });
-    return { outcome: { response, ...(await afterResponse(attempt, response, "notModified")) } };
+    return { outcome: { response: toKeep(response), ...(await afterResponse(attempt, response, "notModified")) } };
   }
   const content = await contentOf(parts, signal, response, body);
   response.sha256 = content.digest;
   if (attempt.isRobots) return { outcome: await afterRobots(attempt, response, content.body ?? null) };
   const captures = received.attachments ? capturesOf(received) : [];
   if (captures.length > 0) response.attachments = Object.fromEntries(captures.map(([name, one]) => [name, one.sha256]));
-  const outcome = { response, ...(await afterResponse(attempt, response, "fetched")) };
+  const outcome = { response: toKeep(response), ...(await afterResponse(attempt, response, "fetched")) };
   return { outcome, body: content.body, stored: content.stored, attached: captures.map(([, capture]) => capture) };
 }

@@ -1,6 +1,7 @@
 import type { HopStep } from "../ledger/commit-fetches.ts";
+import { changesSite } from "../request/after-posts.ts";
 import { isSameSite, withoutCredentials } from "../request/credentials.ts";
-import { normaliseUrl, requestKey, responseKey, variantOf } from "../request/identity.ts";
+import { normaliseUrl, requestKey, responseKey, toggleMark, variantOf } from "../request/identity.ts";
 import type { StoredResponse } from "../request/request.ts";
 import { type Ending, type Exchange, failed, type Hop, isListing, skipped } from "../request/request.ts";
 import { bareHost, isHttp } from "../request/scope.ts";
@@ -47,6 +48,16 @@ export async function refusalOf(attempt: Attempt, to: URL, movesScope: boolean):
   return inScope ? null : skipped("scope", `it redirects out of scope, to ${to.href}`);
 }
 
+/** Moves a request that came after a POST to the one response that a run of format 1 has for its URL. */
+export function toUnmarked({ claim, exchange, details }: Attempt): HopStep {
+  const { url, method, headers, body, secrets } = exchange;
+  const state = { trail: [claim.responseKey], stateful: false, foreign: false, unmarked: true };
+  const key = toggleMark(claim.responseKey, details);
+  const landedKey = requestKey(key, variantOf(claim.kind, details));
+  const hop = { url, method, headers, body, secrets, ...state };
+  return { state: "queued", hop, responseKey: key, landedKey, movesScope: false };
+}
+
 /** Moves the request to its next hop, which is queued like any request: for its own domain's robots.txt and tokens. */
 export async function followRedirect(attempt: Attempt, { status, headers }: Head): Promise<HopStep | Ending> {
   const { claim, run, hop, url: from } = attempt;
@@ -67,12 +78,15 @@ export async function followRedirect(attempt: Attempt, { status, headers }: Head
   const trail = [...(hop?.trail ?? []), claim.responseKey];
   const { engine, rendering } = attempt.details;
   const plainKey = responseKey(run.settings.name, normaliseUrl(to), { ...exchange, engine, rendering });
+  const unmarked = hop?.unmarked;
+  const sharedKey = unmarked ? plainKey : toggleMark(plainKey, attempt.details);
   const stateful =
     Boolean(hop?.stateful || attempt.exchange.method || headers[SETS_COOKIE] || attempt.isRobots) ||
     claim.probe === "again" ||
-    trail.includes(plainKey);
-  const key = stateful ? digest(claim.responseKey, plainKey) : plainKey;
-  const next: Hop = { ...exchange, trail, stateful, foreign: Boolean(hop?.foreign) || leavesSite };
-  const landedKey = requestKey(key, variantOf(claim.kind, attempt.details));
+    trail.includes(sharedKey);
+  const key = stateful ? digest(claim.responseKey, plainKey) : sharedKey;
+  const next: Hop = { ...exchange, trail, stateful, foreign: Boolean(hop?.foreign) || leavesSite, unmarked };
+  const isLater = !run.replaysUnmarkedRun && (attempt.details.after !== undefined || changesSite(attempt.details));
+  const landedKey = requestKey(key, variantOf(claim.kind, attempt.details), isLater);
   return { state: "queued", hop: next, responseKey: key, landedKey, movesScope };
 }

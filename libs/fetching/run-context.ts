@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Ledger } from "../ledger/ledger.ts";
+import { hasUnmarkedRun } from "../ledger/replay.ts";
 import { findRun, getRun } from "../ledger/runs.ts";
 import { type Anchor, anchorsAt } from "../ledger/sites.ts";
 import { isSameSite } from "../request/credentials.ts";
@@ -20,6 +21,7 @@ export class RunContext {
     readonly parserVersion: string,
     /** The run that this one replays was cut by `maxPages`, so the store lacks pages for a good reason. */
     readonly replaysCappedRun: boolean,
+    readonly replaysUnmarkedRun: boolean,
   ) {
     this.scope = new Scope(settings.scope);
   }
@@ -29,13 +31,11 @@ export class RunContext {
   }
 
   static async load(ledger: Ledger, id: number): Promise<RunContext> {
-    const {
-      settings,
-      parserVersion,
-      reuses: [baseId],
-    } = await getRun(ledger, id);
+    const { settings, parserVersion, reuses } = await getRun(ledger, id);
+    const [baseId] = reuses;
     const base = baseId === undefined ? undefined : await findRun(ledger, baseId);
-    return new RunContext(ledger, id, settings, parserVersion, Boolean(base?.counts["skipped.maxPages"]));
+    const wasCapped = Boolean(base?.counts["skipped.maxPages"]);
+    return new RunContext(ledger, id, settings, parserVersion, wasCapped, await hasUnmarkedRun(ledger, reuses));
   }
 
   /** Whether the source's own credentials belong at this URL. */

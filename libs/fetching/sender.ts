@@ -127,6 +127,7 @@ export class Sender {
     return {
       attempt,
       outgoing,
+      sentCookies: cookies,
       engine: await this.options.engines.of(attempt),
       request: { trusted, dripMs, ...request },
     };

@@ -23,6 +23,8 @@ export interface Prepared {
   outgoing: Outgoing;
   engine: Engine;
   request: Omit<EngineRequest, "signal" | "onSend" | "onHead">;
+  /** Those of the run that go with it. */
+  sentCookies: string;
   cookies(): Promise<RunCookies>;
 }
 

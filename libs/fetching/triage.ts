@@ -4,6 +4,7 @@ import type { FetchOutcome } from "../ledger/commit-fetches.ts";
 import { type Ending, failed, skipped } from "../request/request.ts";
 import { formatDuration } from "../values/duration.ts";
 import type { Attempt } from "./attempt.ts";
+import { toUnmarked } from "./redirects.ts";
 import type { RobotsCache } from "./robots-cache.ts";
 
 export type Plan =
@@ -52,6 +53,8 @@ export async function triage(attempt: Attempt, robots: RobotsCache): Promise<Pla
   const { claim, run, url } = attempt;
   const end = (ending: Ending): Plan => ({ to: "settle", outcome: attempt.end(ending) });
   if (claim.stored && canReuse(attempt, claim.stored)) return { to: "reuse", stored: claim.stored };
+  if (claim.site.offline && run.replaysUnmarkedRun && attempt.details.after && !attempt.hop)
+    return { to: "settle", outcome: { claim, next: toUnmarked(attempt) } };
   if (claim.site.offline) return end(await whyMissing(attempt, robots));
   if (claim.site.blocked !== null)
     return end(failed("operator", `an operator has blocked ${claim.site.domain}: ${claim.site.blocked}`));

@@ -99,7 +99,7 @@ export class Turn {
     this.#batchIsStale = false;
     try {
       const sends: Send[] = [];
-      for (const { attempt, plan } of await planBatch(this.tools, claims)) {
+      for (const { attempt, plan } of await planBatch(this.tools, claims, (run) => this.#cookiesOf(run))) {
         if (plan.to === "settle") this.#settle(attempt, { outcome: plan.outcome });
         else if (plan.to === "reuse") await this.#reuse(attempt, plan.stored);
         else sends.push({ attempt, crawlDelayMs: plan.crawlDelayMs });
@@ -140,7 +140,12 @@ export class Turn {
   async #reuse(attempt: Attempt, { run, own, ...response }: NonNullable<FetchClaim["stored"]>): Promise<void> {
     const outcome = await afterResponse(attempt, response, "fromStore");
     this.tools.parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "stored" });
-    this.#settle(attempt, { outcome: Object.assign(outcome, own ? { responseRun: run } : { response }) });
+    this.#settle(attempt, {
+      outcome: Object.assign(
+        outcome,
+        own ? { responseRun: run } : { response: { ...response, url: attempt.pageUrl(response.url) } },
+      ),
+    });
   }
 
   async #send({ attempt, crawlDelayMs }: Send, hasBacklog: boolean): Promise<void> {

@@ -10,6 +10,7 @@ import type { LockedRun } from "./run-lock.ts";
 import type { Run } from "./runs.ts";
 import { addQueued, type Queued, registerSites } from "./sites.ts";
 import { sql } from "./sql.ts";
+import { widenAccept } from "./widen-accept.ts";
 
 const ROWS_A_STATEMENT = 5000;
 
@@ -144,12 +145,14 @@ export async function addRequests(
   }
   const distinct = [...nearest.values()];
   const added: Added = { queued: new Map(), replayed: 0 };
+  const acceptedAlready = new Set<NewRequest>();
   for (let start = 0; start < distinct.length; start += ROWS_A_STATEMENT) {
     const chunk = distinct.slice(start, start + ROWS_A_STATEMENT);
     const inserted = await insertNew(transaction, run, locked, chunk);
     const open = inserted.filter(({ ending }) => !ending);
     const origins = new Map<string, number>();
     for (const one of inserted) countInserted(locked, one);
+    for (const { request } of inserted) if (request.accept) acceptedAlready.add(request);
     for (const { origin, isReplayed } of open) {
       if (isReplayed) locked.unparsed += 1;
       else origins.set(origin, (origins.get(origin) ?? 0) + 1);
@@ -160,6 +163,8 @@ export async function addRequests(
     if (limits.maxDepth !== undefined)
       addQueued(added.queued, await shortenPaths(transaction, locked, limits.maxDepth, chunk));
   }
+  const accepting = found.flatMap(({ request }) => (request.accept && !acceptedAlready.has(request) ? request : []));
+  addQueued(added.queued, await widenAccept(transaction, locked, accepting));
   addCount(locked.counts, "network.fromStore", added.replayed);
   return added;
 }

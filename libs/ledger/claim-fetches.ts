@@ -13,6 +13,9 @@ export const MAX_UNPARSED = 10_000;
 
 const TOUCH_EVERY_MS = 500;
 
+/** Digests of the request headers that chose a response among its variants, by name. */
+export type SelectedBy = Record<string, string>;
+
 export interface FetchClaim extends Claim {
   run: number;
   origin: string;
@@ -34,7 +37,7 @@ export interface FetchClaim extends Claim {
   /** It did, and has answered others well since. */
   singledOut: boolean;
   /** The run's own response, which it uses as it is, or else the latest good one of another run. */
-  stored: (StoredResponse & { run: number; own: boolean }) | null;
+  stored: (StoredResponse & { run: number; own: boolean; selectedBy: SelectedBy | null }) | null;
 }
 
 /** The best queued requests of `given.domain`, up to `given.room`. Runs that share the domain take turns at random. */
@@ -57,7 +60,8 @@ function nextOfDomain(queue: FetchQueue): Query {
 function latestResponse(condition: Query): Query {
   return sql`(
     select json_build_object('run', run, 'own', run = any(site.lineage), 'url', url, 'status', status, 'headers', headers,
-      'engine', engine, 'fetchedAt', fetched_at, 'sha256', encode(sha256, 'hex'), 'attachments', attachments)
+      'engine', engine, 'fetchedAt', fetched_at, 'sha256', encode(sha256, 'hex'), 'attachments', attachments,
+      'selectedBy', selected_by)
     from responses where key = claimed.response_key and ${condition} order by run desc limit 1)`;
 }
 

@@ -3,7 +3,7 @@ import type { StoredResponse } from "../request/request.ts";
 import { type Ending, type Hop, hashesOf, isCounted } from "../request/request.ts";
 import { storableText } from "../values/json.ts";
 import { holdBodies, type StoredBody } from "./bodies.ts";
-import type { FetchClaim } from "./claim-fetches.ts";
+import type { FetchClaim, SelectedBy } from "./claim-fetches.ts";
 import { distrustResponses } from "./distrust.ts";
 import { type HealthyAnswer, recordAnswers } from "./domains.ts";
 import { given, givenKeys, inMs, isFor } from "./fragments.ts";
@@ -34,7 +34,7 @@ export interface FetchOutcome {
   claim: FetchClaim;
   next: NextStep;
   /** A response to keep for this run. */
-  response?: StoredResponse;
+  response?: StoredResponse & { selectedBy?: SelectedBy | null };
   /** The run whose response the request uses, where that is kept already. */
   responseRun?: number;
   site?: SiteNews;
@@ -71,6 +71,20 @@ async function requeueLostBodies(
   const held = await holdBodies(session, outcomes.flatMap(reused));
   return outcomes.map((outcome) =>
     reused(outcome).every((sha256) => held.has(sha256)) ? outcome : { claim: outcome.claim, next: { state: "queued" } },
+  );
+}
+
+/** A link found since the claim may accept the type that a request is being skipped for. */
+async function requeueWidened(session: Session, outcomes: FetchOutcome[]): Promise<FetchOutcome[]> {
+  const refused = outcomes.filter(({ next }) => "cause" in next && next.cause === "type");
+  if (refused.length === 0) return outcomes;
+  const rows = await session.rows(sql<{ id: number; details: string }>`
+    select id, details from requests where id = any(${refused.map(({ claim }) => claim.id)})`);
+  const latest = new Map(rows.map(({ id, details }) => [id, details]));
+  return outcomes.map(({ claim, ...rest }) =>
+    (latest.get(claim.id) ?? claim.details) === claim.details
+      ? { claim, ...rest }
+      : { claim, next: { state: "queued" } },
   );
 }
 
@@ -112,7 +126,7 @@ function keepResponses(transaction: Transaction, outcomes: FetchOutcome[], { bod
   const added = [...new Set(responses.flatMap(hashesOf).flatMap((sha256) => bodies.get(sha256) ?? []))];
   const segments = new Set([segment ?? [], added.map((body) => body.segment)].flat());
   const columns = `key uuid, run integer, url text, status integer, headers json, engine text, "fetchedAt" timestamptz,
-    sha256 text, segment text, attachments json`;
+    sha256 text, segment text, attachments json, "selectedBy" json`;
   transaction.send(sql`
     with segment as (
       insert into segments (name) select unnest(${[...segments]}::text[]) on conflict (name) do update set marked_at = null
@@ -123,12 +137,12 @@ function keepResponses(transaction: Transaction, outcomes: FetchOutcome[], { bod
       order by sha256 on conflict (sha256) do update
       set segment = excluded.segment, "offset" = excluded."offset", length = excluded.length, lost = false where bodies.lost
     )
-    insert into responses (key, run, url, status, headers, engine, fetched_at, sha256, segment, attachments)
-    select key, run, url, status, headers, engine, "fetchedAt", decode(sha256, 'hex'), segment, attachments
+    insert into responses (key, run, url, status, headers, engine, fetched_at, sha256, segment, attachments, selected_by)
+    select key, run, url, status, headers, engine, "fetchedAt", decode(sha256, 'hex'), segment, attachments, "selectedBy"
     from ${given(responses, columns)}
     on conflict (key, run) do update set url = excluded.url, status = excluded.status, headers = excluded.headers,
       engine = excluded.engine, fetched_at = excluded.fetched_at, sha256 = excluded.sha256, segment = excluded.segment,
-      attachments = excluded.attachments, reusable = true`);
+      attachments = excluded.attachments, selected_by = excluded.selected_by, reusable = true`);
 }
 
 function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]): Queued {
@@ -172,7 +186,9 @@ export function commitFetches(
   return ledger.transaction(async (transaction) => {
     const [runs, outcomes] = await Promise.all([
       lockRuns(transaction, [...new Set(all.map(({ claim }) => claim.run))]),
-      requeueLostBodies(transaction, all, batch).then((checked) => moveRequests(transaction, checked)),
+      requeueLostBodies(transaction, all, batch)
+        .then((checked) => requeueWidened(transaction, checked))
+        .then((checked) => moveRequests(transaction, checked)),
     ]);
     keepResponses(transaction, outcomes, batch);
     distrustResponses(

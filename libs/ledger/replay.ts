@@ -1,8 +1,15 @@
 /** A reparse takes most pages straight from their link to a parser, since a fetcher would only pass them on. */
 
 import { isOffline } from "./fragments.ts";
+import type { Session } from "./ledger.ts";
 import type { Run } from "./runs.ts";
 import { type Query, sql } from "./sql.ts";
+
+/** Whether any of these runs gave a URL one response before and after a POST, as those of format 1 did. */
+export async function hasUnmarkedRun(session: Session, runs: number[]): Promise<boolean> {
+  if (runs.length === 0) return false;
+  return (await session.rows(sql`select id from runs where id = any(${runs}) and not reads_anew limit 1`)).length > 0;
+}
 
 /**
  * Of a new request's `given` row: the run that has its response, where that is a page of text which a replay uses as it

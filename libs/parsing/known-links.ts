@@ -1,5 +1,6 @@
 import type { ParseCommit, ParsedPage } from "../ledger/commit-parses.ts";
 import type { Run } from "../ledger/runs.ts";
+import { linkKey } from "../request/identity.ts";
 
 const GENERATION_SIZE = 100_000;
 
@@ -15,14 +16,14 @@ export class KnownLinks {
   withoutKnown(run: Run, { claim, result }: ParsedPage): ParsedPage {
     const links =
       run.settings.limits.maxDepth === undefined
-        ? result.links.filter(({ key }) => !this.#has(`${run.id} ${key}`))
+        ? result.links.filter((link) => !this.#has(`${run.id} ${linkKey(link)}`))
         : result.links;
     for (const link of links) if (link.host && this.#has(`${run.id}/${link.host}`)) link.host = undefined;
     return { claim, result: { ...result, links } };
   }
 
   learn(run: Run, { known, hosts }: ParseCommit): void {
-    for (const { request } of known) this.#add(`${run.id} ${request.key}`);
+    for (const { request } of known) this.#add(`${run.id} ${linkKey(request)}`);
     for (const host of hosts) this.#add(`${run.id}/${host}`);
   }
 

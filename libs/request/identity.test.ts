@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { normaliseUrl, requestKey, responseKey, variantOf } from "./identity.ts";
+import { normaliseUrl, pageUrl, requestKey, responseKey, variantOf } from "./identity.ts";
 
 const SEEDED = { seed: 20261231, numRuns: 500 };
 const normal = (url: string) => normaliseUrl(new URL(url));
@@ -70,4 +70,14 @@ test("a response is known by what is sent, and a request also by its handler and
   const keyOf = (details) => requestKey(responses[0], variantOf("page", details));
   expect(keyOf({ handler: "a", data: { x: 1, y: 2 } })).toBe(keyOf({ handler: "a", data: { y: 2, x: 1 }, reuseMs: 5 }));
   expect(new Set([{ handler: "a" }, { handler: "b" }, { handler: "a", data: 1 }].map(keyOf)).size).toBe(3);
+});
+
+test.each([
+  ["/p?b=1&utm_source=x&a=%41", undefined, "/p?a=A&b=1"],
+  ["/p?a=2&b=1&gclid=1", "/p?b=1&a=2", "/p?b=1&a=2"],
+  ["/p?utm_source=x", "/p?utm_source=x", "/p"],
+  ["/landed", "/elsewhere", "/landed"],
+])("the page at %s, stored before as %s, is called %s", (url, earlier, name) => {
+  const site = "https://example.test";
+  expect(pageUrl(site + url, earlier && site + earlier)).toBe(site + name);
 });

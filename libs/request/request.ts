@@ -39,6 +39,15 @@ export interface Means {
   rendering?: Rendering;
 }
 
+/** What a request was followed from, directly or not. Each POST is known by its handler. */
+export interface After {
+  login?: string | undefined;
+  /** The last other POST since then. */
+  post?: string | undefined;
+  /** It is followed straight from the POST, and its `data` tells it from what others of them gave. */
+  byData?: true;
+}
+
 /** All that a source said of a request, besides its URL and priority. Defaults are left out to keep rows small. */
 export interface RequestDetails extends Omit<Exchange, "url">, Means {
   handler: string;
@@ -48,6 +57,9 @@ export interface RequestDetails extends Omit<Exchange, "url">, Means {
   reuseMs?: number;
   download?: Download;
   filter?: ListingFilter;
+  after?: After;
+  /** The URL as `canonicalize` spells it, where that changes its query. */
+  knownAs?: string;
 }
 
 /** Why a request did not end as done. `cause` groups endings, and `reason` explains this one. */
@@ -67,6 +79,8 @@ export interface NewRequest {
   priority: number;
   /** A RequestDetails, as JSON. */
   details: string;
+  /** As in `details`. It is no part of `key`, so a known request may have to widen its own. */
+  accept?: string[];
   /** Set where the request ends without being tried. */
   ending?: Ending;
   /** The groups of look-alike URLs that it counts against. */
@@ -98,6 +112,8 @@ export interface Hop extends Exchange {
   stateful: boolean;
   /** The trail has left the site where it began, and carries no credentials any more. */
   foreign: boolean;
+  /** It replays a run of format 1, whose keys do not tell what came after a POST. */
+  unmarked?: boolean | undefined;
 }
 
 export function skipped(cause: string, reason: string): Ending {

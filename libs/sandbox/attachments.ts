@@ -1,4 +1,5 @@
 import type { PageResponse } from "../page/page.ts";
+import { askedUrl } from "../request/identity.ts";
 import type { RequestDetails } from "../request/request.ts";
 import { unpackBody } from "../store/warc-record.ts";
 import { digest } from "../values/digest.ts";
@@ -15,13 +16,10 @@ export function unpackAttachments({ attachments = {} }: PageTask): Pick<PageResp
 }
 
 /** As a download's record, so that it is exported like one, and kept for as long as the record is. */
-export function emitScreenshot(
-  output: PageOutput,
-  { url, response }: PageTask,
-  { rendering, data }: RequestDetails,
-): void {
-  const sha256 = response.attachments?.screenshot;
+export function emitScreenshot(output: PageOutput, task: PageTask, { rendering, data, knownAs }: RequestDetails): void {
+  const sha256 = task.response.attachments?.screenshot;
   if (!sha256) return;
+  const url = askedUrl(task, knownAs);
   const { host, pathname } = new URL(url);
   const id = `${url}#screenshot-${digest(canonicalJson(rendering)).slice(0, 8)}`;
   const name = `${(host + pathname).replace(/[^\w.-]+/g, "-").replace(/-$/, "")}.png`;

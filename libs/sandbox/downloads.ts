@@ -1,4 +1,5 @@
 import querystring from "node:querystring";
+import { askedUrl } from "../request/identity.ts";
 import { mediaTypeOf } from "../request/media-type.ts";
 import type { RequestDetails } from "../request/request.ts";
 import type { PageOutput } from "./page-output.ts";
@@ -12,11 +13,9 @@ function fileName(headers: Record<string, string>, url: string): string {
   return encoded ? querystring.unescape(encoded) : (plain?.trim() ?? querystring.unescape(lastSegment));
 }
 
-export function emitFile(
-  output: PageOutput,
-  { response, size, url }: PageTask,
-  { download, data }: RequestDetails,
-): void {
+export function emitFile(output: PageOutput, task: PageTask, { download, data, knownAs }: RequestDetails): void {
+  const { response, size } = task;
+  const url = askedUrl(task, knownAs);
   const { headers, sha256 } = response;
   const name = download?.name ?? fileName(headers, response.url);
   output.emit("file", { url, name, sha256, size, contentType: mediaTypeOf(headers) || null, data });

@@ -67,7 +67,7 @@ async function read(source: LoadedSource, task: PageTask, page: Page, params: un
   const refusal = refusalOf(source, task, page);
   if (refusal) return emptyResult({ ...refusal, stage: "fetch" });
   const details: RequestDetails = JSON.parse(task.details);
-  const output = new PageOutput(source, page, details.handler);
+  const output = new PageOutput(source, page, details);
   if (task.kind === "sitemap") await readSitemap(output, details, task.priority);
   else if (task.kind === "feed") await readFeed(output, details, task.priority);
   else if (task.kind === "download") emitFile(output, task, details);

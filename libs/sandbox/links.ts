@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { toggleMark } from "../request/identity.ts";
 import { isListing, skipped } from "../request/request.ts";
 import type { Link } from "../request/results.ts";
 import { bareHost, type OutOfScope } from "../request/scope.ts";
@@ -19,7 +20,7 @@ function applyTrapRules(link: Link, url: URL, { source, details }: RequestTempla
     link.ending = skipped("trap", `its path repeats itself more often than limits.maxSegmentRepeats of ${limit}`);
   }
   if (url.search) link.variantOf = { query: digest("query", url.origin, url.pathname) };
-  if (details.data !== undefined) link.variantOf = { ...link.variantOf, data: link.responseKey };
+  if (details.data !== undefined) link.variantOf = { ...link.variantOf, data: toggleMark(link.responseKey, details) };
 }
 
 function makeLink(absolute: string, template: RequestTemplate, foundIn: FoundIn): LinkOrRefusal {

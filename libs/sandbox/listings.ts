@@ -22,7 +22,7 @@ function isOlder(date: string | null, since: string | undefined): boolean {
 
 function followEntries(
   output: PageOutput,
-  { filter = {}, ...details }: RequestDetails,
+  { filter = {}, after, knownAs, ...details }: RequestDetails,
   priority: number,
   entries: Entry[],
 ): void {
@@ -42,7 +42,7 @@ export async function readSitemap(output: PageOutput, details: RequestDetails, p
   const { page, source } = output;
   const since = details.filter?.modifiedSince;
   if (since) output.note("partial.modifiedSince");
-  const nested = new RequestTemplate(source, "sitemap", details, priority);
+  const nested = new RequestTemplate(source, "sitemap", { ...details, after: undefined, knownAs: undefined }, priority);
   if (isRobotsUrl(page.url)) {
     const { sitemaps } = parseRobots(page.status < 300 ? page.bytes : new Uint8Array(), "");
     for (const url of sitemaps.length > 0 ? sitemaps : ["/sitemap.xml"]) output.link(url, nested, true);

@@ -2,7 +2,9 @@ import { UsageError } from "../errors/errors.ts";
 import type { Page } from "../page/page.ts";
 import { addCount } from "../request/counts.ts";
 import { isSameSite } from "../request/credentials.ts";
+import { linkKey } from "../request/identity.ts";
 import { mediaTypeOf } from "../request/media-type.ts";
+import type { RequestDetails } from "../request/request.ts";
 import { emptyResult, type PageResult } from "../request/results.ts";
 import { hasSecret, lentSecrets, signSecrets } from "../request/secrets.ts";
 import { storableText } from "../values/json.ts";
@@ -25,7 +27,7 @@ export class PageOutput {
   constructor(
     readonly source: LoadedSource,
     readonly page: Page,
-    readonly handler: string,
+    readonly details: RequestDetails,
   ) {
     this.#foundIn = /html|^$/.test(mediaTypeOf(page.headers)) ? "html" : "data";
     this.#lentSecrets = lentSecrets(page.headers);
@@ -60,12 +62,12 @@ export class PageOutput {
       if (target === null || target === undefined) continue;
       const { url, options } = splitTarget(target);
       if (options) {
-        this.link(url, RequestTemplate.from(this.source, { ...shared, ...options }, this.handler));
+        this.link(url, RequestTemplate.from(this.source, { ...shared, ...options }, this.details.handler));
       } else {
         sharedTemplate ??=
           shared === undefined
-            ? RequestTemplate.plain(this.source, this.handler)
-            : RequestTemplate.from(this.source, shared, this.handler);
+            ? RequestTemplate.plain(this.source, this.details.handler)
+            : RequestTemplate.from(this.source, shared, this.details.handler);
         this.link(url, sharedTemplate);
       }
     }
@@ -75,13 +77,13 @@ export class PageOutput {
   link(href: string, template: RequestTemplate, vouched = false): void {
     const link = this.source.links.to(
       this.#withLentSecrets(this.page.resolve(href) ?? ""),
-      template,
+      template.foundOn(this.details),
       vouched ? "vouched" : this.#foundIn,
     );
     if (typeof link === "string") {
       this.note(`scope.${link}`);
-    } else if (!this.#followed.has(link.key)) {
-      this.#followed.add(link.key);
+    } else if (!this.#followed.has(linkKey(link))) {
+      this.#followed.add(linkKey(link));
       this.#result.links.push(link);
     }
   }

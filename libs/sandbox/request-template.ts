@@ -1,7 +1,8 @@
 import querystring from "node:querystring";
 import type { z } from "zod";
 import { UsageError } from "../errors/errors.ts";
-import { normaliseUrl, requestKey, responseKey, variantOf } from "../request/identity.ts";
+import { afterOf } from "../request/after-posts.ts";
+import { normaliseUrl, requestKey, responseKey, toggleMark, variantOf } from "../request/identity.ts";
 import { type NewRequest, type RequestDetails, type RequestKind, skipped } from "../request/request.ts";
 import { sealSecrets } from "../request/secrets.ts";
 import { listingOptions, requestOptions } from "../source/option-schemas.ts";
@@ -51,6 +52,7 @@ export class RequestTemplate {
   readonly identity: string;
   readonly #variant: string;
   readonly #json: string;
+  readonly #marked = new Map<string, RequestTemplate>();
 
   constructor(
     readonly source: LoadedSource,
@@ -101,6 +103,17 @@ export class RequestTemplate {
     return new RequestTemplate(source, download ? "download" : "page", details, Math.round(options.priority ?? 0));
   }
 
+  /** The same, for links on the page that `page` asked for. */
+  foundOn(page: RequestDetails): RequestTemplate {
+    const after = afterOf(page, this.details);
+    if (!after) return this;
+    const mark = JSON.stringify(after);
+    const marked =
+      this.#marked.get(mark) ?? new RequestTemplate(this.source, this.kind, { ...this.details, after }, this.priority);
+    this.#marked.set(mark, marked);
+    return marked;
+  }
+
   /** `url` is absolute, and has no fragment. */
   at(url: URL): NewRequest {
     if (this.kind === "sitemap" && url.pathname === "/" && !url.search) return this.at(new URL("/robots.txt", url));
@@ -110,15 +123,20 @@ export class RequestTemplate {
 
     const { name, canonicalize, limits } = this.source;
     const known = canonicalize ? new URL(canonicalize(href)) : url;
-    const response = responseKey(name, normaliseUrl(known), this.details);
+    const response = toggleMark(responseKey(name, normaliseUrl(known), this.details), this.details);
+    const { accept, after } = this.details;
+    // Relative links are resolved against a page's name, so only its query may be renamed.
+    const isRenamed = known.search !== url.search && known.origin + known.pathname === url.origin + url.pathname;
+    const knownAs = isRenamed ? normaliseUrl(known) : undefined;
     const { kind, priority } = this;
     const request = {
-      key: requestKey(response, this.#variant),
+      key: requestKey(response, this.#variant, after !== undefined),
       responseKey: response,
       kind,
       url: href,
       priority,
-      details: this.#json,
+      details: knownAs === undefined ? this.#json : JSON.stringify({ ...this.details, knownAs }),
+      ...(accept && { accept }),
     };
     if (href.length <= limits.maxUrlLength) return request;
     const reason = `its ${href.length} characters are past limits.maxUrlLength of ${limits.maxUrlLength}`;
