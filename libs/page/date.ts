@@ -1,8 +1,9 @@
 import { isTag, type ParentNode } from "domhandler";
-import { isoDate } from "../discovery/dates.ts";
 import { CreelError } from "../errors/errors.ts";
 import { quote } from "../text/quote.ts";
-import { checkTimeZone, offsetMs, withTime } from "./date-time.ts";
+import { type DateFields, dateFrom } from "../values/dates.ts";
+import { isTimeZone, offsetMs } from "../values/time-zones.ts";
+import { withTime } from "./date-time.ts";
 import { fieldOrder, folded, monthsNamed, relativePhrases } from "./date-words.ts";
 import type { PageDocument } from "./document.ts";
 import { supportedTag, unknownLocale } from "./locale.ts";
@@ -21,8 +22,6 @@ interface Context {
   timeZone: string | undefined;
   now: Date;
 }
-
-type Fields = Record<string, string | undefined>;
 
 const MAX_SEARCHED_LENGTH = 10_000;
 /** Between them they have the usual abbreviations: "5 min. ago", "5 mins ago", "5m ago". */
@@ -51,9 +50,11 @@ export function dateIn(source: string | ParentNode, document: PageDocument, opti
   const node = typeof source === "string" ? findElements(document.root, () => true, 1)[0] : source;
   const tag = supportedTag(locale ?? document.languageOf(node ?? null));
   if (locale !== undefined && !tag) throw unknownLocale(locale);
-  if (timeZone !== undefined) checkTimeZone(timeZone);
+  if (timeZone !== undefined && !isTimeZone(timeZone)) {
+    throw new CreelError(`"${timeZone}" is not a known time zone. Give a name such as "Europe/Berlin" or "UTC".`);
+  }
   for (const text of typeof source === "string" ? [source] : textsOf(source, document.isHtml)) {
-    const date = parseDate(text, { tag, timeZone, now: document.fetchedAt });
+    const date = findDate(text, { tag, timeZone, now: document.fetchedAt });
     if (date) return date;
   }
   return null;
@@ -66,7 +67,7 @@ function* textsOf(node: ParentNode, isHtml: boolean): Generator<string> {
   yield textOf(node, isHtml);
 }
 
-function parseDate(written: string, context: Context): string | null {
+function findDate(written: string, context: Context): string | null {
   if (!written) return null;
   const text = folded(written.slice(0, MAX_SEARCHED_LENGTH)).trim();
   const matches = FORMS.flatMap((form) => [...text.matchAll(form)]).sort((first, second) => first.index - second.index);
@@ -92,7 +93,7 @@ function timed(day: string, text: string, match: RegExpExecArray, { timeZone }: 
 }
 
 /** The days or months that the fields may mean, of those that exist. */
-function readingsOf(fields: Fields, tag: string | undefined): string[] {
+function readingsOf(fields: DateFields, tag: string | undefined): string[] {
   const { first, second, third, name, day, year = fields.shortYear ?? fields.shortYear2 } = fields;
   if (third === undefined) {
     const months = name === undefined ? [fields.month] : monthsNamed(name, tag).map(String);
@@ -111,9 +112,11 @@ function readingsOf(fields: Fields, tag: string | undefined): string[] {
 
 function calendarDate(year = "", month = "", day?: string): string | null {
   if (year.length < 2) return null;
-  const fullYear = year.length > 2 ? year : `${Number(year) < 50 ? 20 : 19}${year}`;
-  const date = isoDate(`${fullYear}-${month}-${day ?? 1}`);
-  return date && Number(date.slice(5, 7)) === Number(month) ? date.slice(0, day === undefined ? 7 : 10) : null;
+  return (
+    dateFrom({ year, month, day })
+      ?.toISOString()
+      .slice(0, day === undefined ? 7 : 10) ?? null
+  );
 }
 
 /** Counts from the fetch, and is no more exact than the phrase: "2 months ago" gives a month. */

@@ -1,6 +1,4 @@
-import { lazyPackage } from "../package/lazy.ts";
-
-const cookies = lazyPackage<typeof import("tough-cookie")>("tough-cookie");
+import { parseDate } from "../values/dates.ts";
 
 /** No wait that a site asks for counts as longer than this, about 25 days: the most that a timer or an int4 holds. */
 export const LONGEST_WAIT_MS = 2 ** 31 - 1;
@@ -18,8 +16,6 @@ function askedWaitMs({ "retry-after": value = "", date = "" }: Record<string, st
   // A header that was sent twice, as by a server and its proxy, arrives joined with a comma.
   const seconds = value.split(", ");
   if (seconds.every((part) => /^\d+(\.\d+)?$/.test(part.trim()))) return Math.max(...seconds.map(Number)) * 1000;
-  // The cookie date grammar covers the three forms of an HTTP date, and reads each as GMT.
-  const { parseDate } = cookies();
-  const until = parseDate(value);
-  return until ? until.getTime() - (parseDate(date)?.getTime() ?? now) : null;
+  const [until, sent] = [value, date].map((header) => parseDate(header.split(/(?<=GMT|\d{4}), /)[0]));
+  return until ? until.getTime() - (sent?.getTime() ?? now) : null;
 }

@@ -1,6 +1,7 @@
 import { Cron } from "croner";
 import { z } from "zod";
 import { messageOf } from "../errors/errors.ts";
+import { isTimeZone } from "../values/time-zones.ts";
 import { options } from "../values/validate.ts";
 
 export interface Timetable {
@@ -20,14 +21,6 @@ function faultOfCron(cron: string): string | null {
     return nextTick({ cron, timeZone: "UTC" }, new Date()) ? null : "no date matches it";
   } catch (error) {
     return messageOf(error).replace(/^CronPattern: /, "");
-  }
-}
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
   }
 }
 

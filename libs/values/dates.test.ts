@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { isoDate } from "./dates.ts";
+import { parseDate } from "./dates.ts";
 
 beforeAll(() => vi.stubEnv("TZ", "Pacific/Auckland"));
 afterAll(() => vi.unstubAllEnvs());
@@ -17,9 +17,11 @@ test.each([
   ["Tue, 5 March 24 10:20 PST", "2024-03-05T18:20:00.000Z"],
   ["5 Mar 1998 10:20:30 GMT+0100 (CET)", "1998-03-05T09:20:30.000Z"],
   ["Tue, 05 Mar 2024", "2024-03-05T00:00:00.000Z"],
+  ["Tue Mar  5 10:20:30 2024", "2024-03-05T10:20:30.000Z"],
+  ["Tue Mar 05 10:20:30 +0100 2024", "2024-03-05T09:20:30.000Z"],
   ["March 5, 2024 1:20 PM", "2024-03-05T13:20:00.000Z"],
 ])("%j", (written, iso) => {
-  expect(isoDate(written)).toBe(iso);
+  expect(parseDate(written)?.toISOString()).toBe(iso);
 });
 
 test.each([
@@ -32,5 +34,5 @@ test.each([
   "03/05/2024",
   "5 Foo 2024",
 ])("%j is no date", (written) => {
-  expect(isoDate(written)).toBeNull();
+  expect(parseDate(written)).toBeNull();
 });
