@@ -1,5 +1,4 @@
 /** The entry point of a thread that runs sources' code. It is ended from outside when that code hangs. */
-import { getHeapStatistics } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
 import { UsageError } from "../errors/errors.ts";
 import { settingsOf } from "../source/settings.ts";
@@ -17,9 +16,11 @@ import {
 } from "./protocol.ts";
 import { checkWrittenStarts, startChunks } from "./starts.ts";
 import { EXIT_OUT_OF_MEMORY } from "./thread.ts";
+import { allowMeasuring, heldBytes } from "./thread-memory.ts";
 import { describeUserError } from "./user-error.ts";
 
 Error.stackTraceLimit = 30;
+allowMeasuring();
 
 globalThis.fetch = () => {
   throw new UsageError(
@@ -68,9 +69,8 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
   async parse(params, tasks, { sliceMs, gatherMs } = { sliceMs: Infinity, gatherMs: 0 }) {
     const { handlePage } = handling ?? (await import("./handle-page.ts"));
     const parsed = parseParams(source(), params);
-    // The watchdog sees what one page takes, and not what many have left behind.
-    const { used_heap_size: heapBytes, external_memory: bufferBytes } = getHeapStatistics();
-    if (heapBytes + bufferBytes > memoryBytes) process.exit(EXIT_OUT_OF_MEMORY);
+    // Calls that end before the watchdog's first tick may leave memory behind too.
+    if (heldBytes() > memoryBytes) process.exit(EXIT_OUT_OF_MEMORY);
     const began = performance.now();
     const toSent = pageSender();
     const gathered: SentPage[] = [];

@@ -1,14 +1,15 @@
 import { Worker } from "node:worker_threads";
-import { codeOf } from "../errors/errors.ts";
+import { codeOf, messageOf } from "../errors/errors.ts";
 import { builtPath } from "../package/package.ts";
 import type { PageResult } from "../request/results.ts";
 import type { Bundle } from "../source/bundle.ts";
 import type { SourceSettings } from "../source/settings.ts";
 import { bundleId, type Calls, type FromThread, pageReceiver, type ThreadData } from "./protocol.ts";
+import { heldBytesOf } from "./thread-memory.ts";
 import { describeUserError } from "./user-error.ts";
 
 const TICK_MS = 100;
-const LOADING: CallLimits = { seconds: 60, ignoresMemory: true };
+const LOADING: CallLimits = { seconds: 60 };
 /** Modules cannot be unloaded, so a thread is replaced after this many. */
 const MAX_LOADED = 100;
 /** Trees die young, and a small nursery would copy each of them several times. */
@@ -50,8 +51,6 @@ export interface ThreadOptions {
 interface CallLimits {
   /** For the whole call, or for each of its pages. */
   seconds: number;
-  /** Memory is measured for the whole process, in which the ledger may be starting meanwhile. */
-  ignoresMemory?: boolean;
   onPage?(page: PageResult): void;
 }
 
@@ -59,15 +58,18 @@ interface CallLimits {
 export class Thread {
   readonly #worker: Worker;
   readonly #memoryMb: number;
+  readonly #onOutput: (text: string) => void;
   readonly #loaded = new Map<string, SourceSettings>();
   readonly #progress = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   #selected: string | undefined;
   #isPrepared = false;
+  #isCheckingMemory = false;
   #listener: ((message: FromThread | ThreadDied) => void) | undefined;
   #death: ThreadDied | undefined;
 
   constructor({ memoryMb, onOutput }: ThreadOptions) {
     this.#memoryMb = memoryMb;
+    this.#onOutput = onOutput;
     this.#worker = new Worker(builtPath("libs/sandbox/thread-main.js"), {
       // The flags of a user's own program, such as its loader, are not for this thread.
       execArgv: [],
@@ -152,16 +154,29 @@ export class Thread {
   }
 
   /** Counts ticks and not the clock, so that time in which the whole process was stopped is not the handler's. */
-  #watch({ seconds, ignoresMemory }: CallLimits): NodeJS.Timeout {
-    let [page, ticks, memoryAtFirstTick] = [0, 0, 0];
+  #watch({ seconds }: CallLimits): NodeJS.Timeout {
+    let [page, ticks] = [0, 0];
     return setInterval(() => {
       if (page !== this.#pageInHand) [page, ticks] = [this.#pageInHand, 0];
-      const memory = process.memoryUsage.rss();
-      if (++ticks === 1) memoryAtFirstTick = memory;
-      if (ticks * TICK_MS > seconds * 1000)
+      if (++ticks * TICK_MS > seconds * 1000)
         this.#die(new ThreadDied(`it ran for longer than the limit of ${seconds} s`, true), page);
-      else if (!ignoresMemory && memory - memoryAtFirstTick > this.#memoryBytes) this.#die(this.#outOfMemory(), page);
+      else void this.#checkMemory();
     }, TICK_MS);
+  }
+
+  async #checkMemory(): Promise<void> {
+    // No thread holds more than the whole process does, so most are never interrupted.
+    if (this.#isCheckingMemory || process.memoryUsage.rss() <= this.#memoryBytes) return;
+    this.#isCheckingMemory = true;
+    const listener = this.#listener;
+    const bytes = await heldBytesOf(this.#worker).catch((error) => {
+      if (!this.#death) this.#onOutput(`The memory of a handler cannot be measured: ${messageOf(error)}\n`);
+      return 0;
+    });
+    this.#isCheckingMemory = false;
+    // The inspector swallows a termination that comes while it measures.
+    if (this.#death) void this.#worker.terminate();
+    else if (bytes > this.#memoryBytes && listener === this.#listener) this.#die(this.#outOfMemory());
   }
 
   #outOfMemory(): ThreadDied {
