@@ -1,4 +1,4 @@
-import { codeSpan, destination, escapeText } from "./markdown-syntax.ts";
+import type { Paragraph, PhrasingContent } from "mdast";
 
 export interface Style {
   href?: string | undefined;
@@ -16,23 +16,27 @@ export interface Span {
   imageUrl?: string;
 }
 
-const PUNCTUATION = /[\p{P}\p{S}]/u;
+/** The serialiser passes all that an emphasis holds as the arguments of one call. */
+const MAX_EMPHASISED_SPANS = 10_000;
+/** The serialiser scans a code span once for each backtick of its fence, so code that may need more is written as text. */
+const LONG_FENCE = "`".repeat(16);
 
 export function lineText(spans: Span[]): string {
   const texts = spans.map(({ text, style, imageUrl }) => (imageUrl || style.isDisplay ? " " : text));
   return texts.join("").replace(/\s+/g, " ").trim();
 }
 
-export function lineMarkdown(spans: Span[]): string {
-  const pieces = groups(collapseSpace(spans), ({ style }) => style.href).map(([href, group]) => {
-    const label = emphasised(group);
-    return href ? around(label, (inner) => `[${inner}](${destination(href)})`) : label;
-  });
-  // An exclamation mark before a link would make it an image.
-  return pieces
-    .map((piece, index) => (pieces[index + 1]?.startsWith("[") ? piece.replace(/!$/, "\\!") : piece))
-    .join("")
-    .trim();
+export function lineNodes(spans: Span[]): PhrasingContent[] {
+  const nodes = groups(collapseSpace(spans), ({ style }) => style.href).flatMap(([href, group]) =>
+    href
+      ? around(emphasised(group), (children) => ({ type: "link", url: destination(href), children }))
+      : emphasised(group),
+  );
+  return trimmed(nodes);
+}
+
+export function paragraphOf(lines: PhrasingContent[][]): Paragraph {
+  return { type: "paragraph", children: lines.flatMap((line, index) => (index ? [{ type: "break" }, ...line] : line)) };
 }
 
 function collapseSpace(spans: Span[]): Span[] {
@@ -46,59 +50,83 @@ function collapseSpace(spans: Span[]): Span[] {
   });
 }
 
-/** Marks emphasis only where Markdown will read the marks as such. Elsewhere they would show as asterisks. */
-function emphasised(spans: Span[]): string {
-  const runs = groups(spans, emphasisMark).map(([mark, group]) => ({ mark, inner: unemphasised(group) }));
+/** Keeps emphasis only where plain asterisks can mark it. Elsewhere the letters beside it would become entities. */
+function emphasised(spans: Span[]): PhrasingContent[] {
+  const marksOf = ({ style }: Span) => (style.isCode ? 0 : (style.isStrong ? 2 : 0) + (style.isEmphasised ? 1 : 0));
+  const runs = groups(spans, marksOf).map(([marks, group]) => ({ marks, nodes: unemphasised(group) }));
   let before = " ";
-  const pieces = runs.map(({ mark, inner }, index) => {
-    const after = runs[index + 1]?.inner[0] ?? " ";
-    const fits = mark && canBorder(before, inner[0]) && canBorder(after, inner.at(-1));
-    const piece = fits ? around(inner, (text) => mark + text + mark) : inner;
-    // Two code spans that touch would read as one.
-    const gap = before === "`" && piece.startsWith("`") ? " " : "";
-    before = piece.at(-1) ?? before;
-    return gap + piece;
+  return runs.flatMap(({ marks, nodes }, index) => {
+    const after = edgeOf(runs[index + 1]?.nodes ?? [], 0);
+    const fits = marks > 0 && canBorder(before, edgeOf(nodes, 0)) && canBorder(after, edgeOf(nodes, -1));
+    let marked = nodes;
+    if (fits && nodes.length <= MAX_EMPHASISED_SPANS) {
+      if (marks >= 2) marked = around(marked, (children) => ({ type: "strong", children }));
+      if (marks !== 2) marked = around(marked, (children) => ({ type: "emphasis", children }));
+    }
+    before = edgeOf(marked, -1);
+    return marked;
   });
-  return pieces.join("");
 }
 
-function emphasisMark({ style }: Span): string {
-  return style.isCode ? "" : (style.isStrong ? "**" : "") + (style.isEmphasised ? "*" : "");
+/** The first or last character that nodes are written with. A backtick stands for any mark but an asterisk. */
+function edgeOf(nodes: PhrasingContent[], end: 0 | -1): string {
+  const node = nodes.at(end);
+  if (!node || node.type === "text") return node?.value.at(end) ?? " ";
+  return "children" in node ? "*" : "`";
 }
 
-function canBorder(outside: string, inside = " "): boolean {
+function canBorder(outside: string, inside: string): boolean {
   if (inside === " " || outside === " ") return true;
-  return outside !== "*" && (PUNCTUATION.test(outside) || /[\p{L}\p{N}]/u.test(inside));
+  return outside !== "*" && (/[\p{P}\p{S}]/u.test(outside) || /[\p{L}\p{N}]/u.test(inside));
 }
 
-function unemphasised(spans: Span[]): string {
+function unemphasised(spans: Span[]): PhrasingContent[] {
   const kindOf = ({ imageUrl, style }: Span) => (imageUrl ? "image" : style.isCode ? "code" : "text");
-  const pieces = groups(spans, kindOf).map(([kind, group]) => {
-    if (kind === "image") return group.map(imageMarkdown).join("");
-    const text = group.map((span) => span.text).join("");
-    return kind === "code" ? around(text, codeSpan) : escapeText(text);
+  return groups(spans, kindOf).flatMap(([kind, group]): PhrasingContent[] => {
+    if (kind === "image") {
+      return group.map(({ text, imageUrl = "" }) => ({ type: "image", alt: text.trim(), url: destination(imageUrl) }));
+    }
+    const value = group.map((span) => span.text).join("");
+    const nodes: PhrasingContent[] = [{ type: "text", value }];
+    const isCode = kind === "code" && !value.includes(LONG_FENCE);
+    return isCode ? around(nodes, () => ({ type: "inlineCode", value: value.trim() })) : nodes;
   });
-  return pieces.join("");
 }
 
-function imageMarkdown({ text, imageUrl = "" }: Span): string {
-  return `![${escapeText(text.trim())}](${destination(imageUrl)})`;
+/** Percent-encoding is read alike by every dialect, and in a table's cell. */
+function destination(url: string): string {
+  return url
+    .replace(/[\s<>\\|`]/g, encodeURIComponent)
+    .replaceAll("(", "%28")
+    .replaceAll(")", "%29");
 }
 
-/** Wraps a text, and leaves the spaces at its ends outside. */
-function around(text: string, wrap: (inner: string) => string): string {
-  const inner = text.trim();
-  return inner ? (text.startsWith(" ") ? " " : "") + wrap(inner) + (text.endsWith(" ") ? " " : "") : text;
+/** Wraps nodes, and leaves the spaces at their ends outside. */
+function around(nodes: PhrasingContent[], wrap: (inner: PhrasingContent[]) => PhrasingContent): PhrasingContent[] {
+  const inner = trimmed(nodes);
+  const space = (end: 0 | -1): PhrasingContent[] => (edgeOf(nodes, end) === " " ? [{ type: "text", value: " " }] : []);
+  return inner.length > 0 ? [...space(0), wrap(inner), ...space(-1)] : nodes;
+}
+
+/** Also joins texts that touch, as the serialiser would miss a mark that is split between two. */
+function trimmed(nodes: PhrasingContent[]): PhrasingContent[] {
+  return groups(nodes, ({ type }) => type).flatMap(([type, group], index, all) => {
+    if (type !== "text") return group;
+    let value = group.map((node) => (node.type === "text" ? node.value : "")).join("");
+    if (index === 0) value = value.trimStart();
+    if (index === all.length - 1) value = value.trimEnd();
+    return value ? { type, value } : [];
+  });
 }
 
 /** Neighbours that have the same key. */
-function groups<Key>(spans: Span[], keyOf: (span: Span) => Key): [Key, Span[]][] {
-  const found: [Key, Span[]][] = [];
-  for (const span of spans) {
-    const key = keyOf(span);
+function groups<Item, Key>(items: Item[], keyOf: (item: Item) => Key): [Key, Item[]][] {
+  const found: [Key, Item[]][] = [];
+  for (const item of items) {
+    const key = keyOf(item);
     const last = found.at(-1);
-    if (last && last[0] === key) last[1].push(span);
-    else found.push([key, [span]]);
+    if (last && last[0] === key) last[1].push(item);
+    else found.push([key, [item]]);
   }
   return found;
 }

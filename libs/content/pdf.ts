@@ -1,8 +1,9 @@
+import type { Heading, Text } from "mdast";
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { CreelError, messageOf } from "../errors/errors.ts";
-import { escapeText, headingOf, paragraphOf } from "./markdown-syntax.ts";
+import { markdownOf } from "./markdown.ts";
 import { type Line, linesOf, type Paragraph, paragraphsOf } from "./pdf-layout.ts";
-import { joinBlocks, type Rendering } from "./render.ts";
+import { joinRenderings, type Rendering } from "./render.ts";
 
 export interface PdfContent extends Rendering {
   title: string | null;
@@ -28,7 +29,7 @@ export async function readPdf(bytes: Uint8Array, name: string): Promise<PdfConte
     (typeof info[key] === "string" && info[key].replace(/[\s\p{Cc}]+/gu, " ").trim()) || null;
   const { PDFDateString } = await getResolvedPDFJS();
   return {
-    ...joinBlocks(paragraphs.map(rendered)),
+    ...joinRenderings(paragraphs.map(rendered)),
     title: field("Title") ?? paragraphs.find((paragraph) => paragraph.headingLevel === 1)?.text ?? null,
     author: field("Author"),
     date: PDFDateString.toDateObject(field("CreationDate") ?? "")?.toISOString() ?? null,
@@ -56,7 +57,9 @@ async function linesOfPage(pdf: PdfDocument, number: number): Promise<Line[]> {
 }
 
 function rendered({ text, headingLevel }: Paragraph): Rendering {
-  if (headingLevel) return { text, markdown: headingOf(headingLevel, escapeText(text)) };
-  const item = /^[•◦▪‣] ?(.+)/.exec(text)?.[1];
-  return { text, markdown: (item ? "- " : "") + paragraphOf([escapeText(item ?? text)]) };
+  const item = headingLevel ? undefined : /^[•◦▪‣] ?(.+)/.exec(text)?.[1];
+  const children: Text[] = [{ type: "text", value: item ?? text }];
+  const depth = headingLevel as Heading["depth"];
+  const markdown = markdownOf([headingLevel ? { type: "heading", depth, children } : { type: "paragraph", children }]);
+  return { text, markdown: (item ? "- " : "") + markdown };
 }

@@ -25,6 +25,13 @@ test.each([
   ["Wow!<a href='../b (1)'>x</a> <a href=#top>y</a>", "Wow\\![x](http://x.test/b%20%281%29) [y](http://x.test/a/#top)"],
   ["<a href=' JaVa\nscript:go()'>x</a> <a href=data:text/html,x>y</a><img src=javascript:x>", "x y"],
   ["<img src=data:image/gif,x data-src=b.png alt='[b]'>", "![\\[b\\]](http://x.test/a/b.png)"],
+  ["<a href='/~a?b[]=1&c=2'>R&D ~ &amp;amp;</a>", "[R&D \\~ \\&amp;](http://x.test/~a?b[]=1&c=2)"],
+  [
+    "<a href=u>http://x.test/a/u</a><img src=i alt='<b>'>",
+    "[http://x.test/a/u](http://x.test/a/u)![&lt;b>](http://x.test/a/i)",
+  ],
+  ["<ul><li>a</ul><ul><li>b</ul>", "- a\n\n- b"],
+  ["a<b>“b”</b>c <b><i>d</i></b>", "a“b”c ***d***"],
   ["<a href=p><h3>Name</h3><p>Price</a>", "### [Name](http://x.test/a/p)\n\n[Price](http://x.test/a/p)"],
 ])("writes %j", (html, markdown) => expect(rendered(html).markdown).toBe(markdown));
 

@@ -1,6 +1,7 @@
+import type { BlockContent, Heading, ListItem, PhrasingContent, TableRow } from "mdast";
 import { Addresses } from "./addresses.ts";
-import { lineMarkdown, lineText, type Span, type Style } from "./inline.ts";
-import { codeBlock, headingOf, paragraphOf } from "./markdown-syntax.ts";
+import { lineNodes, lineText, paragraphOf, type Span, type Style } from "./inline.ts";
+import { markdownOf } from "./markdown.ts";
 import { type Box, boxesIn, isBlock, isBox, isHeading, type Part, textIn } from "./outline.ts";
 import { gridOf, isDataTable } from "./tables.ts";
 
@@ -8,6 +9,12 @@ import { gridOf, isDataTable } from "./tables.ts";
 export interface Rendering {
   text: string;
   markdown: string;
+}
+
+/** Content as plain text, and as nodes of Markdown's syntax tree. */
+interface Content<Node = BlockContent> {
+  text: string;
+  nodes: Node[];
 }
 
 /** Each level indents every line under it. Deeper lists and quotations are written at this level. */
@@ -22,16 +29,21 @@ const STYLES = new Map<string, Style>([
 
 /** Writes a box as plain text and as CommonMark with GitHub's tables. */
 export function render(box: Box, resolve: (href: string) => string | null): Rendering {
-  return joinBlocks(new Flow(new Addresses(resolve), 0).read([box], {}));
+  const { text, nodes } = joined(new Flow(new Addresses(resolve), 0).read([box], {}));
+  return { text, markdown: markdownOf(nodes) };
 }
 
-export function joinBlocks(blocks: Rendering[], separator = "\n\n"): Rendering {
-  const join = (form: keyof Rendering) =>
-    blocks
-      .map((block) => block[form])
-      .filter(Boolean)
-      .join(separator);
-  return { text: join("text"), markdown: join("markdown") };
+export function joinRenderings(parts: Rendering[]): Rendering {
+  return { text: joinTexts(parts.map(({ text }) => text)), markdown: joinTexts(parts.map(({ markdown }) => markdown)) };
+}
+
+function joinTexts(texts: string[], separator = "\n\n"): string {
+  return texts.filter(Boolean).join(separator);
+}
+
+function joined<Node>(parts: Content<Node>[], separator?: string): Content<Node> {
+  const texts = parts.map(({ text }) => text);
+  return { text: joinTexts(texts, separator), nodes: parts.flatMap(({ nodes }) => nodes) };
 }
 
 /** Gathers the blocks of one container: the page, a list's item or a quotation. */
@@ -39,9 +51,9 @@ class Flow {
   readonly #addresses: Addresses;
   /** How deep the container is. A heading or a table's cell, which can hold one line only, is at `"line"`. */
   readonly #nesting: number | "line";
-  readonly #blocks: Rendering[] = [];
+  readonly #blocks: Content[] = [];
   /** The open paragraph: its finished lines, and its last one. */
-  #lines: Rendering[] = [];
+  #lines: Content<PhrasingContent>[] = [];
   #spans: Span[] = [];
 
   constructor(addresses: Addresses, nesting: number | "line") {
@@ -49,7 +61,7 @@ class Flow {
     this.#nesting = nesting;
   }
 
-  read(parts: Part[], style: Style): Rendering[] {
+  read(parts: Part[], style: Style): Content[] {
     for (const part of parts) this.#add(part, style);
     this.#endParagraph();
     return this.#blocks;
@@ -70,7 +82,7 @@ class Flow {
       this.#endParagraph();
       const block = this.#nesting === "line" ? null : this.#structure(part, style, this.#nesting);
       if (!block) for (const child of part.children) this.#add(child, style);
-      else if (block.markdown) this.#blocks.push(block);
+      else if (block.nodes.length > 0) this.#blocks.push(block);
       this.#endParagraph();
     }
   }
@@ -96,28 +108,29 @@ class Flow {
   }
 
   /** A block for which Markdown has a form of its own, or null for one that is just paragraphs. */
-  #structure(box: Box, style: Style, nesting: number): Rendering | null {
+  #structure(box: Box, style: Style, nesting: number): Content | null {
     if (isHeading(box)) {
-      const { text, markdown } = this.#line(box, style);
-      return { text, markdown: markdown && headingOf(Number(box.name[1]), markdown) };
+      const { text, nodes: children } = this.#line(box, style);
+      const depth = Number(box.name[1]) as Heading["depth"];
+      return { text, nodes: children.length > 0 ? [{ type: "heading", depth, children }] : [] };
     }
     if (box.name === "pre") return preformatted(box);
-    if (box.name === "hr") return { text: "", markdown: "***" };
+    if (box.name === "hr") return { text: "", nodes: [{ type: "thematicBreak" }] };
     if (box.name === "table") return isDataTable(box) ? this.#table(box, style) : null;
     if (nesting >= MAX_NESTING) return null;
     if (box.name === "ul" || box.name === "ol") return this.#list(box, style, nesting + 1);
     if (box.name !== "blockquote") return null;
-    const { text, markdown } = joinBlocks(new Flow(this.#addresses, nesting + 1).read(box.children, style));
-    return { text, markdown: markdown && prefixLines(markdown, "> ", "> ") };
+    const { text, nodes: children } = joined(new Flow(this.#addresses, nesting + 1).read(box.children, style));
+    return { text, nodes: children.length > 0 ? [{ type: "blockquote", children }] : [] };
   }
 
-  #line(box: Box, style: Style): Rendering {
+  #line(box: Box, style: Style): Content<PhrasingContent> {
     const flow = new Flow(this.#addresses, "line");
     for (const child of box.children) flow.#add(child, style);
-    return { text: lineText(flow.#spans), markdown: lineMarkdown(flow.#spans) };
+    return { text: lineText(flow.#spans), nodes: lineNodes(flow.#spans) };
   }
 
-  #list(list: Box, style: Style, nesting: number): Rendering {
+  #list(list: Box, style: Style, nesting: number): Content {
     // What stands between items, as a nested list often does, belongs to the item before it.
     const items: Part[][] = [];
     for (const child of list.children) {
@@ -128,31 +141,30 @@ class Flow {
     const written = items
       .map((parts) => new Flow(this.#addresses, nesting).read(parts, style))
       .filter((blocks) => blocks.length > 0)
-      .map((blocks, index) => {
-        const marker = list.name === "ol" ? `${start + index}. ` : "- ";
-        const isTight = blocks.length === 2 && /^(?:-|1\.) /.test(blocks[1]?.markdown ?? "");
-        const { text, markdown } = joinBlocks(blocks, isTight ? "\n" : "\n\n");
-        return { text, markdown: prefixLines(markdown, marker, " ".repeat(marker.length)) };
+      .map((blocks): Content<ListItem> => {
+        const second = blocks[1]?.nodes[0];
+        const isTight = blocks.length === 2 && second?.type === "list" && (!second.ordered || second.start === 1);
+        const { text, nodes: children } = joined(blocks, isTight ? "\n" : "\n\n");
+        return { text, nodes: [{ type: "listItem", spread: !isTight, children }] };
       });
-    return joinBlocks(written, "\n");
+    const { text, nodes: children } = joined(written, "\n");
+    const ordered = list.name === "ol";
+    return { text, nodes: children.length > 0 ? [{ type: "list", ordered, start, spread: false, children }] : [] };
   }
 
-  #table(table: Box, style: Style): Rendering | null {
+  #table(table: Box, style: Style): Content | null {
     const grid = gridOf(table);
     if (!grid) return null;
-    const rows = grid.map((slots) => {
-      const cells = slots.map((cell) => (cell ? this.#line(cell, style) : { text: "", markdown: "" }));
-      return {
-        text: cells
-          .map(({ text }) => text)
-          .join("\t")
-          .trimEnd(),
-        markdown: `| ${cells.map(({ markdown }) => markdown.replaceAll("|", "\\|")).join(" | ")} |`,
-      };
+    const rows = grid.map((slots): Content<TableRow> => {
+      const cells = slots.map((cell) => (cell ? this.#line(cell, style) : { text: "", nodes: [] }));
+      const text = cells.map((cell) => cell.text).join("\t");
+      const children = cells.map(({ nodes }) => ({ type: "tableCell" as const, children: nodes }));
+      return { text: text.trimEnd(), nodes: [{ type: "tableRow", children }] };
     });
-    rows.splice(1, 0, { text: "", markdown: `|${" --- |".repeat(grid[0]?.length ?? 0)}` });
+    const { text, nodes: children } = joined(rows, "\n");
     const captions = table.children.filter((child) => isBox(child) && child.name === "caption");
-    return joinBlocks([...new Flow(this.#addresses, MAX_NESTING).read(captions, style), joinBlocks(rows, "\n")]);
+    const above = new Flow(this.#addresses, MAX_NESTING).read(captions, style);
+    return joined([...above, { text, nodes: [{ type: "table", children }] }]);
   }
 
   #endLine(): void {
@@ -163,17 +175,17 @@ class Flow {
   #takeLine(): boolean {
     if (this.#nesting === "line") this.#spans.push({ text: " ", style: {} });
     if (this.#nesting === "line" || this.#spans.length === 0) return false;
-    const line = { text: lineText(this.#spans), markdown: lineMarkdown(this.#spans) };
+    const line = { text: lineText(this.#spans), nodes: lineNodes(this.#spans) };
     this.#spans = [];
-    if (line.markdown) this.#lines.push(line);
-    return line.markdown !== "";
+    if (line.nodes.length > 0) this.#lines.push(line);
+    return line.nodes.length > 0;
   }
 
   #endParagraph(): void {
     this.#takeLine();
     if (this.#lines.length === 0) return;
-    const { text } = joinBlocks(this.#lines, "\n");
-    this.#blocks.push({ text, markdown: paragraphOf(this.#lines.map((line) => line.markdown)) });
+    const { text } = joined(this.#lines, "\n");
+    this.#blocks.push({ text, nodes: [paragraphOf(this.#lines.map((line) => line.nodes))] });
     this.#lines = [];
   }
 }
@@ -185,14 +197,14 @@ function raised(number: string): string {
     .replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹".charAt(Number(digit)));
 }
 
-function preformatted(pre: Box): Rendering {
+function preformatted(pre: Box): Content {
   const code = codeIn(pre).replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
   const named = [...boxesIn(pre, ({ name }) => name === "code"), pre, pre.parent, pre.parent?.parent];
   const languages = named.map((box) => {
     const written = box?.attribs["data-language"] ?? box?.attribs["data-lang"];
     return LANGUAGE_CLASS.exec(written ? `lang-${written}` : (box?.attribs.class ?? ""))?.[1];
   });
-  return { text: code, markdown: code && codeBlock(code, languages.find(Boolean) ?? "") };
+  return { text: code, nodes: code ? [{ type: "code", lang: languages.find(Boolean), value: code }] : [] };
 }
 
 /** Highlighters put each line in a block of its own, or end it with a `<br>`. */
@@ -201,9 +213,4 @@ function codeIn(part: Part): string {
   if (part.name === "br") return "\n";
   const code = part.children.map(codeIn).join("");
   return isBlock(part) && !code.endsWith("\n") ? `${code}\n` : code;
-}
-
-function prefixLines(text: string, first: string, rest: string): string {
-  const prefixed = (line: string, index: number) => (line ? (index === 0 ? first : rest) + line : rest.trimEnd());
-  return text.split("\n").map(prefixed).join("\n");
 }

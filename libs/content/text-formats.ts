@@ -1,16 +1,18 @@
-import { codeBlock, escapeText, paragraphOf } from "./markdown-syntax.ts";
+import { paragraphOf } from "./inline.ts";
+import { markdownOf } from "./markdown.ts";
 import type { Rendering } from "./render.ts";
 
 export function fromPlainText(text: string): Rendering {
-  const lines = text.split(/\r\n?|\n/).map((line) => escapeText(line.trim()));
+  const lines = text.split(/\r\n?|\n/).map((line) => line.trim());
   const paragraphs = lines
     .join("\n")
     .trim()
-    .split(/\n{2,}/);
-  return { text, markdown: paragraphs.map((paragraph) => paragraphOf(paragraph.split("\n"))).join("\n\n") };
+    .split(/\n{2,}/)
+    .map((paragraph) => paragraphOf(paragraph.split("\n").map((value) => [{ type: "text", value }])));
+  return { text, markdown: markdownOf(paragraphs) };
 }
 
 /** JSON, XML and the like, whose layout is part of their meaning. */
-export function fromData(text: string, language: string): Rendering {
-  return { text, markdown: codeBlock(text.trimEnd(), language) };
+export function fromData(text: string, lang: string): Rendering {
+  return { text, markdown: markdownOf([{ type: "code", lang, value: text.trimEnd() }]) };
 }

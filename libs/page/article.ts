@@ -1,7 +1,7 @@
 import { Document, type ParentNode } from "domhandler";
 import { mainContentOf } from "../content/main-content.ts";
 import { outlineOf } from "../content/outline.ts";
-import { joinBlocks, render } from "../content/render.ts";
+import { joinRenderings, render } from "../content/render.ts";
 import { fromData, fromPlainText } from "../content/text-formats.ts";
 import { CreelError } from "../errors/errors.ts";
 import { quote } from "../text/quote.ts";
@@ -94,7 +94,7 @@ function fromSelection(document: PageDocument, selector: string): Article {
     .filter((element) => !isInMatch(element))
     .map((element) => render(outlineOf(new Document([element])), (href) => document.urls.absolute(href)));
   const { claims, ...facts } = readArticleFacts(document);
-  return { kind: "page", title: claims.titles[0] ?? null, ...joinBlocks(parts), ...facts };
+  return { kind: "page", title: claims.titles[0] ?? null, ...joinRenderings(parts), ...facts };
 }
 
 async function fromMarkdown(markdown: string): Promise<Pick<Article, "title" | "text" | "markdown">> {
