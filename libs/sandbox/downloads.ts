@@ -1,16 +1,19 @@
 import querystring from "node:querystring";
+import { lazyPackage } from "../package/lazy.ts";
 import { askedUrl } from "../request/identity.ts";
 import { mediaTypeOf } from "../request/media-type.ts";
 import type { RequestDetails } from "../request/request.ts";
 import type { PageOutput } from "./page-output.ts";
 import type { PageTask } from "./protocol.ts";
 
-function fileName(headers: Record<string, string>, url: string): string {
-  const disposition = headers["content-disposition"] ?? "";
-  const encoded = /filename\*=utf-8'[^']*'([^;]+)/i.exec(disposition)?.[1];
-  const plain = /filename="([^"]+)"|filename=([^;]+)/i.exec(disposition)?.slice(1).find(Boolean);
+const contentDisposition = lazyPackage<typeof import("content-disposition")>("content-disposition");
+
+/** The name that the server gives, else the last segment of the URL. */
+export function fileName(headers: Record<string, string>, url: string): string {
+  // Some servers leave out the type, or the semicolon after it.
+  const parameters = (headers["content-disposition"] ?? "").replace(/^(?:attachment|inline)?[,:]?/i, ";");
   const lastSegment = new URL(url).pathname.split("/").findLast(Boolean) ?? "index";
-  return encoded ? querystring.unescape(encoded) : (plain?.trim() ?? querystring.unescape(lastSegment));
+  return contentDisposition().parse(parameters).parameters.filename || querystring.unescape(lastSegment);
 }
 
 export function emitFile(output: PageOutput, task: PageTask, { download, data, knownAs }: RequestDetails): void {
