@@ -6,8 +6,7 @@ import { type Connection, IDLE_MS, MAX_HEAD_BYTES, type Receiver, type Transfer 
 import { HeadFilter } from "./http1-head-filter.ts";
 import type { Message } from "./message.ts";
 
-/** The package's index would also load fetch, web sockets, caches and mocks, which take longer than all of this. */
-const clientClass = lazyPackage<typeof Client>("undici/lib/dispatcher/client.js");
+const undici = lazyPackage<typeof import("undici")>("undici");
 
 const CLIENT_OPTIONS = {
   maxHeaderSize: MAX_HEAD_BYTES,
@@ -42,7 +41,7 @@ export class Http1Connection implements Connection {
       return chunk && this.#headFilter ? this.#headFilter.filter(chunk) : chunk;
     };
 
-    this.#client = new (clientClass())(NO_ORIGIN, {
+    this.#client = new (undici().Client)(NO_ORIGIN, {
       ...CLIENT_OPTIONS,
       // undici asks again only when the socket is gone. It cannot take an answer within the call.
       connect: (_options, callback) =>
