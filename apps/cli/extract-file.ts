@@ -49,7 +49,6 @@ async function taskOf(path: string, maxBytes: number): Promise<PageTask> {
     kind: "page",
     isStart: true,
     priority: 0,
-    wasReleased: false,
     size: body.length,
     details: JSON.stringify({ handler: "parse", data: { url: path } }),
     response: { ...head, fetchedAt: fetchedAt.toISOString() },

@@ -21,7 +21,7 @@ export function stateOf({ state, interrupted, release, mode }: Report): string {
 
 export function reportText(report: Report): string {
   const { requests, network, records, checks } = report;
-  const { conflicts: _, ...changes } = records;
+  const { conflicts: _, unconfirmed, unlinked, ...changes } = records;
   const { fetched, notModified, fromStore, retries } = network;
   const took = report.endedAt ? ` in ${formatDuration(Date.parse(report.endedAt) - Date.parse(report.startedAt))}` : "";
   const failedChecks = checks.filter(({ passed }) => !passed);
@@ -36,10 +36,15 @@ export function reportText(report: Report): string {
       `${amounts({ fetched, "not modified": notModified, "from the store": fromStore, retries })}, ${formatBytes(network.bytes)}, hit rate ${Math.round(network.hitRate * 100)}%`,
     ],
     ["records", amounts(changes)],
+    ["kept", unconfirmed + unlinked > 0 ? amounts({ unconfirmed, unlinked }) : ""],
     ["dropped", listed(report.dropped)],
+    ["stripped", listed(report.stripped)],
     ["counters", listed(report.counters)],
     ["checks", checks.length > 0 ? `${checks.length - failedChecks.length} of ${checks.length} passed` : ""],
-    ...failedChecks.map(({ name, detail }) => ["", `FAILED ${name}: ${detail}`]),
+    ...failedChecks.flatMap(({ name, detail, examples = [] }) => [
+      ["", `FAILED ${name}: ${detail}`],
+      ...examples.map((example) => ["", `  ${example}`]),
+    ]),
     ["licence", report.license?.name ?? ""],
     ...report.notes.map((note) => ["note", note]),
   ];

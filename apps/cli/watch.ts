@@ -75,10 +75,13 @@ export async function conclude(session: Session, report: Report): Promise<ExitSt
   if (state === "incomplete" && report.mode !== "preview") {
     const mend =
       total > 0
-        ? `"creel failures ${source}" lists all ${total} failure(s), and "creel retry ${source}" runs them again. `
-        : "";
-    screen.say(`The run is incomplete, so nothing was released. ${mend}"creel release ${source}" accepts it as it is`);
-    if (report.records.removed > 0 || report.records.rejected > 0)
+        ? `"creel failures ${source}" lists all ${total} failure(s), and "creel retry ${source}" runs them again`
+        : `If the site had a bad day, "creel retry ${source}" crawls it again`;
+    const reason = report.checks.find(({ passed }) => !passed)?.detail;
+    screen.say(`The run is incomplete, so nothing was released: ${reason}`);
+    screen.say(`${mend}. "creel release ${source}" accepts it as it is`);
+    const hasDrifted = report.checks.some(({ name, passed }) => !passed && name.includes(".drift."));
+    if (hasDrifted || report.records.removed > 0 || report.records.rejected > 0)
       screen.say('If the site was redesigned, "creel repair" with the source\'s file proposes new selectors');
   }
   return EXIT.incomplete;

@@ -21,7 +21,6 @@ function taskOf({ handler, data, response, body }: HandlerInput): PageTask {
     details: JSON.stringify({ handler, data }),
     isStart: false,
     priority: 0,
-    wasReleased: false,
     response: { ...response, engine: "http", sha256: null },
     size: body.length,
     member: null,

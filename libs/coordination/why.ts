@@ -3,6 +3,7 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { findRun, type Run } from "../ledger/runs.ts";
 import { anchorsAt } from "../ledger/sites.ts";
 import { tracedRequestSchema, traceRecords, traceUrl } from "../ledger/trace.ts";
+import { findVerdicts } from "../ledger/verdicts.ts";
 import { normaliseUrl, responseKey } from "../request/identity.ts";
 import { bareHost, isHttp, type OutOfScope, Scope } from "../request/scope.ts";
 
@@ -15,10 +16,24 @@ export const whySchema = tracedRequestSchema.partial().extend({
     .describe("done, skipped, failed or open; out-of-scope or unknown where the run has no such request"),
   reason: z.string().nullable(),
   record: z.unknown().optional().describe("The record that was asked about, with its provenance"),
+  verdicts: z
+    .array(
+      z.object({
+        kind: z.string(),
+        id: z.string(),
+        verdict: z.enum(["removed", "unconfirmed", "unlinked"]),
+        reason: z.string(),
+        run: z.string(),
+        since: z.string().nullable().describe("Since when releases have kept it in doubt"),
+      }),
+    )
+    .describe("Why that record, or those that the URL used to give, were kept or removed"),
   others: z.array(tracedRequestSchema).describe("Further requests for the URL, with other handlers or data"),
 });
 
 export type Why = z.output<typeof whySchema>;
+
+type Trace = Omit<Why, "verdicts">;
 
 const OUT_OF_SCOPE: Record<OutOfScope, string> = {
   scheme: "it is not an HTTP URL",
@@ -31,7 +46,7 @@ function about(run: Run): Pick<Why, "source" | "run" | "parserVersion" | "others
   return { source: run.source, run: String(run.id), parserVersion: run.parserVersion, others: [] };
 }
 
-async function whyUrl(ledger: Ledger, run: Run, url: URL): Promise<Why> {
+async function whyUrl(ledger: Ledger, run: Run, url: URL): Promise<Trace> {
   url.hash = "";
   const [first, ...others] = await traceUrl(ledger, run.id, url.href, responseKey(run.source, normaliseUrl(url), {}));
   if (first) return { ...about(run), ...first, others };
@@ -44,8 +59,7 @@ async function whyUrl(ledger: Ledger, run: Run, url: URL): Promise<Why> {
   return { ...about(run), url: url.href, state: "unknown", reason };
 }
 
-/** What became of a URL in a run, or where the record with that id came from. */
-export async function why(ledger: Ledger, run: Run, subject: string): Promise<Why> {
+async function trace(ledger: Ledger, run: Run, subject: string): Promise<Trace> {
   const url = URL.parse(subject);
   const ofUrl = url && isHttp(url) ? await whyUrl(ledger, run, url) : null;
   if (ofUrl?.path) return ofUrl;
@@ -64,5 +78,15 @@ export async function why(ledger: Ledger, run: Run, subject: string): Promise<Wh
     ...request,
     others,
     record: found.record,
+  };
+}
+
+/** What became of a URL in a run, or where the record with that id came from, and why it was kept or removed. */
+export async function why(ledger: Ledger, run: Run, subject: string): Promise<Why> {
+  const url = URL.parse(subject);
+  const key = url && isHttp(url) ? responseKey(run.source, normaliseUrl(url), {}) : null;
+  return {
+    ...(await trace(ledger, run, subject)),
+    verdicts: await findVerdicts(ledger, run, { id: subject, responseKey: key }),
   };
 }

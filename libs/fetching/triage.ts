@@ -33,6 +33,7 @@ function canReuse(attempt: Attempt, stored: NonNullable<FetchClaim["stored"]>): 
   return (
     stored.own ||
     (!attempt.claim.site.offline &&
+      !attempt.claim.probe &&
       Date.now() - Date.parse(stored.fetchedAt) < (attempt.details.reuseMs ?? Number.NEGATIVE_INFINITY))
   );
 }

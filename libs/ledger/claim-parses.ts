@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
-import type { RequestKind, StoredResponse } from "../request/request.ts";
+import type { Probe, RequestKind, StoredResponse } from "../request/request.ts";
 import type { StoredBody } from "./bodies.ts";
 import { inMs, RUN_IS_ACTIVE } from "./fragments.ts";
 import { type Claim, LEASE_MS } from "./leases.ts";
 import type { Session } from "./ledger.ts";
 import type { Run } from "./runs.ts";
 import { sql } from "./sql.ts";
-import { releasedBefore } from "./yardstick.ts";
 
 export interface ParseClaim extends Claim {
+  /** The request's own key, or for a second look at a list, that of the first. */
+  page: string;
   /** The same for every request that ends at this page with this handler and data. */
   pageKey: string;
   kind: RequestKind;
@@ -16,18 +17,17 @@ export interface ParseClaim extends Claim {
   /** A RequestDetails, as JSON. */
   details: string;
   isStart: boolean;
+  probe: Probe | null;
   priority: number;
   suspect: boolean;
   strikes: number;
   /** Null for the run's discovery. */
   response: StoredResponse | null;
   body: StoredBody | null;
-  /** The response is an error other than "gone", where the last release had a page. */
-  wasReleased: boolean;
 }
 
 /** A claim with its response and body side by side, which costs Postgres far less than JSON. */
-type ClaimRow = Omit<ParseClaim, "response" | "body" | "wasReleased"> &
+type ClaimRow = Omit<ParseClaim, "response" | "body"> &
   Omit<StoredResponse, "url" | "fetchedAt"> &
   Omit<StoredBody, "sha256" | "size"> & {
     place: number;
@@ -36,15 +36,15 @@ type ClaimRow = Omit<ParseClaim, "response" | "body" | "wasReleased"> &
     size: number | null;
   };
 
-function toClaim(row: ClaimRow, wasReleased: boolean): ParseClaim {
-  const { id, lease, pageKey, kind, url, details, isStart, priority, suspect, strikes } = row;
+function toClaim(row: ClaimRow): ParseClaim {
+  const { id, lease, page, pageKey, kind, url, details, isStart, probe, priority, suspect, strikes } = row;
   const { landedUrl, status, headers, engine, fetchedAt, sha256, attachments, size, segment, offset, length } = row;
   const response =
     landedUrl === null
       ? null
       : { url: landedUrl, status, headers, engine, fetchedAt: fetchedAt.toISOString(), sha256, attachments };
   const body = sha256 === null || size === null ? null : { sha256, size, segment, offset, length };
-  return { id, lease, pageKey, kind, url, details, isStart, priority, suspect, strikes, response, body, wasReleased };
+  return { id, lease, page, pageKey, kind, url, details, isStart, probe, priority, suspect, strikes, response, body };
 }
 
 /**
@@ -68,11 +68,10 @@ export async function claimParses(session: Session, run: Run, limit: number, max
     )
     update requests r set state = 'parsing', lease = ${randomUUID()}, due_at = ${inMs(LEASE_MS)}
     from sized where r.id = sized.id and (place = 1 or not past_suspect and coalesce(bytes, 0) <= ${maxBytes})
-    returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, priority, suspect, strikes, place,
+    returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, probe, priority, suspect, strikes, place,
+      case probe when 'again' then (select key from requests where id = r.parent) else key end as page,
       landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`);
-  const refused = rows.filter(({ status }) => status >= 400 && status !== 404 && status !== 410).map(({ id }) => id);
-  const released = refused.length > 0 ? await releasedBefore(session, run, refused) : new Set();
-  return rows.sort((a, b) => a.place - b.place).map((row) => toClaim(row, released.has(row.id)));
+  return rows.sort((a, b) => a.place - b.place).map(toClaim);
 }
 
 /** Written before a suspect is parsed, since the process may not live to say that it tried. */

@@ -1,5 +1,5 @@
-import { addCount, addCounts, type Counts, endingName, requestCounts } from "../request/counts.ts";
-import { isCounted, isListing } from "../request/request.ts";
+import { addCount, addCounts, type Counts, endingName, requestCounts, totalOf } from "../request/counts.ts";
+import { type Ending, isCounted, isListing, skipped } from "../request/request.ts";
 import type { Link, PageResult } from "../request/results.ts";
 import { storableText } from "../values/json.ts";
 import { type Added, addRequests, type PlacedRequest } from "./add-requests.ts";
@@ -64,7 +64,7 @@ function applyScope(page: ParsedPage, hosts: ReadonlySet<string>): ScopedPage {
 /** Keeps counters that are named after crawled text from growing the run's row without end. */
 function boundCounters(run: LockedRun, tally: Counts): void {
   for (const [name, amount] of Object.entries(tally)) {
-    const group = /^(counter|dropped)\./.exec(name)?.[1];
+    const group = /^(counter|dropped|stripped)\./.exec(name)?.[1];
     if (!group || name in run.counts || Object.keys(run.counts).length < MAX_COUNTERS) continue;
     delete tally[name];
     addCount(tally, `${group}.other`, amount);
@@ -86,7 +86,7 @@ function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[],
   // With one start URL, any move of it is known before the first link.
   const scopeMayGrow = (run.counts.starts ?? 0) > 1;
   const rejections: object[] = [];
-  const rows = pages.map(({ claim, result: { ending, rejections: rejected }, offsite, tally }) => {
+  const rows = pages.map(({ claim, result: { ending, rejections: rejected, traits }, offsite, tally }) => {
     const counted = !repeated.has(claim.id);
     if (counted) {
       boundCounters(run, tally);
@@ -100,19 +100,32 @@ function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[],
       id: claim.id,
       ...(ending ? { ...ending, reason: storableText(ending.reason) } : { state: "done" }),
       tally: counted ? tally : null,
+      traits,
       offsite: scopeMayGrow && offsite.length > 0 ? offsite : null,
     };
   });
   transaction.send(sql`
     update requests r set state = given.state, stage = given.stage, cause = given.cause, reason = given.reason,
-      tally = given.tally, offsite = given.offsite, lease = null, due_at = null
-    from ${givenKeys(rows, "id bigint, state text, stage text, cause text, reason text, tally json, offsite text[]")}
+      tally = given.tally, traits = given.traits, offsite = given.offsite, lease = null, due_at = null
+    from ${givenKeys(rows, "id bigint, state text, stage text, cause text, reason text, tally json, traits json, offsite text[]")}
     where r.id = given.id`);
   if (rejections.length === 0) return;
   transaction.send(sql`
     insert into rejections (run, request, position, kind, reason, data)
     select ${run.id}, request, position, kind, reason, data::json
     from ${given(rejections, "request bigint, position integer, kind text, reason text, data text")}`);
+}
+
+/** A calendar can lead on for ever. Links are followed only so far past the deepest page that gave a new record. */
+function cutChain({ settings }: Run, { counts }: LockedRun, depth: number): Ending | undefined {
+  const limit = settings.limits.maxEmptyChain;
+  if (!(depth > (counts.deepestRecord ?? 0) + limit)) return undefined;
+  return skipped("chain", `the ${limit} pages that lead to it gave no new record (limits.maxEmptyChain)`);
+}
+
+/** A page that is skipped after it was read was not itself, and no ETag may bring it back. */
+function isFaultOfResponse({ ending, traits }: PageResult): boolean {
+  return ending?.stage === "fetch" && (ending.state === "failed" || traits !== undefined);
 }
 
 /** Rolls back a commit that has written the records of pages which were no longer its own. */
@@ -143,7 +156,12 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   const known = pages.flatMap(({ claim, links }) => {
     // What a sitemap or feed lists is as near the start as the list itself.
     const depth = (depths.get(claim.id) ?? 0) + (isListing(claim.kind) ? 0 : 1);
-    return links.map((request) => ({ request, parent: claim.id, depth }));
+    const ending = cutChain(run, locked, depth);
+    return links.map((link) => ({
+      request: ending && !link.ending ? { ending, ...link } : link,
+      parent: claim.id,
+      depth,
+    }));
   });
   // Likewise, it ends the pages while this thread counts the new requests.
   const adding = addRequests(transaction, run, locked, known);
@@ -151,10 +169,17 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   endPages(transaction, locked, pages, repeated);
   distrustResponses(
     transaction,
-    pages.filter(({ result: { ending } }) => ending?.state === "failed" && ending.stage === "fetch"),
+    pages.filter(({ result }) => isFaultOfResponse(result)),
   );
   const added = await adding;
-  addCounts(locked.counts, await recording);
+  const recorded = await recording;
+  addCounts(locked.counts, recorded);
+  if (totalOf(recorded, "kind") > 0) {
+    const giving = pages
+      .filter(({ result }) => result.records.length > 0)
+      .map(({ claim }) => depths.get(claim.id) ?? 0);
+    locked.counts.deepestRecord = Math.max(locked.counts.deepestRecord ?? 0, ...giving);
+  }
   if (pages.some(({ claim }) => claim.kind === "discover"))
     transaction.send(sql`update runs set discovered = true where id = ${run.id}`);
   saveRuns(transaction, [locked]);

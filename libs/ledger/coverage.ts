@@ -10,6 +10,7 @@ export function whyPartial({ incremental }: SourceSettings, counts: Counts): str
   if (counts["skipped.maxPages"] || counts["partial.maxPages"]) return "limits.maxPages cut it";
   if (counts["skipped.maxDepth"]) return "limits.maxDepth cut it";
   if (counts["skipped.trap"]) return "a trap rule cut it";
+  if (counts["skipped.chain"]) return "limits.maxEmptyChain cut it";
   return null;
 }
 

@@ -1,13 +1,13 @@
 import { skipped } from "../request/request.ts";
 import type { CheckResult } from "../request/results.ts";
-import { canonicalJson } from "../values/json.ts";
-import type { Ledger, Session, Transaction } from "./ledger.ts";
+import type { Ledger, Session } from "./ledger.ts";
 import { CHANGED_RECORD, countChanges, release } from "./release.ts";
 import { reportOf } from "./report.ts";
-import { endRequests, hasOpenRequests, reopenRequests } from "./request-states.ts";
-import { type LockedRun, lockRun, lockSource, type RunState } from "./run-lock.ts";
+import { endRequests, hasOpenRequests } from "./request-states.ts";
+import { hasMovedOn, type LockedRun, lockRun, lockSource, type RunState } from "./run-lock.ts";
 import { getRun, type Run } from "./runs.ts";
 import { sql } from "./sql.ts";
+import { type RecordVerdict, saveVerdicts } from "./verdicts.ts";
 
 const CHANGES_ANNOUNCED = 100;
 
@@ -34,30 +34,25 @@ export async function announce(session: Session, locked: LockedRun, event: strin
   await session.rows(sql`insert into deliveries (run, payload) values (${run.id}, ${payload})`);
 }
 
-/** A start URL may have moved to a host after links to that host were dropped. Their pages are parsed again. */
-async function followMovedHosts(transaction: Transaction, run: LockedRun): Promise<void> {
-  if (!run.counts["scope.domain"] || !run.counts["network.redirects"]) return;
-  const linksToMoved = sql`state = 'done' and offsite is not null and exists (
-    select from unnest(offsite) as linked where (select true from anchors where (run, host) = (${run.id}, linked) limit 1))`;
-  await reopenRequests(transaction, run, linksToMoved, "fetched");
-}
-
 /**
  * Ends a run with the verdict of `checks`, which were made on `run`'s counts, and releases it if all passed.
  * Gives null, changing no verdict, where the run has moved on since. `early` stops a run that still has work.
  */
-export function endRun(ledger: Ledger, run: Run, checks: CheckResult[], early: boolean): Promise<RunState | null> {
+export function endRun(
+  ledger: Ledger,
+  run: Run,
+  { checks, verdicts, early }: { checks: CheckResult[]; verdicts: RecordVerdict[]; early: boolean },
+): Promise<RunState | null> {
   return ledger.transaction(async (transaction) => {
     await lockSource(transaction, run.source);
     return lockRun(transaction, run.id, async (locked) => {
       if (locked.state !== "running") return null;
       if (early) {
         await endRequests(transaction, locked, sql`true`, skipped("stopped", "a failed check stopped the run"));
-      } else {
-        if (canonicalJson(locked.counts) !== canonicalJson(run.counts)) return null;
-        await followMovedHosts(transaction, locked);
-        if (await hasOpenRequests(transaction, run.id)) return null;
+      } else if (hasMovedOn(run, locked) || (await hasOpenRequests(transaction, run.id))) {
+        return null;
       }
+      saveVerdicts(transaction, run, locked.counts, verdicts);
       const state = checks.every(({ passed }) => passed) ? "complete" : "incomplete";
       if (state === "complete" && run.mode !== "preview") await release(transaction, run, locked.counts, false);
       else await countChanges(transaction, run, locked.counts);

@@ -12,7 +12,7 @@ export interface Retention {
   olderThanMs: number;
 }
 
-const RUN_TABLES = ["requests", "rejections", "sightings", "anchors", "variants", "cookies", "sites"];
+const RUN_TABLES = ["requests", "rejections", "sightings", "verdicts", "anchors", "variants", "cookies", "sites"];
 
 async function emptyRun(session: Session, run: number): Promise<void> {
   for (const table of RUN_TABLES) await session.rows(sql`delete from ${identifier(table)} where run = ${run}`);

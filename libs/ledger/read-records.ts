@@ -108,5 +108,5 @@ export async function streamChanges(
 export function streamPendingChanges(ledger: Ledger, run: Run): AsyncIterable<Change[]> {
   return ledger.stream(sql<Change>`
     select ${CHANGE}, coalesce(draft, ${versionData("c.record", "c.after")}) as after
-    from (${pendingChanges(run, run.counts)}) as c order by kind collate "C", id collate "C"`);
+    from (${pendingChanges(run)}) as c order by kind collate "C", id collate "C"`);
 }

@@ -15,8 +15,10 @@ export const reportSchema = z.object({
   params: z.record(z.string(), z.string()),
   requests: figures("discovered", "done", "skipped", "failed", "open"),
   network: figures("fetched", "notModified", "fromStore", "hitRate", "retries", "refusals", "redirects", "bytes"),
-  records: figures("added", "changed", "unchanged", "removed", "rejected", "conflicts"),
-  checks: z.array(z.object({ name: z.string(), passed: z.boolean(), detail: z.string() })),
+  records: figures("added", "changed", "unchanged", "removed", "unconfirmed", "unlinked", "rejected", "conflicts"),
+  checks: z.array(
+    z.object({ name: z.string(), passed: z.boolean(), detail: z.string(), examples: z.array(z.string()).optional() }),
+  ),
   kinds: tally.describe("Distinct records, by kind"),
   skipped: tally.describe("Skipped requests, by cause"),
   failed: tally.describe("Failed requests, by cause"),
@@ -24,6 +26,7 @@ export const reportSchema = z.object({
   statuses: tally,
   counters: tally,
   dropped: tally.describe("Records that the source's steps dropped, by reason"),
+  stripped: tally.describe("Fields that a schema left out of records, by kind and name"),
   notes: z.array(z.string()),
   robots: z.object({ ignored: z.boolean(), reason: z.string().optional() }),
   transport: z.object({ profile: z.string(), reason: z.string() }).nullable(),
@@ -52,6 +55,8 @@ function notesOn({ counts, settings, reuses, mode, replacedBy, endedAt, state, r
     followedNothing && `No link was followed, because all ${outOfScope} were out of scope. Widen the source's "scope"`,
     counts.conflicts &&
       `${counts.conflicts} record(s) were emitted with one key and different data; one version was kept`,
+    counts["skipped.chain"] &&
+      `A chain of links was cut, since ${settings.limits.maxEmptyChain} pages in a row gave no new record. Exclude it from the scope, or raise limits.maxEmptyChain`,
     keepsAll && `This run removes no record, because ${keepsAll}`,
     release?.forced && "This run was released by hand although it was incomplete",
     prunedAt && "This run was pruned, and only its report is left",
@@ -70,6 +75,7 @@ export function reportOf(run: Run): Report {
     bytes = 0,
   } = countsOf(counts, "network");
   const { added = 0, changed = 0, unchanged = 0, removed = 0 } = countsOf(counts, "change");
+  const { unconfirmed = 0, unlinked = 0 } = countsOf(counts, "kept");
   const hitRate = (notModified + fromStore) / (fetched + notModified + fromStore || 1);
   return {
     run: String(run.id),
@@ -79,7 +85,16 @@ export function reportOf(run: Run): Report {
     params: run.params,
     requests: requestCounts(counts),
     network: { fetched, notModified, fromStore, hitRate, retries, refusals, redirects, bytes },
-    records: { added, changed, unchanged, removed, rejected: counts.rejected ?? 0, conflicts: counts.conflicts ?? 0 },
+    records: {
+      added,
+      changed,
+      unchanged,
+      removed,
+      unconfirmed,
+      unlinked,
+      rejected: counts.rejected ?? 0,
+      conflicts: counts.conflicts ?? 0,
+    },
     checks: run.checks,
     kinds: countsOf(counts, "kind"),
     skipped: countsOf(counts, "skipped"),
@@ -88,6 +103,7 @@ export function reportOf(run: Run): Report {
     statuses: countsOf(counts, "status"),
     counters: countsOf(counts, "counter"),
     dropped: countsOf(counts, "dropped"),
+    stripped: countsOf(counts, "stripped"),
     notes: notesOn(run),
     robots: settings.robots ? { ignored: true, reason: settings.robots.reason } : { ignored: false },
     transport: settings.transport ?? null,

@@ -4,6 +4,7 @@
  */
 
 import type { Counts } from "../request/counts.ts";
+import { canonicalJson } from "../values/json.ts";
 import { anyOf } from "./fragments.ts";
 import type { Ledger, Session, Transaction } from "./ledger.ts";
 import { sql } from "./sql.ts";
@@ -21,6 +22,11 @@ export interface LockedRun {
   counts: Counts;
   /** Requests that are fetched and not yet parsed. */
   unparsed: number;
+}
+
+/** Whether what was decided on an earlier reading of the run's counts is out of date. */
+export function hasMovedOn(read: { counts: Counts }, locked: LockedRun): boolean {
+  return locked.state !== "running" || canonicalJson(locked.counts) !== canonicalJson(read.counts);
 }
 
 /** The caller ends with `saveRuns`. Statements that it sends meanwhile run under the locks. */

@@ -15,6 +15,10 @@ export const tracedRequestSchema = z.object({
   reason: z.string().nullable(),
   handler: z.string(),
   depth: z.number(),
+  probe: z
+    .enum(["direct", "again"])
+    .nullable()
+    .describe("No link led to it: Creel asked directly for a page of the last release, or again for a list"),
   redirectedTo: z.string().nullable(),
   response: failureSchema.shape.response,
   foundOn: z.string().nullable().describe("The page that led to it; null for a start URL"),
@@ -24,14 +28,17 @@ export const tracedRequestSchema = z.object({
 
 export type TracedRequest = z.output<typeof tracedRequestSchema>;
 
-type Row = Pick<TracedRequest, "url" | "state" | "cause" | "reason" | "depth" | "response" | "path" | "records"> & {
+type Row = Pick<
+  TracedRequest,
+  "url" | "state" | "cause" | "reason" | "depth" | "probe" | "response" | "path" | "records"
+> & {
   details: string;
   hop: string | null;
 };
 
 async function trace(session: Session, run: number, condition: Query): Promise<TracedRequest[]> {
   const rows = await session.rows(sql<Row>`
-    select url, case when state in ('done', 'skipped', 'failed') then state else 'open' end as state, cause, reason, depth,
+    select url, case when state in ('done', 'skipped', 'failed') then state else 'open' end as state, cause, reason, depth, probe,
       details, hop, ${RESPONSE_OF_REQUEST} as response,
       array(
         with recursive ancestry as (

@@ -37,11 +37,22 @@ function winners(pages: readonly ParsedPage[]): object[] {
   for (const { claim, result } of pages) {
     if (!claim.response) continue;
     const { url, status, engine, fetchedAt, sha256 } = claim.response;
-    const request = claim.pageKey;
+    const { pageKey: request, page, probe } = claim;
     for (const record of result.records) {
       const rival = rows.get(record.record);
       const conflicted = rival !== undefined && (rival.conflicted || rival.version !== record.version);
-      const row = { request, conflicted, url, status, engine, fetchedAt, sha256: record.cites ?? sha256, ...record };
+      const row = {
+        request,
+        page,
+        probe,
+        conflicted,
+        url,
+        status,
+        engine,
+        fetchedAt,
+        sha256: record.cites ?? sha256,
+        ...record,
+      };
       rows.set(record.record, rival && rival.request < request ? { ...rival, conflicted } : row);
     }
   }
@@ -56,7 +67,7 @@ export async function writeRecords(session: Session, run: Run, pages: readonly P
   const counts: Counts = {};
   const all = winners(pages);
   const isPreview = run.mode === "preview";
-  const columns = `record uuid, version uuid, kind text, id text, data text, request uuid, conflicted boolean, url text,
+  const columns = `record uuid, version uuid, kind text, id text, data text, request uuid, page uuid, probe text, conflicted boolean, url text,
     status integer, engine text, "fetchedAt" timestamptz, sha256 text`;
   const keep = sql`, version as (
       insert into record_versions (record, version, data, first_run, first_seen_at)
@@ -68,19 +79,26 @@ export async function writeRecords(session: Session, run: Run, pages: readonly P
       where ${supersedes("excluded", "records")}
     )`;
   for (let start = 0; start < all.length; start += ROWS_A_STATEMENT) {
-    const groups = await session.rows(sql<{ kind: string; change: string | null; count: number; conflicts: number }>`
+    const groups = await session.rows(sql<{
+      kind: string;
+      change: string | null;
+      count: number;
+      conflicts: number;
+      linked: number;
+    }>`
       with emitted as (select * from ${given(all.slice(start, start + ROWS_A_STATEMENT), columns)}), seen as (
-        insert into sightings (${SIGHTING}, request_key, conflicted, draft)
+        insert into sightings (${SIGHTING}, request_key, page, probe, conflicted, draft)
         select record, ${run.source}, kind, id, version, ${run.id}, url, status, engine, "fetchedAt", decode(sha256, 'hex'),
-          request, conflicted, ${isPreview ? sql`data::json` : sql`null`}
+          request, page, probe, conflicted, ${isPreview ? sql`data::json` : sql`null`}
         from emitted
         on conflict (run, record) do update
-        set ${takeWhere("sightings", sql`excluded.request_key <= sightings.request_key`, "request_key", "draft")},
+        set ${takeWhere("sightings", sql`excluded.request_key <= sightings.request_key`, "request_key", "page", "probe", "draft")},
           conflicted = sightings.conflicted or excluded.conflicted
             or excluded.version <> sightings.version and excluded.request_key <> sightings.request_key
         returning *
       ) ${isPreview ? sql`` : keep}
       select kind, count(*), count(*) filter (where seen.conflicted and before.conflicted is not true) as conflicts,
+        count(*) filter (where seen.probe is distinct from 'direct') as linked,
         case when before.conflicted is null then coalesce(
           (select case version when seen.version then 'unchanged' else 'changed' end from released where record = seen.record),
           'added') end as change
@@ -88,10 +106,10 @@ export async function writeRecords(session: Session, run: Run, pages: readonly P
         select conflicted from sightings where (run, record) = (seen.run, seen.record) offset 0
       ) as before on true
       group by kind, change`);
-    for (const { kind, change, count, conflicts } of groups) {
+    for (const { kind, change, count, conflicts, linked } of groups) {
       addCount(counts, "conflicts", conflicts);
       if (!change) continue;
-      addCount(counts, `kind.${kind}`, count);
+      addCount(counts, `kind.${kind}`, linked);
       addCount(counts, `change.${change}`, count);
     }
   }

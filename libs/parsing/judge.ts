@@ -1,8 +1,11 @@
 import { LRUCache } from "lru-cache";
+import { whyNothingIsRemoved } from "../ledger/coverage.ts";
 import { endRun } from "../ledger/end-run.ts";
+import { addProbesTo, tieLooseEnds } from "../ledger/loose-ends.ts";
 import { hasOpenRequests } from "../ledger/request-states.ts";
 import { countFilled, missingIds } from "../ledger/run-facts.ts";
 import { findRun, type Run } from "../ledger/runs.ts";
+import type { Queued } from "../ledger/sites.ts";
 import { yardsticks } from "../ledger/yardstick.ts";
 import { type Counts, countsOf, requestCounts } from "../request/counts.ts";
 import { recordKey } from "../request/identity.ts";
@@ -10,8 +13,10 @@ import type { CheckResult } from "../request/results.ts";
 import type { OwnVerdict } from "../sandbox/protocol.ts";
 import { SourceThrew, ThreadDied } from "../sandbox/thread.ts";
 import type { Parts } from "../stages/parts.ts";
-import { wake } from "../stages/wake.ts";
+import { wake, wakeDomains } from "../stages/wake.ts";
 import { builtInChecks } from "./checks.ts";
+import { NO_REMOVALS, planRemovalsOf, type Removals } from "./removals.ts";
+import { resemblanceChecks } from "./resemblance.ts";
 import type { RunCode } from "./run-handlers.ts";
 
 /** Decides whether a run is complete. It is a parser's job, since some checks are the source's own code. */
@@ -28,6 +33,21 @@ export class Judge {
     if (requestCounts(run.counts).open > 0) return this.#checkPeriodically(code, run);
     if (await hasOpenRequests(ledger, run.id)) return;
 
+    const unfinished = await tieLooseEnds(ledger, run);
+    if (unfinished) return this.#goOn(run, unfinished);
+    const removals = whyNothingIsRemoved(run.settings, run.counts) ? NO_REMOVALS : await planRemovalsOf(ledger, run);
+    const { probes, verdicts } = removals;
+    if (probes.direct.length + probes.again.length > 0) return this.#goOn(run, await addProbesTo(ledger, run, probes));
+    await this.#end(run, { checks: await this.#finalChecks(code, run, removals), verdicts, early: false });
+  }
+
+  #goOn(run: Run, queued: Queued): void {
+    wakeDomains(this.parts, run.settings, queued);
+    if (queued.size === 0) wake(this.parts, "parse", [{ run: run.id }]);
+  }
+
+  async #finalChecks(code: RunCode, run: Run, removals: Removals): Promise<CheckResult[]> {
+    const { ledger } = this.parts;
     const own = await this.#ownVerdict(code, run, null);
     const filled: Record<string, Counts> = {};
     for (const [kind, settings] of Object.entries(run.settings.kinds)) {
@@ -43,9 +63,10 @@ export class Judge {
         ids.map((id) => ({ id, record: recordKey(run.source, kind, id) })),
       );
     }
-    const lastCounts = (await yardsticks(ledger, run)).fair?.counts ?? null;
+    const { fair: last } = await yardsticks(ledger, run);
+    const lastCounts = last?.counts ?? null;
     const checks = builtInChecks({ settings: run.settings, counts: run.counts, lastCounts, filled, missing });
-    await this.#end(run, [...checks, ...own.checks], false);
+    return [...checks, ...(last ? await resemblanceChecks(ledger, run, last, removals) : []), ...own.checks];
   }
 
   isDue(run: Run): boolean {
@@ -66,12 +87,12 @@ export class Judge {
     if (due.length === 0) return;
     for (const name of due) this.#checkedAt.set(`${run.id} ${name}`, Date.now());
     const { checks } = await this.#ownVerdict(code, run, due);
-    if (checks.some(({ passed }) => !passed)) await this.#end(run, checks, true);
+    if (checks.some(({ passed }) => !passed)) await this.#end(run, { checks, verdicts: [], early: true });
   }
 
-  async #end(run: Run, checks: CheckResult[], early: boolean): Promise<void> {
+  async #end(run: Run, judgement: Parameters<typeof endRun>[2]): Promise<void> {
     const { ledger, log, metrics } = this.parts;
-    const state = await endRun(ledger, run, checks, early);
+    const state = await endRun(ledger, run, judgement);
     if (!state) return wake(this.parts, "parse", [{ run: run.id }]);
     metrics.runs.inc({ source: run.source, state });
     this.parts.onRunEnded?.();

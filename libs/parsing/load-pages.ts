@@ -68,7 +68,7 @@ export async function loadPages(
   const memberOf = new Map(wanted.map((claim, index) => [claim, members[index]]));
   const [ready, failures]: [PageInHand[], ParsedPage[]] = [[], []];
   for (const claim of claims) {
-    const { url, kind, details, isStart, priority, wasReleased, response, body } = claim;
+    const { url, kind, details, isStart, priority, response, body } = claim;
     try {
       const member = memberOf.get(claim) ?? null;
       if (member instanceof DamagedError) throw member;
@@ -85,7 +85,6 @@ export async function loadPages(
             details,
             isStart,
             priority,
-            wasReleased,
             response,
             member,
             attachments,

@@ -18,6 +18,7 @@ import { Judge } from "./judge.ts";
 import { KnownLinks } from "./known-links.ts";
 import { loadPages, noteLostBodies } from "./load-pages.ts";
 import { type RunCode, runHandlers } from "./run-handlers.ts";
+import { PageScreen } from "./screen-pages.ts";
 
 const FIRST_BATCH = 8;
 const MAX_BATCH = 200;
@@ -37,6 +38,7 @@ export class Parser implements Stage {
   readonly #consumers: Consumer[];
   readonly #leases: LeaseKeeper;
   readonly #judge: Judge;
+  readonly #screen: PageScreen;
   readonly #known = new KnownLinks();
   readonly #runs = new LRUCache<number, { run: Run; batchSize: number }>({ max: 1000 });
   readonly #progress = new Condition();
@@ -50,6 +52,7 @@ export class Parser implements Stage {
   ) {
     this.#leases = new LeaseKeeper(parts);
     this.#judge = new Judge(parts);
+    this.#screen = new PageScreen(parts.ledger);
     this.#consumers = (["discover", "parse"] as const).map((stage) =>
       parts.queue.consume(stage, {
         // One batch more than there are threads, so that none idles during a read or a commit.
@@ -166,7 +169,7 @@ export class Parser implements Stage {
     const pages = [...failures, ...(ready.length > 0 ? await runHandlers(this.parts, code, ready) : [])];
     stopTimer();
     await this.#persist(() => noteLostBodies(this.parts, pages));
-    return pages;
+    return this.#persist(() => this.#screen.screen(code.run, pages));
   }
 
   async #commit(run: Run, pages: ParsedPage[]): Promise<void> {

@@ -25,6 +25,21 @@ export interface Rejection {
   data: string | null;
 }
 
+/** What sets a response apart from a whole HTML page at the URL that was asked for. `cut` is `unclosed` with no length. */
+export type Sign =
+  "notHtml" | "partial" | "empty" | "unclosed" | "cut" | "outage" | "notFound" | "noResults" | "login" | "home";
+
+/** The little that is kept of each page, by which a later run tells that the page is no longer itself. */
+export interface PageTraits {
+  records: number;
+  links: number;
+  /** A digest of its title and first heading. */
+  heading?: string | undefined;
+  signs?: Sign[] | undefined;
+  /** Names the login form that it is. */
+  login?: string | undefined;
+}
+
 export interface PageResult {
   /** Absent where the page is done. */
   ending?: Ending & { stage: FailureStage };
@@ -32,6 +47,8 @@ export interface PageResult {
   records: EmittedRecord[];
   rejections: Rejection[];
   counts: Counts;
+  /** Of a response that was read. */
+  traits?: PageTraits | undefined;
 }
 
 export function emptyResult(ending?: PageResult["ending"]): PageResult {
@@ -42,4 +59,5 @@ export interface CheckResult {
   name: string;
   passed: boolean;
   detail: string;
+  examples?: string[];
 }

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { UsageError } from "../errors/errors.ts";
 import { Page } from "../page/page.ts";
 import { blockSign } from "../politeness/block-signs.ts";
+import { traitsOf } from "../release/traits.ts";
 import { type Ending, endingFor, failed, isListing, type RequestDetails, skipped } from "../request/request.ts";
 import { emptyResult, type PageResult } from "../request/results.ts";
 import type { Context } from "../source/types.ts";
@@ -29,7 +30,6 @@ function refusalOf(source: LoadedSource, task: PageTask, page: Page): Ending | n
   if (status >= 500 || status === 408 || status === 429)
     return failed("status", `HTTP ${status}, and no retry is left`);
   if (task.kind === "sitemap" && isRobotsUrl(page.url)) return null;
-  if (task.wasReleased) return failed("status", `HTTP ${status}, where the last release had a page`);
   return endingFor(task, skipped("status", `HTTP ${status}`));
 }
 
@@ -64,8 +64,6 @@ async function runHandler(output: PageOutput, details: RequestDetails, params: u
 }
 
 async function read(source: LoadedSource, task: PageTask, page: Page, params: unknown): Promise<PageResult> {
-  const refusal = refusalOf(source, task, page);
-  if (refusal) return emptyResult({ ...refusal, stage: "fetch" });
   const details: RequestDetails = JSON.parse(task.details);
   const output = new PageOutput(source, page, details);
   if (task.kind === "sitemap") await readSitemap(output, details, task.priority);
@@ -83,13 +81,37 @@ function endingOf(error: unknown, task: PageTask): PageResult["ending"] {
   return { ...failed("handler", describeUserError(error)), stage: "parse" };
 }
 
+function addTraits(result: PageResult, task: PageTask, { status, headers, bytes }: Page): PageResult {
+  const answer = { askedUrl: task.url, url: task.response.url, status, headers, bytes };
+  const { records, links } = result;
+  // A handler that posts a login form has expected it.
+  const logsIn = () => links.some(({ details }) => (JSON.parse(details) as RequestDetails).method === "POST");
+  const { heading, signs, login } = traitsOf(answer, bytes.length > 0 || task.size === 0);
+  result.traits = {
+    records: records.filter(({ cites }) => !cites).length,
+    links: links.length,
+    heading,
+    signs,
+    login: login && !logsIn() ? login : undefined,
+  };
+  if (result.traits.login) result.counts.loginForms = 1;
+  return result;
+}
+
+async function answer(source: LoadedSource, task: PageTask, page: Page, params: unknown): Promise<PageResult> {
+  const refusal = refusalOf(source, task, page);
+  if (refusal) return emptyResult({ ...refusal, stage: "fetch" });
+  const result = await read(source, task, page, params).catch((error) => emptyResult(endingOf(error, task)));
+  return addTraits(result, task, page);
+}
+
 /** A stored response in, records and requests out. A handler that throws yields nothing but its error. */
 export async function handlePage(source: LoadedSource, task: PageTask, params: unknown): Promise<PageResult> {
   const { url, status, headers, fetchedAt } = task.response;
   let result: PageResult;
   try {
     const bytes = task.member ? unpackBody(task.member) : Buffer.from(task.body ?? []);
-    result = await read(
+    result = await answer(
       source,
       task,
       new Page({ url, status, headers, fetchedAt: new Date(fetchedAt), bytes, ...unpackAttachments(task) }),

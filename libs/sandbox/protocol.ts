@@ -17,7 +17,6 @@ export interface PageTask {
   details: string;
   isStart: boolean;
   priority: number;
-  wasReleased: boolean;
   response: StoredResponse;
   size: number;
   /** The body's WARC record, still compressed. Null where there is no body, or it is a large download. */

@@ -46,6 +46,7 @@ const limits = options({
   maxSegmentRepeats: size.default(3),
   maxQueryVariants: size.default(100_000),
   maxDataVariants: size.default(100),
+  maxEmptyChain: size.default(500),
 });
 
 type Keys = Iterable<string | number>;
@@ -62,6 +63,7 @@ const recordKind = options({
     min: count.optional(),
     maxDrop: share.optional(),
     filled: z.record(z.string(), share).optional(),
+    drift: z.union([z.boolean(), z.array(z.string())], "expected false, or the fields to leave out").optional(),
     keys: z
       .custom<Keys | ((params: unknown) => Keys)>(
         (value) => typeof value === "function" || Array.isArray(value) || value instanceof Set,
@@ -148,6 +150,7 @@ export const definitionSchema = options({
   }).prefault({}),
   checks: z.record(z.string(), check).default({}),
   incremental: z.boolean().optional(),
+  unlinked: z.enum(["remove", "confirm", "keep"]).optional(),
   schedule: declaredSchedule.optional(),
   webhook: options({
     url: z.string().regex(/^(https?:\/\/|\*secret\.)/, "expected an http:// or https:// URL"),

@@ -11,6 +11,7 @@ export interface KindSettings {
   min?: number;
   maxDrop?: number;
   filled?: Record<string, number>;
+  drift?: false | string[];
   ignoreChanges: string[];
 }
 
@@ -21,6 +22,8 @@ export interface SourceSettings
     "name" | "scope" | "politeness" | "robots" | "retries" | "limits" | "expect" | "incremental" | "schedule"
   > {
   description?: string;
+  unlinked?: Definition["unlinked"];
+  handlers?: string[];
   params?: Param[];
   tunable?: Tunable[];
   /** An agent or an API caller chose its params, so no start URL is exempt from the address guard. */
@@ -59,6 +62,8 @@ export function settingsOf(definition: Definition): SourceSettings {
   return {
     ...{ name, scope, politeness, robots, retries, limits, expect, incremental, schedule },
     description: definition.description,
+    unlinked: definition.unlinked,
+    handlers: Object.keys(definition.handlers),
     params: describeParams(definition),
     tunable: definition.tunable,
     license: definition.license ?? null,
@@ -68,10 +73,11 @@ export function settingsOf(definition: Definition): SourceSettings {
     secrets: [...secrets],
     transport: definition.transport,
     fetchesWithCode: definition.middleware.length + Object.keys(definition.engines).length > 0 || undefined,
-    kinds: mapValues(definition.records, ({ expect: { min, maxDrop, filled }, ignoreChanges }) => ({
+    kinds: mapValues(definition.records, ({ expect: { min, maxDrop, filled, drift }, ignoreChanges }) => ({
       min,
       maxDrop,
       filled,
+      drift: drift === true ? undefined : drift,
       ignoreChanges,
     })),
     periodicChecks: periods.length ? Object.fromEntries(periods) : undefined,

@@ -66,6 +66,8 @@ export interface KindExpectations<Params> {
   maxDrop?: number;
   /** For each field, the least share of records in which it is neither null nor empty. */
   filled?: Record<string, number>;
+  /** `false` turns off the checks that compare a run with its last release, and a list leaves those fields out of them. */
+  drift?: boolean | readonly string[];
   /** Ids that the run must find. */
   keys?: Iterable<string | number> | ((params: Params) => Iterable<string | number>);
 }
@@ -165,6 +167,8 @@ export interface Limits {
   maxQueryVariants?: number;
   /** Values of `data` for one URL. Default: 100. */
   maxDataVariants?: number;
+  /** How many links are followed past the deepest page that gave a new record. Default: 500. */
+  maxEmptyChain?: number;
 }
 
 export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknown> {
@@ -242,6 +246,11 @@ export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknow
   checks?: Record<string, Check<NoInfer<ParamsOf<ParamsSchema>>>>;
   /** A run sees only part of the collection, so it removes nothing. Default: true with `feed()`, else false. */
   incremental?: boolean;
+  /**
+   * A record whose page is still served but no longer linked: `"remove"` it at once, `"confirm"` that by the next run,
+   * or `"keep"` it. Default: `"confirm"`.
+   */
+  unlinked?: "remove" | "confirm" | "keep";
   /**
    * When a coordinator runs it: a cron expression of five fields, or six with seconds first. `timeZone` is a name
    * such as `"Europe/Paris"`. Default: UTC.

@@ -45,6 +45,11 @@ export class Fleet extends Workspace {
     return fleet;
   }
 
+  /** For a caller that brings its own coordinator. */
+  static unstarted(): Fleet {
+    return new Fleet({});
+  }
+
   static async embedded(env: Env = {}): Promise<Fleet> {
     const fleet = new Fleet(env);
     await fleet.add("coordinator");

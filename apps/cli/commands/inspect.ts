@@ -24,8 +24,12 @@ export async function failures(session: Session, argument: string, options: RunO
 }
 
 function whyText(answer: Why): string {
-  const { url, state, reason, handler, redirectedTo, response, records = [], path = [], others } = answer;
+  const { url, state, reason, handler, redirectedTo, response, records = [], path = [], others, probe } = answer;
   const rows = [
+    ...answer.verdicts.map(({ verdict, kind, id, run, reason, since }) => [
+      verdict === "removed" ? "removed" : `kept, ${verdict}`,
+      `${kind} ${id}, by run ${run}: ${reason}${since ? ` (in doubt since ${since})` : ""}`,
+    ]),
     ["reason", reason],
     ["run", `${answer.run} of ${answer.source}, parser version ${answer.parserVersion}`],
     ["handler", handler],
@@ -43,7 +47,14 @@ function whyText(answer: Why): string {
         index === 0 ? "found on" : index === all.length - 1 ? "from the start" : "from",
         step,
       ]),
-    ["found", path.length === 1 ? "among the start URLs" : null],
+    [
+      "found",
+      probe === "direct"
+        ? "by no link: the last release had it, so it was asked for"
+        : path.length === 1
+          ? "among the start URLs"
+          : null,
+    ],
     ...others.map((other) => [
       "also",
       `${other.url} for handler ${other.handler}: ${other.state}${other.reason ? `, ${other.reason}` : ""}`,
