@@ -1,3 +1,5 @@
+import type { SpooledBody } from "../engines/engine.ts";
+import { spool } from "../engines/spool.ts";
 import { isAccepted, mediaTypeOf } from "../request/media-type.ts";
 import type { Secrets } from "../request/secrets.ts";
 import { decodeText } from "../text/decode.ts";
@@ -9,7 +11,7 @@ function hasNul(start: Buffer): boolean {
 }
 
 /** Whether bytes can be replaced without breaking the file. Scripts and much JSON come with other types than text. */
-export function isText(headers: Record<string, string>, start: Buffer): boolean {
+function isText(headers: Record<string, string>, start: Buffer): boolean {
   return (
     !hasNul(start) &&
     !/^(image\/(?!svg)|audio\/|video\/)/.test(mediaTypeOf(headers)) &&
@@ -33,4 +35,15 @@ export function concealBody(
   return concealed === text
     ? { body }
     : { body: Buffer.from(concealed), contentType: `${type || "text/html"}; charset=utf-8` };
+}
+
+/** Takes over `file`, and gives it back unless it is text. */
+export async function concealFile(
+  secrets: Secrets,
+  headers: Record<string, string>,
+  file: SpooledBody,
+): Promise<SpooledBody> {
+  const [start] = await file.open().take(1).toArray();
+  if (!start || !isText(headers, start)) return file;
+  return spool(secrets.concealStream(file.open())).finally(() => file.discard());
 }

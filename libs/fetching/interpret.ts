@@ -87,7 +87,8 @@ export async function interpret(
     parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "revalidated" });
     return { outcome: { response: toKeep(response), ...(await afterResponse(attempt, response, "notModified")) } };
   }
-  const content = await contentOf(parts, signal, response, body);
+  const storable = body === null || Buffer.isBuffer(body) ? body : await outgoing.storableFile(received.response, body);
+  const content = await contentOf(parts, signal, response, storable);
   response.sha256 = content.digest;
   if (attempt.isRobots) return { outcome: await afterRobots(attempt, response, content.body ?? null) };
   const captures = received.attachments ? capturesOf(received) : [];

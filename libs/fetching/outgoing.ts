@@ -1,4 +1,5 @@
-import type { BodyPlan, EngineRequest, ResponseHead } from "../engines/engine.ts";
+import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../engines/engine.ts";
+import { noteSentSecrets } from "../ledger/sent-secrets.ts";
 import { ROBOTS_MAX_BYTES } from "../politeness/robots.ts";
 import {
   isCredential,
@@ -15,9 +16,10 @@ import {
   secretsIn,
   secretsSpeltIn,
 } from "../request/secrets.ts";
+import type { Parts } from "../stages/parts.ts";
 import { mapValues } from "../values/map-values.ts";
 import type { Attempt } from "./attempt.ts";
-import { concealBody } from "./conceal-body.ts";
+import { concealBody, concealFile } from "./conceal-body.ts";
 import { isRedirect, SETS_COOKIE } from "./redirects.ts";
 
 const MAX_ERROR_PAGE_BYTES = 1024 * 1024;
@@ -45,12 +47,22 @@ export class Outgoing {
   readonly #values: Environment;
 
   /** Throws a UsageError where a secret is not set. */
-  constructor(
+  static async of({ ledger, environmentOf }: Parts, attempt: Attempt): Promise<Outgoing> {
+    const { exchange, details, run } = attempt;
+    const { name, usesSecrets } = run.settings;
+    const sending = [...(exchange.secrets ?? []), ...(details.rendering?.secrets ?? [])];
+    // The page after a login may be fetched by another process, so the ledger is told before the password is sent.
+    const sent = usesSecrets ? await noteSentSecrets(ledger, name, sending) : [];
+    return new Outgoing(attempt, environmentOf(name), sent);
+  }
+
+  private constructor(
     private readonly attempt: Attempt,
     environment: Environment,
+    sent: string[],
   ) {
     const { exchange, details, run } = attempt;
-    const names = [exchange.secrets, run.settings.secrets, details.secrets, details.rendering?.secrets];
+    const names = [exchange.secrets, run.settings.secrets, details.secrets, details.rendering?.secrets, sent];
     this.#values = {
       ...Object.fromEntries(names.flatMap((some = []) => some.map((name) => [name, environment[name]]))),
       ...literalCredentials(run.settings.headers),
@@ -134,6 +146,13 @@ export class Outgoing {
     const lent = held.filter((name) => !asked.includes(name));
     if (lent.length > 0 && head.status !== 304) stored[LENT_SECRETS] = lent.join(" ");
     return { headers: stored, body: concealed === bytes ? body : concealed };
+  }
+
+  /** A download as it may be stored. One that has to match a checksum is a published file, and stays as it is. */
+  async storableFile(head: ResponseHead, file: SpooledBody): Promise<SpooledBody> {
+    return this.#known.isEmpty || this.attempt.details.download?.checksum
+      ? file
+      : concealFile(this.#known, head.headers, file);
   }
 
   conceal(text: string): string {

@@ -120,7 +120,7 @@ export class Sender {
   }
 
   async #prepare(attempt: Attempt, cookies: string): Promise<Omit<Prepared, "cookies">> {
-    const outgoing = new Outgoing(attempt, this.parts.environmentOf(attempt.run.settings.name));
+    const outgoing = await Outgoing.of(this.parts, attempt);
     const request = await outgoing.request(cookies);
     const trusted = this.options.trustsLiteralStarts && (await attempt.run.isLiteralStart(attempt.url));
     const dripMs = attempt.run.settings.limits.timeoutSeconds * 1000 * DRIP_SHARE;

@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { encodeHTML, escapeUTF8 } from "entities";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -62,6 +64,13 @@ test.each(["", "a", "ab"])("a secret after %j in a base64 cursor is concealed, a
     expect(concealed.split(/\*.*\*/).join("").length).toBeLessThan(cursor.length - 20);
     expect(secrets.reveal(concealed)).toBe(cursor);
   }
+});
+
+test("a stream is concealed wherever its chunks end", async () => {
+  const lines = (secret: string) => `${secret}, and some more\n`.repeat(20_000);
+  const bytes = Buffer.from(lines("s3cr3t%2Fvalue"));
+  const chunks = Array.from({ length: 60 }, (_, index) => bytes.subarray(index * 10_007, (index + 1) * 10_007));
+  expect(await text(secretsOf("s3cr3t/value").concealStream(Readable.from(chunks)))).toBe(lines(MARKER));
 });
 
 test("a marker is noticed behind escapes", () => {

@@ -16,6 +16,9 @@ const MARKER = /\*secret\.(\w+)\*/g;
 /** Where a secret was part of a base64 text, such as a cursor, its marker says how to put that part back. */
 const ENCODED_MARKER = /\*secret\.(\w+)\*(?:(base64(?:url)?-[012])\*)?/g;
 
+/** How much of a stream is held back, in case an echo begins in it and ends in what is still to come. */
+const OVERLAP_BYTES = 64 * 1024;
+
 /**
  * Stands for the environment variable `name` in a header, form, JSON body, URL query or proxy. The fetcher reads the
  * value as it sends the request, so it is never stored. It may be part of a longer string.
@@ -130,6 +133,20 @@ export class Secrets {
     const text = bytes.toString("latin1");
     const echoes = this.#find(text);
     return echoes.length > 0 ? withMarkers(text, echoes) : bytes;
+  }
+
+  async *concealStream(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    let held = "";
+    for await (const chunk of chunks) {
+      held += chunk.toString("latin1");
+      if (held.length < 2 * OVERLAP_BYTES) continue;
+      const limit = held.length - OVERLAP_BYTES;
+      const echoes = this.#find(held).filter(({ start }) => start < limit + OVERLAP_BYTES / 2);
+      const cut = Math.max(limit, echoes.at(-1)?.end ?? 0);
+      yield withMarkers(held.slice(0, cut), echoes);
+      held = held.slice(cut);
+    }
+    yield withMarkers(held, this.#find(held));
   }
 
   /** Also conceals a secret of any length that is a whole field of a query or a form. */

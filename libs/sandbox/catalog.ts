@@ -49,7 +49,8 @@ export class Catalog {
 
   async load(file: string): Promise<CatalogEntry> {
     const bundle = await bundleSource(file);
-    const entry = { bundle, settings: await this.#ask(bundle, (thread) => thread.select(bundle)) };
+    const settings = await this.#ask(bundle, (thread) => thread.select(bundle));
+    const entry = { bundle, settings: { ...settings, usesSecrets: /\bsecret\b/.test(bundle.code) } };
     this.#versions.set(bundle.version, entry);
     return entry;
   }

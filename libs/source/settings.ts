@@ -34,6 +34,8 @@ export interface SourceSettings
   proxies: string[];
   /** The secrets that `headers` and `proxies` use. */
   secrets: string[];
+  /** Its code may call `secret()`. Other sources are spared the look-up of which secrets were sent. */
+  usesSecrets?: boolean;
   transport?: Definition["transport"];
   /** It has middleware or engines, so fetchers need its code too. */
   fetchesWithCode?: true;

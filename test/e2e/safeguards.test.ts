@@ -1,9 +1,11 @@
 import { cpSync, readdirSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { escapeUTF8 } from "entities";
 import sqlite from "node-sqlite3-wasm";
 import pg from "pg";
 import { extract } from "tar/extract";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { sha256 } from "../../libs/values/digest.ts";
 import { ROOT, Workspace } from "../support/creel.ts";
 import { Fleet } from "../support/fleet.ts";
 import { onBothSides } from "../support/side.ts";
@@ -178,6 +180,28 @@ onBothSides(
         handlers: { parse(page, { emit }) { ${EMIT_BODY}; } }`,
       );
       expect(await bodiesOf("spelt")).toMatchObject(expected);
+    });
+
+    test("a password that a login sent is concealed in later pages and in text downloads", async () => {
+      const site = await side.sites.of({
+        "/": "form",
+        "/login": "welcome",
+        "/account": `<p>${escapeUTF8(KEY)}`,
+        "/data.csv": { body: `a,${KEY}\n`, headers: { "content-type": "application/octet-stream" } },
+        "/data.bin": { body: `\0${KEY}`, headers: { "content-type": "application/octet-stream" } },
+      });
+      await side.creel.crawl(
+        "login",
+        `start: ["${site.url}/"], ${FAST}, handlers: {
+          parse(page, { follow }) { follow("/login", { form: { password: secret("key".toUpperCase()) }, handler: "inside" }); },
+          inside(page, { follow }) { follow("/account", { handler: "read" }); follow(["/data.csv", "/data.bin"], { download: true }); },
+          read(page, { emit }) { ${EMIT_BODY}; } }`,
+      );
+      expect(await bodiesOf("login")).toMatchObject({ "/account": { body: "<p>*secret.KEY*" } });
+      const files = await side.creel.records("login", "?kind=file");
+      expect(files.map(({ data }) => data.sha256)).toEqual(
+        [`\0${KEY}`, "a,*secret.KEY*\n"].map((text) => sha256(Buffer.from(text))),
+      );
     });
 
     test("a link that repeats a literal key, or has a secret in its cursor, is still followed as it was", async () => {
