@@ -18,6 +18,11 @@ export function firstResponseKey(requests: string): Query {
   return raw(`coalesce((${requests}.hop::json -> 'trail' ->> 0)::uuid, ${requests}.response_key)`);
 }
 
+/** Of `released`: the key of the page that gave it to the run's collection. */
+export function releasedPage({ paramsKey }: Run): Query {
+  return sql`(released.pages ->> ${paramsKey}::uuid::text)::uuid`;
+}
+
 /** By handler, the signs that any of its released pages has. It is empty where there is no release. */
 export async function readUsualSigns(session: Session, run: Run): Promise<Map<string, Sign[]>> {
   const rows = await session.rows(sql<{ handler: string; signs: Sign[] }>`
@@ -73,7 +78,7 @@ export interface ReleasedVersion {
 /** Those of the records that the collection's last release has. */
 export function readReleasedVersions(session: Session, run: Run, records: string[]): Promise<ReleasedVersion[]> {
   return session.rows(sql<ReleasedVersion>`
-    select record, version, page,
+    select record, version, ${releasedPage(run)} as page,
       (select probe is null from sightings where (run, record) = (${run.id}, wanted)) is true as is_found
     from unnest(${records}::uuid[]) as wanted
     cross join lateral (select * from released where record = wanted and ${run.paramsKey}::uuid = any(holders) offset 0) as released`);

@@ -3,7 +3,7 @@ import type { RowList } from "../release/lists.ts";
 import type { KnownPage } from "../release/page-states.ts";
 import type { Missing } from "../release/plan-removals.ts";
 import { msBetween } from "./fragments.ts";
-import { collectionOf, firstResponseKey } from "./known-pages.ts";
+import { collectionOf, firstResponseKey, releasedPage } from "./known-pages.ts";
 import type { Ledger, Session } from "./ledger.ts";
 import type { Run } from "./runs.ts";
 import { type Query, sql } from "./sql.ts";
@@ -35,7 +35,7 @@ export function readMissingRecords(session: Session, run: Run): Promise<MissingF
       (select true from sightings where run = any(${replayed}::integer[]) and record = r.record limit 1) is not null
         as was_given_before_replay
     from (
-      select released.record, released.kind, released.id, released.page, seen.page as direct_page from released
+      select released.record, released.kind, released.id, ${releasedPage(run)} as page, seen.page as direct_page from released
       left join lateral (select run, page, probe from sightings where (run, record) = (${run.id}, released.record) offset 0) as seen on true
       where source = ${run.source} and ${run.paramsKey}::uuid = any(holders) and (seen.run is null or seen.probe = 'direct') offset 0
     ) as r
@@ -114,11 +114,11 @@ export async function readMovedRows(ledger: Ledger, run: Run, keys: string[]): P
   const rows = await joiningByHash(
     ledger,
     sql<{ key: string; pages: string[] }>`
-      select released.page as key, json_agg(distinct replace(sightings.page::text, '-', '')) as pages
+      select ${releasedPage(run)} as key, json_agg(distinct replace(sightings.page::text, '-', '')) as pages
       from released join sightings using (record)
-      where released.source = ${run.source} and released.page in (select unnest(${keys}::uuid[]))
+      where released.source = ${run.source} and ${releasedPage(run)} in (select unnest(${keys}::uuid[]))
         and sightings.run = ${run.id} and sightings.probe is null and sightings.page is not null
-      group by released.page`,
+      group by 1`,
   );
   return new Map(rows.map(({ key, pages }) => [key, pages]));
 }

@@ -88,10 +88,11 @@ export async function release(transaction: Transaction, run: Run, counts: Counts
     with removed as (delete from released where cardinality(holders) = 1 and ${isRemovedBy(run)})
     update released set holders = array_remove(holders, ${run.paramsKey}::uuid) where cardinality(holders) > 1 and ${isRemovedBy(run)}`);
   transaction.send(sql`
-    insert into released (${SIGHTING}, page, params_key, window_start, holders)
-    select ${SIGHTING}, page, ${run.paramsKey}, ${run.windowStart}, array[${run.paramsKey}::uuid] from ${releasedOf(run)}
+    insert into released (${SIGHTING}, pages, params_key, window_start, holders)
+    select ${SIGHTING}, jsonb_build_object(${run.paramsKey}::uuid, page), ${run.paramsKey}, ${run.windowStart}, array[${run.paramsKey}::uuid] from ${releasedOf(run)}
     on conflict (record) do update
-    set ${takeWhere("released", supersedes("excluded", "released"), "page", "params_key", "window_start")},
+    set ${takeWhere("released", supersedes("excluded", "released"), "params_key", "window_start")},
+      pages = released.pages || excluded.pages,
       holders = array_remove(released.holders, excluded.params_key) || excluded.params_key`);
   const sawEverything = whyNothingIsRemoved(run.settings, counts) === null;
   carryDoubts(transaction, run, sawEverything, forced);

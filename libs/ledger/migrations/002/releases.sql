@@ -6,7 +6,8 @@ alter table requests
 
 -- The key of the request that gave the record, and that request's probe.
 alter table sightings add page uuid, add probe text;
-alter table released add page uuid;
+-- By each holder, the page that gave it.
+alter table released add pages jsonb not null default '{}';
 
 -- The pages that served a collection's last release. A collection is a source with one set of params.
 create table known_pages (
@@ -64,7 +65,7 @@ set local enable_nestloop = off;
 update sightings set page = requests.key from requests
 where requests.run = sightings.run and coalesce(landed_key, requests.key) = request_key;
 
-update released set page = sightings.page from sightings
+update released set pages = jsonb_build_object(params_key, sightings.page) from sightings
 where (sightings.run, sightings.record) = (released.run, released.record);
 
 insert into known_pages (collection, response_key, key, parent, kind, url, details, priority, depth, landed_url, sha256, traits)
