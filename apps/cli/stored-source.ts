@@ -1,4 +1,5 @@
-/** What the commands that read records say where there is nothing of what was asked for. */
+/** What the commands that read records say where there is no release, or none of the latest run. */
+import { earlierReleaseNote } from "../../libs/coordination/unreleased.ts";
 import { NotFoundError, UsageError } from "../../libs/errors/errors.ts";
 import { suggest } from "../../libs/values/validate.ts";
 import type { Session } from "./session.ts";
@@ -8,6 +9,8 @@ export async function storedSource(session: Session, argument: string, latest: b
   const { name } = await session.source(argument);
   const stored = session.hasData ? await session.call("getSource", { source: name }) : null;
   const last = stored?.latestRun;
+  const note = stored && !latest && earlierReleaseNote(stored);
+  if (note) session.screen.say(note);
   if (stored?.release || (latest && last)) return stored;
   let mend = 'Crawl it with "creel run"';
   if (last?.state === "incomplete")

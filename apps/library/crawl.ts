@@ -56,7 +56,7 @@ export async function crawl(reference: SourceReference, options: CrawlOptions): 
   if (out !== undefined) await checkDestination(session, { out });
   await session.prepare(source);
   let figures = "";
-  const first = await startCrawl(session, source, { ...source.params, ...params });
+  const first = await startCrawl(session, source, { ...source.params, ...params }, options);
   const report = await watchRun(session, first, signal, async (progress) => {
     if (figures === JSON.stringify(progress)) return;
     figures = JSON.stringify(progress);

@@ -29,6 +29,14 @@ export interface Place {
 
 export interface CrawlOptions extends Place {
   params?: Record<string, string>;
+  /** As `--max-pages`: the most pages to request. */
+  maxPages?: number;
+  /** As `--max-depth`: the most links between a start URL and a page. */
+  maxDepth?: number;
+  /** As `--rate`: requests a second to each domain. */
+  rate?: number;
+  /** As `--concurrency`: requests in flight to each domain. */
+  concurrency?: number;
   /** A file or `s3://` URL to export to, if the run is complete. */
   out?: string;
   listeners?: Listener[];

@@ -44,13 +44,13 @@ export function abridge(fields: object): object {
 
 /** A page that is too long is asked for again with fewer items, so that its cursor skips none. */
 export async function pageAnswer<Item>(
-  limit: number,
+  { limit, note }: { limit: number; note?: string | undefined },
   getPage: (limit: number) => Promise<{ items: Item[]; next: string | null }>,
   shown: (item: Item) => object,
 ): Promise<CallToolResult> {
   const { items, next } = await getPage(limit);
-  const page = { items: items.map(shown), next };
+  const page = { items: items.map(shown), next, note };
   if (JSON.stringify(page).length <= MAX_ANSWER_LENGTH) return answer(page);
-  if (items.length > 1) return pageAnswer(Math.floor(items.length / 2), getPage, shown);
-  return answer({ items: page.items.map(abridge), next });
+  if (items.length > 1) return pageAnswer({ limit: Math.floor(items.length / 2), note }, getPage, shown);
+  return answer({ items: page.items.map(abridge), next, note });
 }

@@ -54,7 +54,7 @@ export function addCrawlingTools(server: McpServer, session: Session): void {
         items: rest.slice(0, limit),
         next: (rest.length > limit && rest[limit - 1]?.name) || null,
       });
-      return pageAnswer(100, getPage, (facts) => facts);
+      return pageAnswer({ limit: 100 }, getPage, (facts) => facts);
     },
   );
 

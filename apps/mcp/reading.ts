@@ -1,5 +1,6 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
+import { earlierReleaseNote } from "../../libs/coordination/unreleased.ts";
 import type { Session } from "../cli/session.ts";
 import { abridge, pageAnswer, paging, textWindow, windowAnswer } from "./answers.ts";
 import { releasedSource, source, sourceOf } from "./sources.ts";
@@ -16,9 +17,9 @@ export function addReadingTools(server: McpServer, session: Session): void {
       annotations,
     },
     async ({ source, limit, ...rest }) => {
-      const name = await releasedSource(session, source, rest.kind);
+      const { name, note } = await releasedSource(session, source, rest.kind);
       return pageAnswer(
-        limit,
+        { limit, note },
         (limit) => session.call("search", { ...rest, source: name, limit }),
         ({ kind, id, title, snippet, score, provenance: { url } }) => ({ kind, id, title, url, snippet, score }),
       );
@@ -33,9 +34,9 @@ export function addReadingTools(server: McpServer, session: Session): void {
       annotations,
     },
     async ({ source, limit, ...rest }) => {
-      const name = await releasedSource(session, source, rest.kind);
+      const { name, note } = await releasedSource(session, source, rest.kind);
       return pageAnswer(
-        limit,
+        { limit, note },
         (limit) => session.call("listRecords", { ...rest, source: name, limit }),
         ({ kind, id, data, provenance: { url, fetchedAt } }) => ({ kind, id, data: abridge(data), url, fetchedAt }),
       );
@@ -50,13 +51,15 @@ export function addReadingTools(server: McpServer, session: Session): void {
       annotations,
     },
     async ({ source, kind, id, ...window }) => {
+      const { name } = sourceOf(source);
+      const note = earlierReleaseNote(await session.call("getSource", { source: name }));
       const { data, provenance } = await session.call("getRecord", {
-        source: sourceOf(source).name,
+        source: name,
         kind,
         id,
         limit: 1,
       });
-      return windowAnswer({ kind, id, ...provenance }, JSON.stringify(data), window);
+      return windowAnswer({ kind, id, ...provenance, note }, JSON.stringify(data), window);
     },
   );
 
@@ -72,9 +75,9 @@ export function addReadingTools(server: McpServer, session: Session): void {
       annotations,
     },
     async ({ source, limit, ...rest }) => {
-      const name = await releasedSource(session, source);
+      const { name, note } = await releasedSource(session, source);
       return pageAnswer(
-        limit,
+        { limit, note },
         (limit) => session.call("listChanges", { ...rest, source: name, limit }),
         ({ before, after, ...change }) => ({
           ...change,

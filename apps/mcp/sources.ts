@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { EXTRACTORS } from "../../libs/coordination/extract.ts";
+import { earlierReleaseNote } from "../../libs/coordination/unreleased.ts";
 import { NotFoundError, UsageError } from "../../libs/errors/errors.ts";
 import { siteSourceOf } from "../../libs/source/built-in.ts";
 import { NAME_PATTERN } from "../../libs/source/definition.ts";
@@ -18,8 +19,8 @@ export function sourceOf(text: string): NamedSource {
   throw new UsageError("A source is a name from list_sources, or a URL that begins with http:// or https://");
 }
 
-/** The name of a source that has a release. An agent would take an empty list for a site with nothing on it. */
-export async function releasedSource(session: Session, text: string, kind?: string): Promise<string> {
+/** A source that has a release, with a note where that is not the latest run's. An agent would take an empty list for a site with nothing on it. */
+export async function releasedSource(session: Session, text: string, kind?: string) {
   const stored = await session.call("getSource", { source: sourceOf(text).name });
   const { name, release, latestRun } = stored;
   if (!release) {
@@ -27,5 +28,5 @@ export async function releasedSource(session: Session, text: string, kind?: stri
     throw new NotFoundError(`${name} has no released records: ${why}. See list_sources and start_run`);
   }
   checkKind(stored, kind);
-  return name;
+  return { name, note: earlierReleaseNote(stored) };
 }

@@ -1,7 +1,6 @@
 import { NotFoundError } from "../errors/errors.ts";
 import type { NewRun } from "../ledger/start-run.ts";
 import type { Catalog, CatalogEntry } from "../sandbox/catalog.ts";
-import { tunedSettings } from "../source/settings.ts";
 import type { Parts } from "../stages/parts.ts";
 import type { StoreOwnership } from "./store-ownership.ts";
 
@@ -46,7 +45,7 @@ export function codeOfRun(
   return {
     file: bundle.file,
     parserVersion: bundle.version,
-    settings: { ...tunedSettings(settings, params), guarded },
+    settings: { ...settings, guarded },
     params,
   };
 }

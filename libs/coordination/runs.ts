@@ -1,10 +1,11 @@
 import { NotFoundError } from "../errors/errors.ts";
-import { retryRun } from "../ledger/control-run.ts";
 import type { Starter } from "../ledger/idempotency.ts";
 import type { Session } from "../ledger/ledger.ts";
+import { retryRun } from "../ledger/retry-run.ts";
 import { getRun, listRuns, type Run } from "../ledger/runs.ts";
 import { paramsKeyOf, startRun, upgradeRun } from "../ledger/start-run.ts";
 import type { CatalogEntry } from "../sandbox/catalog.ts";
+import type { Tuning } from "../source/tuning.ts";
 import { type Coordination, codeOfRun, runId } from "./context.ts";
 
 type Params = Record<string, string>;
@@ -21,11 +22,12 @@ export async function crawl(
   starter: Starter,
   source: string,
   given: Params,
+  tuning: Tuning,
   guarded: boolean,
 ): Promise<Run> {
   const entry = await sourceNamed(source);
   const params = await catalog.checkParams(entry, given);
-  return startRun(starter, { ...codeOfRun(entry, params, guarded), mode: "crawl" });
+  return startRun(starter, { ...codeOfRun(entry, params, guarded), tuning, mode: "crawl" });
 }
 
 /** Replays the latest ended run, of the given params or of any, with today's code. */

@@ -2,6 +2,7 @@ import { NotFoundError } from "../errors/errors.ts";
 import type { Counts } from "../request/counts.ts";
 import type { CheckResult } from "../request/results.ts";
 import type { SourceSettings } from "../source/settings.ts";
+import type { Tuning } from "../source/tuning.ts";
 import type { Session } from "./ledger.ts";
 import type { RunState } from "./run-lock.ts";
 import { join, type Query, sql } from "./sql.ts";
@@ -16,6 +17,8 @@ export interface Run {
   parserVersion: string;
   creelVersion: string;
   settings: SourceSettings;
+  /** What its caller set, which `settings` includes. */
+  tuning: Tuning;
   state: RunState;
   mode: RunMode;
   reuses: number[];
@@ -32,9 +35,17 @@ export interface Run {
   release: { at: string; forced: boolean } | null;
 }
 
+/** The checks that fail for particular requests, which a retry can run again. */
+const FAILURE_CHECKS = ["maxFailed", "maxRejected", "discovery", "stored"];
+
+/** It is incomplete, and not for its failures: it had none, or only as many as the source tolerates. */
+export function isHeldByCheck({ state, checks }: Run): boolean {
+  return state === "incomplete" && checks.every(({ name, passed }) => passed || !FAILURE_CHECKS.includes(name));
+}
+
 function selectRuns(session: Session, condition: Query, limit: number | null): Promise<Run[]> {
   return session.rows(sql<Run>`
-    select id, source, params, params_key, parser_version, creel_version, settings, state, mode, reuses, replaced_by,
+    select id, source, params, params_key, parser_version, creel_version, settings, tuning, state, mode, reuses, replaced_by,
       priority, window_start, attended, discovered, counts, checks, started_at, ended_at, pruned_at,
       (select json_build_object('at', released_at, 'forced', forced) from releases
        where releases.run = runs.id order by releases.id desc limit 1) as release

@@ -3,10 +3,10 @@
 import { nextTick, type Timetable } from "../source/schedule.ts";
 import type { Ledger, Session } from "./ledger.ts";
 import { lockSource } from "./run-lock.ts";
-import { listRuns, type Run } from "./runs.ts";
+import type { Run } from "./runs.ts";
 import { insertSchedule, type ScheduleSpec, scheduleKey } from "./schedules.ts";
 import { sql } from "./sql.ts";
-import { type NewRun, openRun, paramsKeyOf } from "./start-run.ts";
+import { findOpenRun, type NewRun, openRun } from "./start-run.ts";
 
 const VOUCH_AFTER = sql`interval '1 second'`;
 const RETIRE_AFTER = sql`interval '5 seconds'`;
@@ -65,14 +65,10 @@ export function fireSchedule(ledger: Ledger, id: number, next: NewRun): Promise<
     const [due] = await transaction.rows(sql<Timetable & { now: Date }>`
       select cron, time_zone, now() from schedules where id = ${id} and ${IS_DUE} for update skip locked`);
     if (!due) return null;
-    const source = next.settings.name;
-    await lockSource(transaction, source);
-    const [open] = await listRuns(
-      transaction,
-      { source, paramsKey: paramsKeyOf(next.params, next.settings.tunable), states: ["running", "paused"] },
-      1,
-    );
-    const run = open ? null : await openRun(transaction, next);
+    await lockSource(transaction, next.settings.name);
+    // A reparse asks the site nothing, so it does not stand in for the tick: `openRun` refuses, and the tick stays due.
+    const isCrawling = (await findOpenRun(transaction, next))?.mode === "crawl";
+    const run = isCrawling ? null : await openRun(transaction, next);
     await transaction.rows(sql`
       update schedules set next_at = ${nextTick(due, due.now)}, last_tick_at = now(), problem = null,
         ${run ? sql`last_run = ${run.id}, skipped = 0` : sql`skipped = skipped + 1`}

@@ -2,16 +2,17 @@ import { ConflictError } from "../errors/errors.ts";
 import { CREEL_VERSION } from "../package/package.ts";
 import { skipped } from "../request/request.ts";
 import { allowingEmpty, type SourceSettings } from "../source/settings.ts";
-import { splitParams } from "../source/tuning.ts";
+import { splitParams, type Tuning, tunedSettings } from "../source/tuning.ts";
 import { digest } from "../values/digest.ts";
 import { canonicalJson } from "../values/json.ts";
 import { attendRuns } from "./attendance.ts";
+import { distrustBeforeReuse, distrustPastFailures, distrustUnreleased } from "./distrust.ts";
 import { closeRun } from "./end-run.ts";
 import type { Started, Starter } from "./idempotency.ts";
 import type { Ledger, Session, Transaction } from "./ledger.ts";
 import { endRequests } from "./request-states.ts";
 import { lockRun, lockSource } from "./run-lock.ts";
-import { getRun, listRuns, type Run, type RunMode } from "./runs.ts";
+import { getRun, isHeldByCheck, listRuns, type Run, type RunMode } from "./runs.ts";
 import { sql } from "./sql.ts";
 
 export interface NewRun {
@@ -22,6 +23,9 @@ export interface NewRun {
   mode: RunMode;
   /** A run whose responses this one takes as its own. */
   base?: Run | undefined;
+  /** The run that this one is a new attempt at, and takes its tuning, priority and window from. By default, `base`. */
+  follows?: Run;
+  tuning?: Tuning;
   priority?: number;
   windowStart?: Date | null;
   allowEmpty?: boolean;
@@ -32,21 +36,32 @@ export function paramsKeyOf(params: Record<string, string>, tunable?: readonly s
   return digest(canonicalJson(splitParams(params, tunable).own));
 }
 
+/** Keeps the bodies that spoilt earlier runs out of a crawl that is about to start. */
+async function distrustEarlierRuns(session: Session, next: NewRun, paramsKey: string): Promise<void> {
+  if (next.base) return distrustBeforeReuse(session, next.base, next.parserVersion);
+  const source = next.settings.name;
+  await distrustPastFailures(session, source);
+  const [last] = await listRuns(session, { source, paramsKey }, 1);
+  if (last && isHeldByCheck(last) && last.parserVersion === next.parserVersion) await distrustUnreleased(session, last);
+}
+
 async function insertRun(session: Session, run: NewRun): Promise<number> {
-  const { base } = run;
-  const own = run.allowEmpty || base?.settings.allowEmpty ? allowingEmpty(run.settings) : run.settings;
-  const settings = base?.settings.guarded ? { ...own, guarded: true } : own;
+  const { base, follows = base, tuning = follows?.tuning ?? {} } = run;
+  const tuned = tunedSettings(run.settings, run.params, tuning);
+  const own = run.allowEmpty || follows?.settings.allowEmpty ? allowingEmpty(tuned) : tuned;
+  const settings = follows?.settings.guarded ? { ...own, guarded: true } : own;
   const { rate, concurrency, adaptive } = settings.politeness;
   const paramsKey = paramsKeyOf(run.params, settings.tunable);
+  if (run.mode === "crawl") await distrustEarlierRuns(session, run, paramsKey);
   const key = digest("discover");
   const [inserted] = await session.rows(sql<{ id: number }>`
     with run as (
       insert into runs (source, params, params_key, parser_version, creel_version, settings, interval_ms, concurrency,
-        adaptive, mode, reuses, priority, window_start, unparsed)
+        adaptive, mode, reuses, priority, window_start, tuning, unparsed)
       values (${settings.name}, ${JSON.stringify(run.params)}, ${paramsKey}, ${run.parserVersion},
         ${CREEL_VERSION}, ${JSON.stringify(settings)}, ${1000 / rate}, ${concurrency}, ${adaptive}, ${run.mode},
-        ${base ? [base.id, ...base.reuses] : []}, ${run.priority ?? base?.priority ?? 0},
-        ${run.windowStart ?? base?.windowStart ?? null}, 1)
+        ${base ? [base.id, ...base.reuses] : []}, ${run.priority ?? follows?.priority ?? 0},
+        ${run.windowStart ?? follows?.windowStart ?? null}, ${JSON.stringify(tuning)}, 1)
       returning id
     ), jar as (
       -- A login that is reused from the store sets no cookie again.
@@ -80,7 +95,7 @@ async function replaceRun(transaction: Transaction, old: Run, next: NewRun): Pro
     );
     // Only one run may be open.
     await transaction.rows(sql`update runs set state = 'cancelled' where id = ${old.id}`);
-    const successor = await insertRun(transaction, { ...next, base: old.mode === next.mode ? old : next.base });
+    const successor = await insertRun(transaction, { ...next, base: old });
     await transaction.rows(sql`update runs set replaced_by = ${successor} where id = ${old.id}`);
     await handOverWindows(transaction, old.id, successor);
     await closeRun(transaction, locked, "cancelled", []);
@@ -94,26 +109,58 @@ export async function rememberSource(session: Session, name: string, file: strin
     insert into sources (name, file) values (${name}, ${file}) on conflict (name) do update set file = excluded.file`);
 }
 
-/** As `startRun`, for a caller that holds the source's lock. */
-export async function openRun(transaction: Transaction, next: NewRun): Promise<Run & Started> {
-  const source = next.settings.name;
-  if (next.mode !== "preview") await rememberSource(transaction, source, next.file);
-  const filter = {
-    source,
-    paramsKey: paramsKeyOf(next.params, next.settings.tunable),
-    states: ["running", "paused"] as const,
-  };
-  const [open] = next.mode === "preview" ? [] : await listRuns(transaction, filter, 1);
-  if (!open) return { ...(await getRun(transaction, await insertRun(transaction, next))), isNew: true };
-  if (next.mode === "reparse" && open.mode === "crawl") {
-    throw new ConflictError(
-      `Run ${open.id} of ${source} is still open. Finish it with "creel run", or end it with "creel cancel"`,
-    );
-  }
-  if (open.parserVersion !== next.parserVersion || canonicalJson(open.params) !== canonicalJson(next.params))
-    return { ...(await getRun(transaction, await replaceRun(transaction, open, next))), isNew: true };
+/** The one open run of a source and params. */
+export async function findOpenRun(
+  session: Session,
+  { settings, params }: Pick<NewRun, "settings" | "params">,
+): Promise<Run | undefined> {
+  const paramsKey = paramsKeyOf(params, settings.tunable);
+  return (await listRuns(session, { source: settings.name, paramsKey, states: ["running", "paused"] }, 1))[0];
+}
+
+/** The backfill that has this run for a window. */
+export async function backfillOfRun(session: Session, run: number): Promise<number | undefined> {
+  const [window] = await session.rows(sql<{ backfill: number }>`
+    select backfill from backfill_windows where run = ${run} and not due order by backfill limit 1`);
+  return window?.backfill;
+}
+
+/** Takes up an open run, or where the code or tuning has changed, a new one in its place. */
+export async function continueRun(transaction: Transaction, open: Run, next: NewRun): Promise<Run & Started> {
+  await rememberSource(transaction, open.source, next.file);
+  const isSame =
+    open.parserVersion === next.parserVersion &&
+    canonicalJson([open.params, open.tuning]) === canonicalJson([next.params, next.tuning ?? open.tuning]);
+  if (!isSame) return { ...(await getRun(transaction, await replaceRun(transaction, open, next))), isNew: true };
   await attendRuns(transaction, open.id);
   return getRun(transaction, open.id);
+}
+
+/** An open run stands in for a new one only where it does the same work, and no backfill can pause or cancel it. */
+async function requireAdoptable(session: Session, open: Run, next: NewRun): Promise<void> {
+  const { id, source, mode } = open;
+  const backfill = await backfillOfRun(session, id);
+  if (backfill !== undefined) {
+    throw new ConflictError(
+      `Run ${id} of ${source} has these params, and is a window of backfill ${backfill}. Finish it with "creel backfill resume ${backfill}", or end it with "creel backfill cancel ${backfill}"`,
+    );
+  }
+  if (mode === next.mode) return;
+  const [what, command] = mode === "crawl" ? ["still open", "run"] : ["a reparse that is still open", "reparse"];
+  throw new ConflictError(
+    `Run ${id} of ${source} is ${what}. Finish it with "creel ${command}", or end it with "creel cancel"`,
+  );
+}
+
+/** As `startRun`, for a caller that holds the source's lock. */
+export async function openRun(transaction: Transaction, next: NewRun): Promise<Run & Started> {
+  const open = next.mode === "preview" ? undefined : await findOpenRun(transaction, next);
+  if (open) {
+    await requireAdoptable(transaction, open, next);
+    return continueRun(transaction, open, next);
+  }
+  if (next.mode !== "preview") await rememberSource(transaction, next.settings.name, next.file);
+  return { ...(await getRun(transaction, await insertRun(transaction, next))), isNew: true };
 }
 
 /** Starts a run, or gives the open one with the same params. Where the code has changed, a new run takes its place. */

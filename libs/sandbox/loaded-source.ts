@@ -8,7 +8,7 @@ import { type Definition, definitionSchema } from "../source/definition.ts";
 import { traceableCode } from "../source/frames.ts";
 import { importCode } from "../source/import-code.ts";
 import { declaredFields } from "../source/params.ts";
-import { splitParams, TUNING } from "../source/tuning.ts";
+import { flagOf, splitParams, TUNING } from "../source/tuning.ts";
 import type { PageObject } from "../source/types.ts";
 import { isPlainObject } from "../values/json.ts";
 import { describeIssues, suggest } from "../values/validate.ts";
@@ -70,9 +70,27 @@ export function parseParams({ params: schema, tunable = [] }: LoadedSource, all:
   throw new UsageError(problems.join("; "));
 }
 
+/** A param with the name of a setting would seem to set it, so it is refused unless the source's schema reads it. */
+function refuseUnreadTuning({ params: schema }: LoadedSource, own: Record<string, string>): void {
+  const isRead = (name: string): boolean => {
+    if (!schema) return false;
+    const fields = declaredFields(schema);
+    if (fields) return Object.hasOwn(fields, name);
+    const { [name]: _, ...rest } = own;
+    const [given, without] = [schema.safeParse(own), schema.safeParse(rest)];
+    return !given.success || !isDeepStrictEqual(given.data, without.data) || name in Object(given.data);
+  };
+  const unread = Object.keys(TUNING.shape).find((name) => Object.hasOwn(own, name) && !isRead(name));
+  if (unread === undefined) return;
+  throw new UsageError(
+    `the source has no param "${unread}". To set that for a run, use "creel run ${flagOf(unread)}". To take it as a param, list it in the source's "tunable", or declare it in "params"`,
+  );
+}
+
 export function essentialParams(source: LoadedSource, given: Record<string, string>): Record<string, string> {
-  const meaning = parseParams(source, given);
   const { own } = splitParams(given, source.tunable);
+  refuseUnreadTuning(source, own);
+  const meaning = parseParams(source, given);
   const repeatsDefault = (name: string): boolean => {
     if (!Object.hasOwn(own, name)) return false;
     const { [name]: _, ...rest } = own;

@@ -4,7 +4,7 @@ import { sealSecrets } from "../request/secrets.ts";
 import { mapValues } from "../values/map-values.ts";
 import type { Definition } from "./definition.ts";
 import { describeParams, type Param } from "./params.ts";
-import { splitParams, TUNING, type Tunable } from "./tuning.ts";
+import type { Tunable } from "./tuning.ts";
 import type { License } from "./types.ts";
 
 export interface KindSettings {
@@ -85,17 +85,6 @@ export function settingsOf(definition: Definition): SourceSettings {
     periodicChecks: periods.length ? Object.fromEntries(periods) : undefined,
     webhook: webhookOf(definition),
   };
-}
-
-/** The settings of one run. Its params have been checked. */
-export function tunedSettings(settings: SourceSettings, params: Record<string, string>): SourceSettings {
-  const { politeness, limits } = settings;
-  const {
-    rate = politeness.rate,
-    concurrency = politeness.concurrency,
-    ...tunedLimits
-  } = TUNING.parse(splitParams(params, settings.tunable).tuning);
-  return { ...settings, politeness: { ...politeness, rate, concurrency }, limits: { ...limits, ...tunedLimits } };
 }
 
 /** Waives every least number of records. */

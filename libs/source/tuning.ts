@@ -1,5 +1,6 @@
-/** Settings that a source lets a run's params replace. They say how a collection is crawled, and not which it is. */
+/** Settings that a run may replace, by a flag or by a param that the source lists as `tunable`. They say how a collection is crawled, and not which it is. */
 import { z } from "zod";
+import type { SourceSettings } from "./settings.ts";
 
 const wholeNumber = z.coerce.number("expected a number").int();
 
@@ -16,10 +17,27 @@ export const TUNING = z.object({
 
 export type Tunable = keyof typeof TUNING.shape;
 
+export type Tuning = z.output<typeof TUNING>;
+
 type Params = Record<string, string>;
 
 export function splitParams(params: Params, tunable: readonly string[] = []): { own: Params; tuning: Params } {
   const those = (areTuning: boolean): Params =>
     Object.fromEntries(Object.entries(params).filter(([name]) => tunable.includes(name) === areTuning));
   return { own: those(false), tuning: those(true) };
+}
+
+/** The settings of one run. Its params have been checked, and `tuning` goes before them. */
+export function tunedSettings(settings: SourceSettings, params: Params, tuning: Tuning): SourceSettings {
+  const { politeness, limits } = settings;
+  const {
+    rate = politeness.rate,
+    concurrency = politeness.concurrency,
+    ...tunedLimits
+  } = { ...TUNING.parse(splitParams(params, settings.tunable).tuning), ...tuning };
+  return { ...settings, politeness: { ...politeness, rate, concurrency }, limits: { ...limits, ...tunedLimits } };
+}
+
+export function flagOf(name: string): string {
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

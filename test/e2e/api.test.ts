@@ -184,7 +184,7 @@ describe.concurrent("the API", () => {
 
   test("leaves an ended run ended where a retry has nothing to do", async () => {
     const site = await sites.of({ "/": linksTo() });
-    const report = await creel.crawl("idle", crawlAll(site.url, "checks: { never: () => false }"));
+    const report = await creel.crawl("idle", crawlAll(site.url));
     expect(await creel.api(`/runs/${report.run}/retry`, {})).toEqual(report);
   });
 

@@ -56,7 +56,10 @@ export async function resume(session: Session, argument: string, options: RunOpt
 }
 
 export async function release(session: Session, argument: string, options: RunOption): Promise<ExitStatus> {
-  const { run } = await session.runOf(await session.source(argument), options.run);
-  await printReport(await session.call("releaseRun", { run }), options.json);
+  const before = await session.runOf(await session.source(argument), options.run);
+  const report = await session.call("releaseRun", { run: before.run });
+  if (report.release?.at === before.release?.at)
+    session.screen.say(`Run ${report.run} is the latest release already, so nothing has changed`);
+  await printReport(report, options.json);
   return EXIT.ok;
 }

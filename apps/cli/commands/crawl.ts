@@ -3,6 +3,7 @@ import { parseNetworks } from "../../../libs/engines/address-guard.ts";
 import { NotFoundError, UsageError } from "../../../libs/errors/errors.ts";
 import type { Report } from "../../../libs/ledger/report.ts";
 import { Secrets } from "../../../libs/request/secrets.ts";
+import type { Tuning } from "../../../libs/source/tuning.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { reportText } from "../report-text.ts";
 import type { NamedSource, Session } from "../session.ts";
@@ -11,7 +12,7 @@ import { conclude, printReport, watchRun } from "../watch.ts";
 import type { RunOption } from "./options.ts";
 import { atEachSave } from "./watch-source.ts";
 
-interface CrawlOptions extends RunOption {
+interface CrawlOptions extends RunOption, Tuning {
   param?: Record<string, string>;
   out?: string;
   dryRun?: boolean;
@@ -43,6 +44,7 @@ export async function work(
   else await show(report);
   const status = await conclude(session, report);
   if (status === EXIT.ok) await exporting?.writeRecords(session, source.name, { out });
+  else if (out !== undefined && out !== "-") session.screen.say(`${out} was not written`);
   return status;
 }
 
@@ -56,25 +58,39 @@ export async function run(session: Session, argument: string, options: CrawlOpti
     new Secrets(source.entry.settings.secrets, process.env);
     parseNetworks(session.settings.CREEL_ALLOW_NETWORKS);
   }
-  return work(session, source, options, () => startCrawl(session, source, params));
+  return work(session, source, options, () => startCrawl(session, source, params, options));
+}
+
+export function rejectUnknownSource(error: unknown): never {
+  throw error instanceof NotFoundError ? new UsageError(error.message) : error;
 }
 
 export async function startCrawl(
   session: Session,
   { name }: NamedSource,
   params: Record<string, string>,
+  { maxPages, maxDepth, rate, concurrency }: Tuning,
 ): Promise<Report> {
-  const report = await session.call("startRun", { source: name, params }).catch((error) => {
-    throw error instanceof NotFoundError ? new UsageError(error.message) : error;
-  });
+  const report = await session
+    .call("startRun", { source: name, params, maxPages, maxDepth, rate, concurrency })
+    .catch(rejectUnknownSource);
   return report.state === "paused" ? session.call("resumeRun", { run: report.run }) : report;
 }
 
 export async function retry(session: Session, argument: string, options: CrawlOptions): Promise<ExitStatus> {
   session.warmUp();
   const source = await session.source(argument);
-  const { run } = await session.runOf(source, options.run);
-  return work(session, source, options, () => session.call("retryRun", { run }));
+  const { run, endedAt } = await session.runOf(source, options.run);
+  return work(session, source, options, async () => {
+    const report = await session.call("retryRun", { run });
+    if (report.run !== run) {
+      const how = report.reuses ? "starting from its stored responses" : "and asks the site for every page again";
+      session.screen.say(`Run ${report.run} is a new attempt at run ${run}, ${how}`);
+    } else if (endedAt && report.endedAt === endedAt) {
+      session.screen.say(`Nothing to retry: run ${run} is complete. "creel run ${source.name}" starts a new run`);
+    }
+    return report;
+  });
 }
 
 function previewText(preview: Preview, { state }: Report): string {

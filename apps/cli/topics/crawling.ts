@@ -1,7 +1,13 @@
+import { InvalidArgumentError } from "commander";
 import { JSON_OUTPUT, OUT, PARAM, RUN, SOURCE } from "../arguments.ts";
 import type { CommandSet } from "../command-set.ts";
 
 const crawl = () => import("../commands/crawl.ts");
+
+function decimal(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("Expected a number.");
+  return Number(text);
+}
 
 export function crawling({ command }: CommandSet): void {
   command(
@@ -12,6 +18,10 @@ export function crawling({ command }: CommandSet): void {
   )
     .argument(...SOURCE)
     .option(...PARAM)
+    .option("--max-pages <n>", "request at most this many pages", decimal)
+    .option("--max-depth <n>", "follow at most this many links from a start URL", decimal)
+    .option("--rate <r>", "requests a second to each domain", decimal)
+    .option("--concurrency <n>", "requests in flight to each domain", decimal)
     .option(...OUT)
     .option(...JSON_OUTPUT);
   command(
@@ -20,7 +30,12 @@ export function crawling({ command }: CommandSet): void {
     "creel sources",
     async () => (await import("../commands/sources.ts")).sources,
   ).option(...JSON_OUTPUT);
-  command("retry", "run the latest run's failures again", "creel retry shop", async () => (await crawl()).retry)
+  command(
+    "retry",
+    "run the latest run's failures again, or crawl afresh if only a check failed",
+    "creel retry shop",
+    async () => (await crawl()).retry,
+  )
     .argument(...SOURCE)
     .option(...RUN)
     .option(...OUT)

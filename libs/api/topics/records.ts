@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { runId } from "../../coordination/context.ts";
+import { describeSource } from "../../coordination/sources.ts";
+import { unreleasedRun } from "../../coordination/unreleased.ts";
 import { NotFoundError, UsageError } from "../../errors/errors.ts";
+import type { Session } from "../../ledger/ledger.ts";
 import { latestRelease, streamChanges, streamRecords } from "../../ledger/read-records.ts";
 import { reportSchema } from "../../ledger/report.ts";
 import { options } from "../../values/validate.ts";
@@ -33,6 +36,12 @@ export const changeSchema = z.object({
   after: data.nullable(),
 });
 
+/** Tells a reader that the release is older than the source's latest run. */
+async function unreleasedHeader(session: Session, source: string): Promise<Record<string, string>> {
+  const run = unreleasedRun(await describeSource(session, source));
+  return run ? { "creel-unreleased-run": run.run } : {};
+}
+
 export const RECORD_CALLS = {
   exportRecords: call(
     {
@@ -46,6 +55,7 @@ export const RECORD_CALLS = {
     async ({ parts: { ledger } }, filter) => {
       const known = await latestRelease(ledger, filter.source);
       if (!known && !filter.latest) throw new NotFoundError(`${filter.source} has no release yet`);
+      const unreleased = await unreleasedHeader(ledger, filter.source);
       const batches = streamRecords(ledger, filter)[Symbol.asyncIterator]();
       const first = await batches.next();
       async function* chunks() {
@@ -57,7 +67,10 @@ export const RECORD_CALLS = {
         }
       }
       return {
-        headers: { "creel-release": (first.done ? known?.run.toString() : first.value[0]?.release) ?? "" },
+        headers: {
+          "creel-release": (first.done ? known?.run.toString() : first.value[0]?.release) ?? "",
+          ...unreleased,
+        },
         chunks: chunks(),
       };
     },
@@ -74,7 +87,10 @@ export const RECORD_CALLS = {
     async ({ parts }, { source, since, of }) => {
       if (since !== undefined && of !== undefined) throw new UsageError('Give "since" or "of", not both');
       const [sinceRun, ofRun] = [since, of].map((run) => (run === undefined ? undefined : runId(run)));
-      return { chunks: await streamChanges(parts.ledger, source, sinceRun, ofRun) };
+      return {
+        headers: await unreleasedHeader(parts.ledger, source),
+        chunks: await streamChanges(parts.ledger, source, sinceRun, ofRun),
+      };
     },
   ),
 };

@@ -11,6 +11,7 @@ import { type Report, reportOf, reportSchema } from "../../ledger/report.ts";
 import { getRun, listRuns, type Run } from "../../ledger/runs.ts";
 import { throughputOf, throughputSchema } from "../../ledger/throughput.ts";
 import { publicSettings } from "../../source/settings.ts";
+import { TUNING } from "../../source/tuning.ts";
 import { options } from "../../values/validate.ts";
 import { call } from "../call.ts";
 import { data, flag, params, text, untrusted } from "../fields.ts";
@@ -40,13 +41,13 @@ export const RUN_CALLS = {
       method: "POST",
       path: "/v1/runs",
       summary: "Start a run, or get the open one with the same params",
-      input: options({ source: text, params: params.default({}), untrusted }),
+      input: options({ source: text, params: params.default({}), ...TUNING.shape, untrusted }),
       output: reportSchema,
       startsWork: true,
     },
-    (coordination, { source, params, untrusted }, exchange) =>
+    (coordination, { source, params, untrusted, ...tuning }, exchange) =>
       startedRun(coordination, exchange, (starter) =>
-        crawl(coordination, starter, source, params, isGuarded(coordination, { params, untrusted })),
+        crawl(coordination, starter, source, params, tuning, isGuarded(coordination, { params, untrusted })),
       ),
   ),
   listRuns: call(
@@ -108,7 +109,7 @@ export const RUN_CALLS = {
     {
       method: "POST",
       path: "/v1/runs/:run/retry",
-      summary: "Run the failed requests and rejected records again",
+      summary: "Run the failures again, or crawl afresh where only a check failed. It may answer with a new run",
       input: ofRun,
       output: reportSchema,
       startsWork: true,
