@@ -85,6 +85,8 @@ export class Session {
 
   /** Has the embedded pipeline made ready to run a source with this command's secrets. A fleet has its own. */
   async prepare({ name, entry }: NamedSource): Promise<void> {
+    // First, since the pipeline's other work on this source would go on with the file and secrets offered here.
+    if (entry && this.hasData) await this.call("checkSourceFile", { source: name, file: entry.bundle.file });
     if (this.isFleet) return;
     if (!entry && !this.hasData && !this.settings.CREEL_SOURCES && !(await builtInFile(name)))
       throw new UsageError(`There is no source "${name}" here. Give the path of its file`);

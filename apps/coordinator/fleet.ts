@@ -9,6 +9,7 @@ import { parseNetworks } from "../../libs/engines/address-guard.ts";
 import { HttpEngine } from "../../libs/engines/http-engine.ts";
 import { migrate } from "../../libs/ledger/migrate.ts";
 import { discardPreviews } from "../../libs/ledger/prune.ts";
+import { knownSources } from "../../libs/ledger/runs.ts";
 import { checkParts, closeParts, locateLedger, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
 import type { Service } from "../../libs/runtime/service.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
@@ -35,7 +36,7 @@ export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, lo
     catalog,
     isFleet: true,
     stopping: stopping.signal,
-    sourceNamed: (name: string) => catalog.named(name),
+    sourceNamed: async (name: string) => catalog.named(name, await knownSources(parts.ledger)),
     nudge: () => sweep?.nudge(),
   };
   return {

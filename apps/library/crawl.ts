@@ -3,11 +3,13 @@ import { allOf } from "../../libs/api/paging.ts";
 import { UsageError } from "../../libs/errors/errors.ts";
 import type { ExportedRecord } from "../../libs/export/exported-record.ts";
 import type { Report } from "../../libs/ledger/report.ts";
+import type { Subscription } from "../../libs/ledger/subscriptions.ts";
 import { definingFile } from "../../libs/source/defining-file.ts";
-import { startCrawl } from "../cli/commands/crawl.ts";
+import { rejectUnknownSource, startCrawl } from "../cli/commands/crawl.ts";
 import { checkDestination, writeRecords } from "../cli/commands/records.ts";
 import { type NamedSource, Session } from "../cli/session.ts";
 import { watchRun } from "../cli/watch.ts";
+import { deliverChanges } from "./deliver-changes.ts";
 import type { CrawlOptions, Listener, Place, RecordsOptions, SourceReference } from "./options.ts";
 
 function openSession({ dataDir, coordinatorUrl, token }: Place): Session & AsyncDisposable {
@@ -35,34 +37,43 @@ async function sourceOf(session: Session, reference: SourceReference): Promise<N
   );
 }
 
-async function tellOfEnd(session: Session, report: Report, listeners: Listener[]): Promise<void> {
-  const { run, source } = report;
+async function tellOfEnd(
+  session: Session,
+  report: Report,
+  listeners: Listener[],
+  subscription: Subscription | undefined,
+): Promise<void> {
+  const { run } = report;
   if (listeners.some(({ failure }) => failure)) {
     for await (const failure of allOf((cursor) => session.call("listFailures", { run, cursor }))) {
       for (const listener of listeners) await listener.failure?.(failure);
     }
   }
-  if (report.release && listeners.some(({ change }) => change)) {
-    const { items } = await session.ask((client) => client.lines("exportChanges", { source, of: run }));
-    for await (const change of items) for (const listener of listeners) await listener.change?.(change);
-  }
+  if (subscription) await deliverChanges(session, subscription, listeners);
   for (const listener of listeners) await listener.end?.(report);
 }
 
 export async function crawl(reference: SourceReference, options: CrawlOptions): Promise<Report> {
-  const { params, out, listeners = [], signal = new AbortController().signal } = options;
+  const { out, listeners = [], signal = new AbortController().signal } = options;
   await using session = openSession(options);
   const source = await sourceOf(session, reference);
   if (out !== undefined) await checkDestination(session, { out });
   await session.prepare(source);
+  const params = { ...source.params, ...options.params };
+  // Before the run starts, since on a fleet it may be released after this program has died.
+  const subscription = listeners.some(({ change }) => change)
+    ? await session
+        .call("subscribe", { source: source.name, params, name: options.subscription })
+        .catch(rejectUnknownSource)
+    : undefined;
   let figures = "";
-  const first = await startCrawl(session, source, { ...source.params, ...params }, options);
+  const first = await startCrawl(session, source, params, options);
   const report = await watchRun(session, first, signal, async (progress) => {
     if (figures === JSON.stringify(progress)) return;
     figures = JSON.stringify(progress);
     for (const listener of listeners) await listener.progress?.(progress);
   });
-  if (report.endedAt) await tellOfEnd(session, report, listeners);
+  if (report.endedAt) await tellOfEnd(session, report, listeners, subscription);
   if (out !== undefined && report.state === "complete") await writeRecords(session, source.name, { out });
   return report;
 }

@@ -11,7 +11,7 @@ export interface Listener {
   progress?(report: Report): unknown;
   /** Once the run has ended, for each failed request and rejected record. */
   failure?(failure: Failure): unknown;
-  /** Once the run is released, for each record that it added, changed or removed. */
+  /** Once the run has ended, for each released change that no earlier `crawl` delivered: in order, and at least once. */
   change?(change: Change): unknown;
   /** Last, whatever the verdict. */
   end?(report: Report): unknown;
@@ -40,6 +40,8 @@ export interface CrawlOptions extends Place {
   /** A file or `s3://` URL to export to, if the run is complete. */
   out?: string;
   listeners?: Listener[];
+  /** A name for this program's place in the changes, where several programs listen to one source and params. */
+  subscription?: string;
   /** Stops as Ctrl-C does. The report is then of a run that is still open, which the same call resumes. */
   signal?: AbortSignal;
 }

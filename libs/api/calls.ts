@@ -12,6 +12,7 @@ import { RUN_CALLS } from "./topics/runs.ts";
 import { SCHEDULE_CALLS } from "./topics/schedules.ts";
 import { SOURCE_CALLS } from "./topics/sources.ts";
 import { STORED_CALLS } from "./topics/stored.ts";
+import { SUBSCRIPTION_CALLS } from "./topics/subscriptions.ts";
 import { UPKEEP_CALLS } from "./topics/upkeep.ts";
 
 export const PUBLIC_CALLS = {
@@ -19,6 +20,7 @@ export const PUBLIC_CALLS = {
   ...FAILURE_CALLS,
   ...SOURCE_CALLS,
   ...RECORD_CALLS,
+  ...SUBSCRIPTION_CALLS,
   ...BROWSING_CALLS,
   ...SCHEDULE_CALLS,
   ...BACKFILL_CALLS,

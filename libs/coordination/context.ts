@@ -20,7 +20,7 @@ export interface Coordination {
   nudge(): void;
 }
 
-export function idOf(thing: "run" | "schedule" | "backfill", text: string): number {
+export function idOf(thing: "run" | "schedule" | "backfill" | "subscription", text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new NotFoundError(`There is no ${thing} "${text}"`);
   return Number(text);
 }
@@ -38,12 +38,13 @@ export function isGuarded(
 }
 
 export function codeOfRun(
-  { bundle, settings }: CatalogEntry,
+  { bundle, settings, place }: CatalogEntry,
   params: Record<string, string>,
   guarded = false,
 ): Omit<NewRun, "mode"> {
   return {
     file: bundle.file,
+    place,
     parserVersion: bundle.version,
     settings: { ...settings, guarded },
     params,

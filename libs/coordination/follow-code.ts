@@ -1,4 +1,4 @@
-import { listRuns } from "../ledger/runs.ts";
+import { knownSources, listRuns } from "../ledger/runs.ts";
 import type { Catalog } from "../sandbox/catalog.ts";
 import type { Parts } from "../stages/parts.ts";
 import { Chore } from "./chore.ts";
@@ -13,13 +13,14 @@ const EVERY_MS = 3000;
 export function startFollowingCode(parts: Parts, catalog: Catalog): Chore {
   const seen = new Map<string, string>();
   return new Chore(parts.log, EVERY_MS, async () => {
-    const { entries, problems } = await catalog.scan();
+    const homes = await knownSources(parts.ledger);
+    const { entries, problems } = await catalog.scan(homes);
     for (const problem of problems.values()) parts.log.trouble(problem);
     for (const entry of entries.filter(({ settings, bundle }) => seen.get(settings.name) !== bundle.version)) {
       const source = entry.settings.name;
       const open = await listRuns(parts.ledger, { source, states: ["running", "paused"] }, null);
       // A run may have been started on a still newer save, and must not be taken back.
-      if (open.length > 0 && (await catalog.named(source)).bundle.version !== entry.bundle.version) continue;
+      if (open.length > 0 && (await catalog.named(source, homes)).bundle.version !== entry.bundle.version) continue;
       for (const run of open) await moveToCode({ parts }, run, entry);
       seen.set(source, entry.bundle.version);
     }

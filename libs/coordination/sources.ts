@@ -1,4 +1,6 @@
+import { basename } from "node:path";
 import { z } from "zod";
+import { UsageError } from "../errors/errors.ts";
 import type { Session } from "../ledger/ledger.ts";
 import { latestRelease, storedKinds } from "../ledger/read-records.ts";
 import { reportOf, reportSchema } from "../ledger/report.ts";
@@ -44,9 +46,10 @@ export async function describeSource(session: Session, name: string) {
 }
 
 export async function listSources({ parts: { ledger }, catalog }: Coordination, after: string, limit: number) {
-  const { entries, problems } = await catalog.scan();
+  const homes = await knownSources(ledger);
+  const { entries, problems } = await catalog.scan(homes);
   const versions = new Map(entries.map(({ settings, bundle }) => [settings.name, bundle.version]));
-  const files = new Map((await knownSources(ledger)).map(({ name, file }) => [name, file]));
+  const files = new Map(homes.map(({ name, file }) => [name, file]));
   const names = [...new Set([...versions.keys(), ...files.keys()])].filter((name) => name > after).sort();
   const sources: z.output<typeof sourceSchema>[] = [];
   for (const name of names.slice(0, limit)) {
@@ -61,4 +64,17 @@ export async function listSources({ parts: { ledger }, catalog }: Coordination, 
     });
   }
   return { sources, problems: Array.from(problems, ([file, problem]) => ({ file, problem })) };
+}
+
+/** Refuses a command's file that copies the name of another. A fleet runs its own files, and knows this one by name. */
+export async function checkSourceFile(
+  { parts, catalog, isFleet }: Coordination,
+  name: string,
+  file: string,
+): Promise<void> {
+  const homes = await knownSources(parts.ledger);
+  if (!isFleet) return catalog.requireOwnName(name, file, homes);
+  const { copies } = await catalog.scan(homes);
+  const copy = copies.find((found) => found.name === name && found.listedAs === basename(file));
+  if (copy) throw new UsageError(copy.problem);
 }

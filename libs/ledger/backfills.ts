@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { NotFoundError } from "../errors/errors.ts";
+import type { SourceFile } from "../source/home.ts";
 import { digest } from "../values/digest.ts";
 import { canonicalJson } from "../values/json.ts";
 import { isoTime } from "./clock.ts";
@@ -45,8 +46,7 @@ export interface NewWindow {
   params: Record<string, string>;
 }
 
-export interface NewBackfill extends Pick<Backfill, "source" | "mode" | "parallel" | "allowEmpty"> {
-  file: string;
+export interface NewBackfill extends Pick<Backfill, "source" | "mode" | "parallel" | "allowEmpty">, SourceFile {
   guarded: boolean;
   at: Date | undefined;
   windows: NewWindow[];
@@ -113,11 +113,11 @@ export function windowsOf(session: Session, id: number) {
 
 /** Asking again for one that is still open gives that one, at the parallelism now asked for. */
 export function startBackfill(starter: Starter, backfill: NewBackfill): Promise<Started> {
-  const { source, file, mode, parallel, allowEmpty, guarded, at, windows } = backfill;
+  const { source, mode, parallel, allowEmpty, guarded, at, windows } = backfill;
   const key = digest(canonicalJson(JSON.parse(JSON.stringify([source, mode, allowEmpty, at, windows]))));
   return starter.transaction(async (transaction) => {
     await lockSource(transaction, source);
-    await rememberSource(transaction, source, file);
+    await rememberSource(transaction, source, backfill);
     const [same] = await selectBackfills(transaction, sql`key = ${key}`, 1);
     if (same && !hasEnded(same)) {
       await transaction.rows(sql`update backfills set parallel = ${parallel} where id = ${same.backfill}`);

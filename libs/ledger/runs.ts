@@ -1,6 +1,7 @@
 import { NotFoundError } from "../errors/errors.ts";
 import type { Counts } from "../request/counts.ts";
 import type { CheckResult } from "../request/results.ts";
+import type { SourceHome } from "../source/home.ts";
 import type { SourceSettings } from "../source/settings.ts";
 import type { Tuning } from "../source/tuning.ts";
 import type { Session } from "./ledger.ts";
@@ -76,8 +77,8 @@ export function listRuns(session: Session, filter: RunFilter, limit: number | nu
 }
 
 /** Where the sources that have been run were last loaded from. */
-export function knownSources(session: Session): Promise<{ name: string; file: string }[]> {
-  return session.rows(sql<{ name: string; file: string }>`select name, file from sources order by name`);
+export function knownSources(session: Session): Promise<SourceHome[]> {
+  return session.rows(sql<SourceHome>`select name, file, place from sources order by name`);
 }
 
 export async function getRun(session: Session, id: number): Promise<Run> {

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { ConflictError, NotFoundError } from "../errors/errors.ts";
+import type { SourceFile } from "../source/home.ts";
 import { nextTick, type Timetable } from "../source/schedule.ts";
 import { digest } from "../values/digest.ts";
 import { canonicalJson } from "../values/json.ts";
@@ -28,9 +29,8 @@ export const scheduleSchema = z.object({
 
 export type Schedule = z.output<typeof scheduleSchema>;
 
-export interface ScheduleSpec extends Timetable {
+export interface ScheduleSpec extends Timetable, SourceFile {
   source: string;
-  file: string;
   guarded?: boolean;
   params: Record<string, string>;
 }
@@ -81,7 +81,7 @@ export async function insertSchedule(
 export function addSchedule(starter: Starter, spec: ScheduleSpec): Promise<Started> {
   return starter.transaction(async (transaction) => {
     const schedule = await insertSchedule(transaction, spec, "api");
-    await rememberSource(transaction, spec.source, spec.file);
+    await rememberSource(transaction, spec.source, spec);
     return schedule;
   });
 }

@@ -1,6 +1,7 @@
 import { ConflictError } from "../errors/errors.ts";
 import { CREEL_VERSION } from "../package/package.ts";
 import { skipped } from "../request/request.ts";
+import type { SourceFile } from "../source/home.ts";
 import { allowingEmpty, type SourceSettings } from "../source/settings.ts";
 import { splitParams, type Tuning, tunedSettings } from "../source/tuning.ts";
 import { digest } from "../values/digest.ts";
@@ -15,8 +16,7 @@ import { lockRun, lockSource } from "./run-lock.ts";
 import { getRun, isHeldByCheck, listRuns, type Run, type RunMode } from "./runs.ts";
 import { sql } from "./sql.ts";
 
-export interface NewRun {
-  file: string;
+export interface NewRun extends SourceFile {
   parserVersion: string;
   settings: SourceSettings;
   params: Record<string, string>;
@@ -104,9 +104,12 @@ async function replaceRun(transaction: Transaction, old: Run, next: NewRun): Pro
   return id ?? old.id;
 }
 
-export async function rememberSource(session: Session, name: string, file: string): Promise<void> {
+/** What was known of the file's place stays while it is the same file. */
+export async function rememberSource(session: Session, name: string, { file, place = {} }: SourceFile): Promise<void> {
   await session.rows(sql`
-    insert into sources (name, file) values (${name}, ${file}) on conflict (name) do update set file = excluded.file`);
+    insert into sources (name, file, place) values (${name}, ${file}, ${JSON.stringify(place)})
+    on conflict (name) do update set file = excluded.file,
+      place = case when sources.file = excluded.file then sources.place || excluded.place else excluded.place end`);
 }
 
 /** The one open run of a source and params. */
@@ -127,7 +130,7 @@ export async function backfillOfRun(session: Session, run: number): Promise<numb
 
 /** Takes up an open run, or where the code or tuning has changed, a new one in its place. */
 export async function continueRun(transaction: Transaction, open: Run, next: NewRun): Promise<Run & Started> {
-  await rememberSource(transaction, open.source, next.file);
+  await rememberSource(transaction, open.source, next);
   const isSame =
     open.parserVersion === next.parserVersion &&
     canonicalJson([open.params, open.tuning]) === canonicalJson([next.params, next.tuning ?? open.tuning]);
@@ -159,7 +162,7 @@ export async function openRun(transaction: Transaction, next: NewRun): Promise<R
     await requireAdoptable(transaction, open, next);
     return continueRun(transaction, open, next);
   }
-  if (next.mode !== "preview") await rememberSource(transaction, next.settings.name, next.file);
+  if (next.mode !== "preview") await rememberSource(transaction, next.settings.name, next);
   return { ...(await getRun(transaction, await insertRun(transaction, next))), isNew: true };
 }
 
@@ -177,6 +180,7 @@ export function upgradeRun(ledger: Ledger, id: number, next: NewRun): Promise<Ru
     await lockSource(transaction, next.settings.name);
     const old = await getRun(transaction, id);
     if (old.endedAt || old.parserVersion === next.parserVersion) return null;
+    await rememberSource(transaction, old.source, next);
     const successor = await replaceRun(transaction, old, next);
     await transaction.rows(
       sql`update runs set state = ${old.state}, attended = ${old.attended} where id = ${successor}`,

@@ -140,8 +140,8 @@ export class Embedded {
   async #sourceNamed(name: string): Promise<CatalogEntry> {
     const { catalog } = this.code;
     const offered = this.#offers.get(name)?.file;
-    const lastFile = (await knownSources(this.parts.ledger)).find((source) => source.name === name)?.file;
-    return offered ? catalog.load(offered) : catalog.named(name, lastFile);
+    const homes = await knownSources(this.parts.ledger);
+    return offered ? catalog.offered(offered, homes) : catalog.namedOnDisk(name, homes);
   }
 
   #localHandlers(): Handlers<LocalName> {

@@ -14,5 +14,5 @@ export function openSourceCode(settings: Settings, onOutput: (text: string) => v
     memoryMb: settings.CREEL_HANDLER_MEMORY_MB,
     onOutput,
   });
-  return { sandbox, catalog: new Catalog(sandbox, settings.CREEL_SOURCES) };
+  return { sandbox, catalog: new Catalog(sandbox, settings.CREEL_SOURCES, settings.CREEL_DATA_DIR) };
 }

@@ -1,10 +1,11 @@
-import { readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { basename, join, parse, relative } from "node:path";
 import { Mutex } from "async-mutex";
 import { LRUCache } from "lru-cache";
 import { messageOf, NotFoundError, UsageError } from "../errors/errors.ts";
 import { builtInFile, builtInFiles, isBuiltInFile } from "../source/built-in.ts";
 import { type Bundle, bundleSource } from "../source/bundle.ts";
+import { nameIsShared, nameIsTaken, type Place, pathsOfHome, type SourceHome } from "../source/home.ts";
 import type { SourceSettings } from "../source/settings.ts";
 import { suggest } from "../values/validate.ts";
 import { NO_SOURCE } from "./protocol.ts";
@@ -18,7 +19,19 @@ const RETRY_BROKEN_MS = 10_000;
 export interface CatalogEntry {
   bundle: Bundle;
   settings: SourceSettings;
+  place?: Place;
 }
+
+export interface Scan {
+  entries: CatalogEntry[];
+  /** What is wrong with each file that is not among `entries`, by its path. */
+  problems: Map<string, string>;
+  /** Those of them that are refused for their name. */
+  copies: { name: string; listedAs: string; problem: string }[];
+}
+
+type Homes = readonly SourceHome[];
+type Listed = CatalogEntry & { path: string };
 
 interface LoadedFile {
   stamp: string;
@@ -45,6 +58,7 @@ export class Catalog {
   constructor(
     private readonly sandbox: Sandbox,
     private readonly folder: string | undefined,
+    private readonly dataDirectory?: string,
   ) {}
 
   async load(file: string): Promise<CatalogEntry> {
@@ -62,23 +76,82 @@ export class Catalog {
     });
   }
 
-  /** The folder's sources as they are now, and what is wrong with the files that could not be loaded. */
-  scan(): Promise<{ entries: CatalogEntry[]; problems: Map<string, string> }> {
+  /** The folder's sources as they are now. `homes` decides between files that have one name. */
+  scan(homes: Homes = []): Promise<Scan> {
     return this.#scanning.runExclusive(async () => {
-      const [entries, problems] = [new Map<string, CatalogEntry>(), new Map<string, string>()];
-      for (const file of await this.#listFolder()) {
-        const outcome = await this.#loadIfChanged(file);
+      const scan: Scan = { entries: [], problems: new Map(), copies: [] };
+      const claims = new Map<string, Listed[]>();
+      for (const path of await this.#listFolder()) {
+        const outcome = await this.#loadIfChanged(path);
         if (outcome instanceof Error) {
           // A file with no source in it is one that sources import.
-          if (!outcome.message.includes(NO_SOURCE)) problems.set(file, outcome.message);
+          if (!outcome.message.includes(NO_SOURCE)) scan.problems.set(path, outcome.message);
           continue;
         }
-        const twin = entries.get(outcome.settings.name);
-        if (twin) problems.set(file, `${file}: the name "${outcome.settings.name}" is taken by ${twin.bundle.file}`);
-        else entries.set(outcome.settings.name, outcome);
+        const { name } = outcome.settings;
+        const place = { ...this.#placeOf(outcome), listedAs: basename(path) };
+        claims.set(name, [...(claims.get(name) ?? []), { ...outcome, place, path }]);
       }
-      return { entries: [...entries.values()], problems };
+      for (const [name, claimants] of claims) await this.#awardName(scan, name, claimants, homes);
+      return scan;
     });
+  }
+
+  /** A name that no file owns goes to its only claimant, or to the one that is named after it. */
+  async #awardName(scan: Scan, name: string, claimants: Listed[], homes: Homes): Promise<void> {
+    const owner = await this.#ownerOf(name, homes, true);
+    const winner = claimants.find(({ bundle, path }) =>
+      owner ? bundle.file === owner : claimants.length === 1 || parse(path).name === name,
+    );
+    if (winner) scan.entries.push(winner);
+    for (const { path } of claimants.filter(({ bundle }) => bundle.file !== winner?.bundle.file)) {
+      const problem = owner
+        ? nameIsTaken(name, path, owner)
+        : nameIsShared(
+            name,
+            claimants.map(({ path }) => path),
+          );
+      scan.problems.set(path, problem);
+      scan.copies.push({ name, listedAs: basename(path), problem });
+    }
+  }
+
+  /** The real path of the file that a name belongs to. One that is broken just now keeps its name. */
+  async #ownerOf(name: string, homes: Homes, claimIsListed: boolean, claimant?: string): Promise<string | undefined> {
+    const home = homes.find((known) => known.name === name);
+    if (!home || isBuiltInFile(home.file)) return undefined;
+    for (const path of pathsOfHome(home, { sources: this.folder, data: this.dataDirectory }, claimIsListed)) {
+      const file = await realpath(path).catch(() => undefined);
+      if (file === undefined) continue;
+      if (file === claimant) return file;
+      const outcome = await this.#loadIfChanged(path);
+      if (outcome instanceof Error ? !outcome.message.includes(NO_SOURCE) : outcome.settings.name === name) return file;
+    }
+    return undefined;
+  }
+
+  #placeOf({ bundle }: CatalogEntry): Place {
+    return this.dataDirectory ? { fromData: relative(this.dataDirectory, bundle.file) } : {};
+  }
+
+  /** The name under which the folder has a file. A folder that cannot be read is no reason to refuse that file. */
+  async #listedAs(file: string): Promise<string | undefined> {
+    for (const path of await this.#listFolder().catch(() => []))
+      if ((await realpath(path).catch(() => path)) === file) return basename(path);
+    return undefined;
+  }
+
+  /** Refuses a file, given by its real path, where the name belongs to another. */
+  async requireOwnName(name: string, file: string, homes: Homes): Promise<void> {
+    const owner = await this.#ownerOf(name, homes, (await this.#listedAs(file)) !== undefined, file);
+    if (owner && owner !== file) throw new UsageError(nameIsTaken(name, file, owner));
+  }
+
+  /** The source in a file that a command has named. */
+  async offered(file: string, homes: Homes): Promise<CatalogEntry> {
+    const entry = await this.load(file);
+    await this.requireOwnName(entry.settings.name, entry.bundle.file, homes);
+    return { ...entry, place: { ...this.#placeOf(entry), listedAs: await this.#listedAs(entry.bundle.file) } };
   }
 
   /** A built-in source, by its own name or as `NAME.LABEL`. */
@@ -96,15 +169,23 @@ export class Catalog {
     return entries.filter((entry) => entry !== undefined);
   }
 
-  /** A source of the folder, or else the one that `lastFile` holds, or else a built-in one. */
-  async named(name: string, lastFile?: string): Promise<CatalogEntry> {
-    const { entries, problems } = await this.scan();
-    const isUsersFile = lastFile !== undefined && !isBuiltInFile(lastFile);
-    const entry =
-      entries.find(({ settings }) => settings.name === name) ?? (isUsersFile ? await this.load(lastFile) : undefined);
-    if (entry?.settings.name === name) return entry;
+  /** As `named`, where a source may also be in a file outside the folder, from which it was last run. */
+  async namedOnDisk(name: string, homes: Homes): Promise<CatalogEntry> {
+    const home = homes.find((known) => known.name === name);
+    const isListed = (await this.scan(homes)).entries.some(({ settings }) => settings.name === name);
+    if (isListed || !home || isBuiltInFile(home.file)) return this.named(name, homes);
+    const entry = await this.load((await this.#ownerOf(name, homes, false)) ?? home.file);
+    return entry.settings.name === name ? { ...entry, place: this.#placeOf(entry) } : this.named(name, homes);
+  }
+
+  /** A source of the folder, or else a built-in one. */
+  async named(name: string, homes: Homes = []): Promise<CatalogEntry> {
+    const { entries, problems, copies } = await this.scan(homes);
+    const entry = entries.find(({ settings }) => settings.name === name);
+    if (entry) return entry;
     const ownProblem = [...problems].find(([file]) => file.replace(/\.\w+$/, "").endsWith(`/${name}`));
-    if (ownProblem) throw new UsageError(ownProblem[1]);
+    const problem = ownProblem?.[1] ?? copies.find((copy) => copy.name === name)?.problem;
+    if (problem) throw new UsageError(problem);
     const builtIn = await this.builtIn(name);
     if (builtIn) return builtIn;
     const known = entries.map(({ settings }) => settings.name);

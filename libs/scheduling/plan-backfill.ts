@@ -56,6 +56,7 @@ export async function planBackfill(coordination: Coordination, request: Backfill
     source,
     guarded,
     file: entry.bundle.file,
+    place: entry.place,
     mode: reparse ? "reparse" : "crawl",
     at,
     parallel,

@@ -1,5 +1,6 @@
 import { Chore } from "../coordination/chore.ts";
 import { type Coordination, codeOfRun } from "../coordination/context.ts";
+import { knownSources } from "../ledger/runs.ts";
 import {
   dueSchedules,
   fireSchedule,
@@ -18,7 +19,7 @@ export async function declareSchedules({
   parts,
   catalog,
 }: Coordination): Promise<(ScheduleSpec & { entry: CatalogEntry })[]> {
-  const { entries, problems } = await catalog.scan();
+  const { entries, problems } = await catalog.scan(await knownSources(parts.ledger));
   const declared = entries.flatMap((entry) => {
     const { schedule, name } = entry.settings;
     return schedule ? [{ ...schedule, source: name, file: entry.bundle.file, entry }] : [];

@@ -66,7 +66,7 @@ export const SCHEDULE_CALLS = {
         const entry = await sourceNamed(spec.source);
         const checked = await catalog.checkParams(entry, spec.params);
         const guarded = isGuarded(coordination, { params: checked });
-        return addSchedule(starter, { ...spec, params: checked, guarded, file: entry.bundle.file });
+        return addSchedule(starter, { ...spec, params: checked, guarded, file: entry.bundle.file, place: entry.place });
       });
       return getSchedule(parts.ledger, id);
     },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   builtInSources,
+  checkSourceFile,
   describeSource,
   listSources,
   sourceFactsSchema,
@@ -42,6 +43,16 @@ export const SOURCE_CALLS = {
       output: z.object({ items: z.array(sourceFactsSchema) }),
     },
     async ({ catalog }) => ({ items: await builtInSources(catalog) }),
+  ),
+  checkSourceFile: call(
+    {
+      method: "POST",
+      path: "/v1/sources/:source/check-file",
+      summary: "Check that a file may run as this source: 400 where another file has the name",
+      input: options({ source: text, file: text }),
+      output: z.object({}),
+    },
+    (coordination, { source, file }) => checkSourceFile(coordination, source, file).then(() => ({})),
   ),
   getSource: call(
     {
