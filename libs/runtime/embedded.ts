@@ -138,10 +138,7 @@ export class Embedded {
   }
 
   async #sourceNamed(name: string): Promise<CatalogEntry> {
-    const { catalog } = this.code;
-    const offered = this.#offers.get(name)?.file;
-    const homes = await knownSources(this.parts.ledger);
-    return offered ? catalog.offered(offered, homes) : catalog.namedOnDisk(name, homes);
+    return this.code.catalog.namedOnDisk(name, await knownSources(this.parts.ledger), this.#offers.get(name)?.file);
   }
 
   #localHandlers(): Handlers<LocalName> {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, join, parse, relative } from "node:path";
 import { Mutex } from "async-mutex";
@@ -148,7 +149,7 @@ export class Catalog {
   }
 
   /** The source in a file that a command has named. */
-  async offered(file: string, homes: Homes): Promise<CatalogEntry> {
+  async #offered(file: string, homes: Homes): Promise<CatalogEntry> {
     const entry = await this.load(file);
     await this.requireOwnName(entry.settings.name, entry.bundle.file, homes);
     return { ...entry, place: { ...this.#placeOf(entry), listedAs: await this.#listedAs(entry.bundle.file) } };
@@ -169,12 +170,16 @@ export class Catalog {
     return entries.filter((entry) => entry !== undefined);
   }
 
-  /** As `named`, where a source may also be in a file outside the folder, from which it was last run. */
-  async namedOnDisk(name: string, homes: Homes): Promise<CatalogEntry> {
+  /** As `named`, where a source may also be outside the folder: in a file that a command offers, or was last run from. */
+  async namedOnDisk(name: string, homes: Homes, offered?: string): Promise<CatalogEntry> {
+    if (offered !== undefined && existsSync(offered)) return this.#offered(offered, homes);
     const home = homes.find((known) => known.name === name);
-    const isListed = (await this.scan(homes)).entries.some(({ settings }) => settings.name === name);
+    const { entries, copies } = await this.scan(homes);
+    const isListed = entries.some(({ settings }) => settings.name === name);
     if (isListed || !home || isBuiltInFile(home.file)) return this.named(name, homes);
-    const entry = await this.load((await this.#ownerOf(name, homes, false)) ?? home.file);
+    const owner = await this.#ownerOf(name, homes, false);
+    if (!owner && copies.some((copy) => copy.name === name)) return this.named(name, homes);
+    const entry = await this.load(owner ?? home.file);
     return entry.settings.name === name ? { ...entry, place: this.#placeOf(entry) } : this.named(name, homes);
   }
 

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { productPage } from "../../examples/extending/product-page.ts";
@@ -57,4 +58,21 @@ test("a source may be defined in the very file that crawls it", async () => {
     console.log((await crawl(source, { dataDir: "own" })).records.added);`,
   );
   expect(await node(script)).toEqual({ stdout: "1\n", stderr: "" });
+});
+
+test("a change listener gets, in the next crawl, what it missed when its program was killed", async () => {
+  const site = await sites.of({ "/": "a b c" });
+  const file = creel.source(
+    "killed",
+    `start: ["${site.url}/"], politeness: { rate: 50 },
+    handlers: { parse(page, { emit }) { for (const id of page.body.split(" ")) emit("item", { id }); } }`,
+  );
+  const script = creel.write(
+    "listen.mjs",
+    `import { crawl } from "${pathToFileURL(join(ROOT, "dist/apps/library/index.js"))}";
+    const change = ({ id }) => (id === process.argv[2] ? process.kill(process.pid, "SIGKILL") : console.log(id));
+    await crawl(${JSON.stringify(file)}, { listeners: [{ change }] });`,
+  );
+  await expect(node(script, "b")).rejects.toMatchObject({ signal: "SIGKILL", stdout: "a\n" });
+  expect((await node(script)).stdout).toMatch(/^(a\n)?b\nc\n$/);
 });
