@@ -123,7 +123,7 @@ function retries(side: Side) {
     const capped = { state: "complete", params: {}, skipped: { maxDepth: 1 } };
     expect(await retry(first)).toMatchObject(capped);
     expect(await creel.ended(await creel.api("/sources/tuned/reparse", {}))).toMatchObject(capped);
-    routes["/"] = linksTo("/p/1");
+    Object.assign(routes, { "/": linksTo("/p/1"), "/p/2": { status: 404 }, "/p/3": { status: 404 } });
     expect((await creel.crawl("tuned")).records).toMatchObject({ added: 1, removed: 2 });
 
     const own = `params: z.object({ rate: z.string() }), start: ({ rate }) => ["${site.url}/" + rate], handlers: { parse() {} }`;
