@@ -27,7 +27,7 @@ export function retryRun(starter: Starter, id: number, code: Code): Promise<Run>
     await requireLatest(transaction, run, "retried");
     if (run.state === "cancelled" || run.parserVersion !== code.parserVersion) return replay(transaction, run, code);
     if (isHeldByCheck(run)) return crawlAfresh(transaction, run, code);
-    if (await badPagesLeftResults(transaction, id)) return replay(transaction, run, code);
+    if (await needsReplay(transaction, id)) return replay(transaction, run, code);
     if (await lockRun(transaction, id, (locked) => reopenFailures(transaction, locked))) return getRun(transaction, id);
     return run.state === "complete" ? run : crawlAfresh(transaction, run, code);
   });
@@ -48,13 +48,19 @@ async function crawlAfresh(transaction: Transaction, run: Run, code: Code): Prom
   return succeed(transaction, run, code);
 }
 
-/** A bad page's other records and its links cannot be taken back, since good pages may have given them too. */
-async function badPagesLeftResults(session: Session, id: number): Promise<boolean> {
+/**
+ * Whether the failures have left what a run cannot take back: a bad page's other records and links, which good pages
+ * may have given too, or probes for pages that a mended page may turn out to link to.
+ */
+async function needsReplay(session: Session, id: number): Promise<boolean> {
   const [found] = await session.rows(sql`
-    with bad as (select id, coalesce(landed_key, key) as key from requests where ${isBadPage([id])})
+    with bad as (
+      select id, coalesce(landed_key, key) as key from requests
+      where run = ${id} and (${isBadPage([id])} or state = 'failed' and kind <> 'robots')
+    )
     select where exists (select from bad) and (
       exists (select from sightings where run = ${id} and request_key in (select key from bad))
-      or exists (select from requests where run = ${id} and parent in (select id from bad)))`);
+      or exists (select from requests where run = ${id} and (probe is not null or parent in (select id from bad))))`);
   return found !== undefined;
 }
 

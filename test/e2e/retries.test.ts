@@ -95,6 +95,20 @@ function retries(side: Side) {
     expect((await creel.run("retry", "held")).stderr).toContain("Nothing to retry");
   });
 
+  test("pages behind a list that failed count as linked once a retry has mended it", async () => {
+    const routes: Record<string, Route> = { "/": linksTo("/list", "/other"), "/list": linksTo("/item"), "*": "page" };
+    const site = await side.sites.of(routes);
+    await side.creel.crawl("behind", crawlAll(`${site.url}/`, "retries: 0, expect: { maxFailed: 0.5 }"));
+    routes["/list"] = { status: 500 };
+    const failed = await side.creel.crawl("behind");
+    routes["/list"] = linksTo("/item");
+    expect(await retry(failed)).toMatchObject({
+      state: "complete",
+      requests: { failed: 0 },
+      records: { unchanged: 4, unlinked: 0, unconfirmed: 0 },
+    });
+  });
+
   test("the run after one that a check held does not reuse its pages", async () => {
     const routes = { "/a": "[]", "/b": "[]" };
     const site = await side.sites.of(routes);
