@@ -21,7 +21,7 @@ export class Attempt {
     this.hop = claim.hop === null ? null : JSON.parse(claim.hop);
     this.exchange = this.hop ?? { url: claim.url, ...this.details };
     this.url = new URL(this.exchange.url);
-    this.#earlierUrl = claim.stored?.url;
+    this.#earlierUrl = claim.stored?.url ?? claim.earlierUrl ?? undefined;
   }
 
   /** What its response is called. A browser may have gone on from this attempt's URL. */

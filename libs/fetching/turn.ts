@@ -152,7 +152,7 @@ export class Turn {
     const { sender, flusher, leases, parts } = this.tools;
     const { claim } = attempt;
     const pace = { ...claim.site.pace, intervalMs: Math.max(claim.site.pace.intervalMs, crawlDelayMs) };
-    if (needsCanary(claim.site) && !attempt.isRobots) {
+    if (needsCanary(claim.site)) {
       await this.#sendCanary(attempt, pace);
       if (this.#batchIsStale || this.#isOver) return;
     }

@@ -1,6 +1,16 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { Probe, RequestKind, StoredResponse } from "../request/request.ts";
-import { type FetchQueue, given, inMs, isFor, isOffline, RUN_IS_ACTIVE, WITHOUT_SYNC, wakeAt } from "./fragments.ts";
+import {
+  type FetchQueue,
+  given,
+  inMs,
+  isFor,
+  isOffline,
+  isSameExchange,
+  RUN_IS_ACTIVE,
+  WITHOUT_SYNC,
+  wakeAt,
+} from "./fragments.ts";
 import { type Claim, LEASE_MS } from "./leases.ts";
 import type { Session } from "./ledger.ts";
 import { ROBOTS_PRIORITY } from "./robots.ts";
@@ -36,6 +46,8 @@ export interface FetchClaim extends Claim {
   wasRefused: boolean;
   /** It did, and has answered others well since. */
   singledOut: boolean;
+  /** For a request that came after a POST: what its page was last called, also before one. */
+  earlierUrl: string | null;
   /** The run's own response, which it uses as it is, or else the latest good one of another run. */
   stored: (StoredResponse & { run: number; own: boolean; selectedBy: SelectedBy | null }) | null;
 }
@@ -72,6 +84,9 @@ const STORED = sql`coalesce(
   ${latestResponse(sql`run = any(site.lineage) and (site.offline or ${IS_SOUND})`)},
   ${latestResponse(sql`status < 400 and ${IS_SOUND}`)})`;
 
+const EARLIER_URL = sql`case when strpos(details, '"after":') > 0 then (
+  select url from responses where ${isSameExchange(sql`claimed.response_key`)} order by run desc limit 1) end`;
+
 /** Claims up to `room` requests for each domain, best first. A response that is being fetched is not claimed twice. */
 export async function claimFetches(
   session: Session,
@@ -100,7 +115,7 @@ export async function claimFetches(
         select name from domains where name = any(array(select domain from site where not just_touched)) for update skip locked))
     )
     select id, run, origin, kind, url, details, hop, response_key, is_start, probe, attempts, budgeted, browser, ${STORED} as stored,
-      coalesce(cause = 'refused', false) as was_refused,
+      ${EARLIER_URL} as earlier_url, coalesce(cause = 'refused', false) as was_refused,
       coalesce(cause = 'refused' and site.answered_at > fetched_at, false) as singled_out,
       case when id = site.first then site.facts end as site
     -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.

@@ -1,3 +1,4 @@
+import { EXCHANGE_DIGITS } from "../request/identity.ts";
 import { identifier, literal, type Query, raw, sql } from "./sql.ts";
 
 /** Many rows as one parameter, named `given`. `columns` is SQL: `name type, …`. */
@@ -29,6 +30,12 @@ export const WITHOUT_SYNC = sql`(select set_config('synchronous_commit', 'off', 
 /** Of a row of `runs`: it only replays stored responses. A preview with no run to replay is an extraction, and fetches. */
 export function isOffline(runs: string): Query {
   return raw(`(${runs}.mode <> 'crawl' and ${runs}.reuses <> '{}')`);
+}
+
+/** Of `responses`: it answers the same exchange as that key, before or after any POST. */
+export function isSameExchange(key: Query): Query {
+  const digits = sql`left(replace(${key}::text, '-', ''), ${literal(EXCHANGE_DIGITS)})`;
+  return sql`key between rpad(${digits}, 32, '0')::uuid and rpad(${digits}, 32, 'f')::uuid`;
 }
 
 /** Of `runs`: workers may take its work. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { EXCHANGE_DIGITS } from "../request/identity.ts";
+import { isSameExchange } from "./fragments.ts";
 import type { Ledger } from "./ledger.ts";
 import { sql } from "./sql.ts";
 
@@ -17,11 +17,10 @@ type Keyed = LatestResponse & { key: string };
 
 /** The newest of the responses with these keys, also after a POST, but for those whose body is gone. */
 export async function latestResponse(ledger: Ledger, keys: string[]): Promise<Keyed | undefined> {
-  const exchanges = keys.map((key) => key.slice(0, EXCHANGE_DIGITS));
   const [found] = await ledger.rows(sql<Keyed>`
     select key, url, status, headers, to_json(fetched_at) as "fetchedAt", encode(sha256, 'hex') as sha256
-    from unnest(${exchanges}::text[]) as exchange cross join lateral (
-      select * from responses where key between rpad(exchange, 32, '0')::uuid and rpad(exchange, 32, 'f')::uuid offset 0
+    from unnest(${keys}::uuid[]) as wanted cross join lateral (
+      select * from responses where ${isSameExchange(sql`wanted`)} offset 0
     ) as responses left join bodies using (sha256)
     where sha256 is null or not lost
     order by fetched_at desc limit 1`);
