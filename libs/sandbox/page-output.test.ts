@@ -11,7 +11,7 @@ function resultOf(records: object, ...emitted: [kind: string, data: object][]) {
     fetchedAt: new Date(),
     bytes: Buffer.alloc(0),
   });
-  const output = new PageOutput({ name: "shop", records } as never, page, "parse");
+  const output = new PageOutput({ name: "shop", records } as never, page, { handler: "parse" });
   for (const [kind, data] of emitted) output.emit(kind, data);
   return output.finish();
 }
