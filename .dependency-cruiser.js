@@ -25,8 +25,8 @@ export default {
       to: { path: "^dist/libs/[^/]+$", circular: true },
     },
     only("ledger", "pg|sql-template-tag|@electric-sql", "Only the ledger holds SQL."),
-    only("queue", "bullmq", "Only the queue knows BullMQ."),
-    only("store", "@aws-sdk", "Only the store knows S3."),
+    only("backends/queue", "bullmq", "Only the queue knows BullMQ."),
+    only("backends/store", "@aws-sdk", "Only the store knows S3."),
   ],
   options: {
     doNotFollow: "node_modules",

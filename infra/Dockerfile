@@ -19,7 +19,7 @@ RUN if [ "$BROWSER" = true ]; then apt-get update && apt-get install -y --no-ins
 COPY --from=dependencies /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY package.json package.json
-COPY libs/politeness/buckets.lua libs/politeness/buckets.lua
+COPY libs/backends/rate-limits/buckets.lua libs/backends/rate-limits/buckets.lua
 RUN ln -s /app/dist/apps/cli/main.js /usr/local/bin/creel && install -d -o node -g node /data
 # Last, so that a change to a source makes one small layer.
 ARG SOURCES=examples

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Client } from "../../libs/api/client.ts";
-import { CreelError, Unreachable } from "../../libs/errors/errors.ts";
+import type { Client } from "../../libs/client/api-client.ts";
 import type { DataDirectory, Owner } from "../../libs/runtime/data-directory.ts";
 import type { Embedded } from "../../libs/runtime/embedded.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
-import type { Settings } from "../../libs/settings/settings.ts";
-import { Log } from "../../libs/telemetry/log.ts";
+import { CreelError, Unreachable } from "../../libs/util/errors.ts";
+import type { Settings } from "../../libs/util/settings.ts";
+import { Log } from "../../libs/util/telemetry/log.ts";
 import type { Screen } from "./screen.ts";
 
 const OWNER_POLL_MS = 50;
@@ -69,7 +69,7 @@ export class CoordinatorLine {
       "pid" in owner
         ? `Process ${owner.pid} holds ${this.directory.path}: wait for it, or end it`
         : 'Check CREEL_COORDINATOR_URL, and that "creel coordinator" is running';
-    const { Client } = await import("../../libs/api/client.ts");
+    const { Client } = await import("../../libs/client/api-client.ts");
     return new Client({ ...owner, mend });
   }
 
@@ -78,7 +78,7 @@ export class CoordinatorLine {
     for (let waitedMs = 0; waitedMs < MAX_WAIT_FOR_OWNER_MS && !this.#isClosed; waitedMs += OWNER_POLL_MS) {
       if (this.directory.tryToOwn()) {
         // The ledger starts in its thread while the rest is loaded.
-        const ledger = (await import("../../libs/ledger/embedded/pglite.ts")).openPglite(this.directory.ledger);
+        const ledger = (await import("../../libs/ledger/db/embedded/pglite.ts")).openPglite(this.directory.ledger);
         const { Embedded } = await import("../../libs/runtime/embedded.ts");
         this.#embedded = new Embedded(this.directory, ledger, this.settings, this.code, new Log(this.screen));
         this.#embedded.parts.onRunEnded = () => this.onRunEnded();

@@ -2,14 +2,14 @@ import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { z } from "zod";
-import { type contentSchema, extractor, type failedSchema } from "../../libs/coordination/extract.ts";
-import { messageOf } from "../../libs/errors/errors.ts";
-import type { PageResponse } from "../../libs/page/page.ts";
-import type { PageResult } from "../../libs/request/results.ts";
+import { packSegment } from "../../libs/backends/store/segment-writer.ts";
+import { type contentSchema, extractor, type failedSchema } from "../../libs/control/extract.ts";
+import type { PageResponse } from "../../libs/extract/page/page.ts";
+import type { PageTask } from "../../libs/handlers/threads/protocol.ts";
+import type { PageResult } from "../../libs/model/results.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
-import type { PageTask } from "../../libs/sandbox/protocol.ts";
-import { packSegment } from "../../libs/store/segment-writer.ts";
-import { sha256 } from "../../libs/values/digest.ts";
+import { sha256 } from "../../libs/util/digest.ts";
+import { messageOf } from "../../libs/util/errors.ts";
 
 export type Content = z.output<typeof contentSchema> | z.output<typeof failedSchema>;
 

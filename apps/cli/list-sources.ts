@@ -1,5 +1,5 @@
-import { allOf } from "../../libs/api/paging.ts";
-import { builtInSources, factsOf, type SourceFacts } from "../../libs/coordination/sources.ts";
+import { allOf } from "../../libs/control/api/paging.ts";
+import { builtInSources, factsOf, type SourceFacts } from "../../libs/control/sources.ts";
 import type { Session } from "./session.ts";
 
 /** The sources that are known, and then the built-in ones that none of those hides. It makes no data directory. */

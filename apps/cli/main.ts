@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { CreelError, UsageError } from "../../libs/errors/errors.ts";
-import { printable } from "../../libs/values/printable.ts";
+import { CreelError, UsageError } from "../../libs/util/errors.ts";
+import { printable } from "../../libs/util/printable.ts";
 import { EXIT } from "./exit-status.ts";
 import { buildProgram } from "./program.ts";
 

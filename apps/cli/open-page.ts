@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
-import { CreelError, UsageError } from "../../libs/errors/errors.ts";
-import { Page } from "../../libs/page/page.ts";
-import { isHttp } from "../../libs/request/scope.ts";
+import { Page } from "../../libs/extract/page/page.ts";
+import { isHttp } from "../../libs/model/scope.ts";
+import { CreelError, UsageError } from "../../libs/util/errors.ts";
 import type { Session } from "./session.ts";
 
 export function httpUrl(text: string): string {

@@ -1,4 +1,4 @@
-import { Condition } from "../../libs/stages/condition.ts";
+import { Condition } from "../../libs/util/condition.ts";
 import type { CoordinatorLine } from "./coordinator-line.ts";
 
 /** A short run is seen to end at once, and a long one is not kept busy with questions. */

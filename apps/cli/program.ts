@@ -1,6 +1,6 @@
 /** The command line. It imports no command before that is run, so that `--help` is quick. */
 import { Command } from "commander";
-import { CREEL_VERSION } from "../../libs/package/package.ts";
+import { CREEL_VERSION } from "../../libs/util/package.ts";
 import { type CommandSet, commandSet } from "./command-set.ts";
 import type { ExitStatus } from "./exit-status.ts";
 import { authoring } from "./topics/authoring.ts";

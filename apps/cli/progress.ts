@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
-import type { Report } from "../../libs/ledger/report.ts";
-import { formatDuration } from "../../libs/values/duration.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
+import { formatDuration } from "../../libs/util/duration.ts";
 import type { Screen } from "./screen.ts";
 import { figure } from "./terminal.ts";
 

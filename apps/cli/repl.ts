@@ -5,10 +5,10 @@ import { type REPLServer, start } from "node:repl";
 import { PassThrough, Writable } from "node:stream";
 import { inspect } from "node:util";
 import { isTag, Node } from "domhandler";
-import { Page } from "../../libs/page/page.ts";
-import { PageElement } from "../../libs/page/scope.ts";
-import { textOf } from "../../libs/page/text.ts";
-import { printable } from "../../libs/values/printable.ts";
+import { Page } from "../../libs/extract/page/page.ts";
+import { PageElement } from "../../libs/extract/page/scope.ts";
+import { textOf } from "../../libs/extract/page/text.ts";
+import { printable } from "../../libs/util/printable.ts";
 
 const SHOWN_LENGTH = 80;
 

@@ -1,6 +1,6 @@
-import type { Failure } from "../../libs/ledger/failures.ts";
-import type { Report } from "../../libs/ledger/report.ts";
-import { formatDuration } from "../../libs/values/duration.ts";
+import type { Failure } from "../../libs/ledger/reports/failures.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
+import { formatDuration } from "../../libs/util/duration.ts";
 import { columns, figure, formatBytes, paramsText } from "./terminal.ts";
 
 function listed(counts: Record<string, number>, spell = (name: string, amount: string) => `${name} ${amount}`): string {

@@ -1,5 +1,5 @@
-import type { LogSink } from "../../libs/telemetry/log.ts";
-import { printable } from "../../libs/values/printable.ts";
+import { printable } from "../../libs/util/printable.ts";
+import type { LogSink } from "../../libs/util/telemetry/log.ts";
 
 const IS_TERMINAL = Boolean(process.stderr.isTTY) && process.env.TERM !== "dumb";
 // It takes a twentieth of a second to load.

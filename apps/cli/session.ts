@@ -1,14 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Client } from "../../libs/api/client.ts";
-import { NotFoundError, UsageError } from "../../libs/errors/errors.ts";
-import type { Report } from "../../libs/ledger/report.ts";
+import type { Client } from "../../libs/client/api-client.ts";
+import { builtInFile, siteSourceOf } from "../../libs/handlers/source/built-in.ts";
+import { packageEntry } from "../../libs/handlers/source/packages.ts";
+import type { CatalogEntry } from "../../libs/handlers/threads/catalog.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
 import { DataDirectory } from "../../libs/runtime/data-directory.ts";
 import { openSourceCode, type SourceCode } from "../../libs/runtime/source-code.ts";
-import type { CatalogEntry } from "../../libs/sandbox/catalog.ts";
-import { misspelledSettings, readSettings, type Settings } from "../../libs/settings/settings.ts";
-import { builtInFile, siteSourceOf } from "../../libs/source/built-in.ts";
-import { packageEntry } from "../../libs/source/packages.ts";
+import { NotFoundError, UsageError } from "../../libs/util/errors.ts";
+import { misspelledSettings, readSettings, type Settings } from "../../libs/util/settings.ts";
 import { CoordinatorLine } from "./coordinator-line.ts";
 import { Screen } from "./screen.ts";
 
@@ -73,7 +73,7 @@ export class Session {
   /** Starts what an embedded crawl needs, side by side. A fault shows when that part is first used. */
   warmUp(): void {
     if (this.isFleet) return;
-    const steps = [this.code.sandbox.use(async () => {}), import("../../libs/ledger/embedded/pglite.ts")];
+    const steps = [this.code.sandbox.use(async () => {}), import("../../libs/ledger/db/embedded/pglite.ts")];
     // A new data directory is not made before the source has been found sound.
     if (this.hasData)
       steps.push(

@@ -1,9 +1,9 @@
 /** What the authoring commands need: pages from the coordinator, and a source's code from this machine. */
 import { buffer } from "node:stream/consumers";
-import type { HandlerInput } from "../../libs/authoring/runner.ts";
-import { UsageError } from "../../libs/errors/errors.ts";
-import type { StoredPage } from "../../libs/ledger/stored-pages.ts";
-import type { CatalogEntry } from "../../libs/sandbox/catalog.ts";
+import type { CatalogEntry } from "../../libs/handlers/threads/catalog.ts";
+import type { StoredPage } from "../../libs/ledger/reports/stored-pages.ts";
+import type { HandlerInput } from "../../libs/tools/runner.ts";
+import { UsageError } from "../../libs/util/errors.ts";
 import type { Session } from "./session.ts";
 
 export async function localSource(session: Session, argument: string): Promise<CatalogEntry> {

@@ -1,7 +1,7 @@
 /** What the commands that read records say where there is no release, or none of the latest run. */
-import { earlierReleaseNote } from "../../libs/coordination/unreleased.ts";
-import { NotFoundError, UsageError } from "../../libs/errors/errors.ts";
-import { suggest } from "../../libs/values/validate.ts";
+import { earlierReleaseNote } from "../../libs/control/unreleased.ts";
+import { NotFoundError, UsageError } from "../../libs/util/errors.ts";
+import { suggest } from "../../libs/util/validate.ts";
 import type { Session } from "./session.ts";
 
 /** Null, with the reason said, where the source has no release, or with `latest` no run. */

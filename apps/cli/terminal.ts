@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { printable } from "../../libs/values/printable.ts";
+import { printable } from "../../libs/util/printable.ts";
 
 /** Writes a line of results, at the reader's pace. */
 export async function print(text: string): Promise<void> {

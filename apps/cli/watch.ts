@@ -1,6 +1,6 @@
-import { ServiceError } from "../../libs/errors/errors.ts";
-import type { Report } from "../../libs/ledger/report.ts";
-import { Log } from "../../libs/telemetry/log.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
+import { ServiceError } from "../../libs/util/errors.ts";
+import { Log } from "../../libs/util/telemetry/log.ts";
 import { EXIT, type ExitStatus } from "./exit-status.ts";
 import { Poller } from "./poller.ts";
 import { Progress } from "./progress.ts";

@@ -1,6 +1,6 @@
 /** Bundles the console into dist/apps/console/public. `npm run build` runs it from the repository's root. */
 import { build } from "esbuild";
-import { PUBLIC_CALLS } from "../../libs/api/calls.ts";
+import { PUBLIC_CALLS } from "../../libs/control/api/calls.ts";
 
 const routes = Object.entries(PUBLIC_CALLS).map(([name, { method, path }]) => [name, { method, path }]);
 

@@ -2,8 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { Hono } from "hono";
 import { etag } from "hono/etag";
-import { requireAccess, type Tokens } from "../../libs/api/access.ts";
-import { builtPath } from "../../libs/package/package.ts";
+import { requireAccess, type Tokens } from "../../libs/control/api/access.ts";
+import { builtPath } from "../../libs/util/package.ts";
 
 const FILES = [
   ["/", "index.html", "text/html"],

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Chore } from "../../libs/coordination/chore.ts";
-import { startFollowingCode } from "../../libs/coordination/follow-code.ts";
-import { ConflictError } from "../../libs/errors/errors.ts";
-import { openPglite } from "../../libs/ledger/embedded/pglite.ts";
-import { checkLedger } from "../../libs/ledger/migrate.ts";
+import { startFollowingCode } from "../../libs/control/follow-code.ts";
+import { startScheduler } from "../../libs/control/scheduling/scheduler.ts";
+import { openPglite } from "../../libs/ledger/db/embedded/pglite.ts";
+import { checkLedger } from "../../libs/ledger/db/migrate.ts";
 import { DataDirectory } from "../../libs/runtime/data-directory.ts";
 import { Embedded } from "../../libs/runtime/embedded.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
-import { startScheduler } from "../../libs/scheduling/scheduler.ts";
-import type { Settings } from "../../libs/settings/settings.ts";
-import type { Log } from "../../libs/telemetry/log.ts";
+import { ConflictError } from "../../libs/util/errors.ts";
+import type { Chore } from "../../libs/util/periodic-task.ts";
+import type { Settings } from "../../libs/util/settings.ts";
+import type { Log } from "../../libs/util/telemetry/log.ts";
 import type { Coordinator } from "./fleet.ts";
 
 const WAIT_FOR_DIRECTORY_MS = 15_000;

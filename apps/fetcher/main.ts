@@ -1,11 +1,11 @@
-import { UsageError } from "../../libs/errors/errors.ts";
-import { Engines } from "../../libs/fetching/engines.ts";
-import { Fetcher } from "../../libs/fetching/fetcher.ts";
-import { RedisBuckets } from "../../libs/politeness/redis-buckets.ts";
-import { checkWorkerParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
+import { RedisBuckets } from "../../libs/backends/rate-limits/redis-buckets.ts";
+import { Engines } from "../../libs/pipeline/fetch/engines.ts";
+import { Fetcher } from "../../libs/pipeline/fetch/fetcher.ts";
+import { checkWorkerParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-backends.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
-import { requireSettings } from "../../libs/settings/settings.ts";
+import { UsageError } from "../../libs/util/errors.ts";
+import { requireSettings } from "../../libs/util/settings.ts";
 
 export function runFetcher(): Promise<void> {
   return runService("fetcher", 0, (settings, log) => {

@@ -1,10 +1,10 @@
 import { fileURLToPath } from "node:url";
-import { allOf } from "../../libs/api/paging.ts";
-import { UsageError } from "../../libs/errors/errors.ts";
-import type { ExportedRecord } from "../../libs/export/exported-record.ts";
-import type { Report } from "../../libs/ledger/report.ts";
-import type { Subscription } from "../../libs/ledger/subscriptions.ts";
-import { definingFile } from "../../libs/source/defining-file.ts";
+import { allOf } from "../../libs/control/api/paging.ts";
+import { definingFile } from "../../libs/handlers/source/defining-file.ts";
+import type { Subscription } from "../../libs/ledger/records/subscriptions.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
+import type { ExportedRecord } from "../../libs/model/exported-record.ts";
+import { UsageError } from "../../libs/util/errors.ts";
 import { rejectUnknownSource, startCrawl } from "../cli/commands/crawl.ts";
 import { checkDestination, writeRecords } from "../cli/commands/records.ts";
 import { type NamedSource, Session } from "../cli/session.ts";

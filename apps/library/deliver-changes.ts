@@ -1,4 +1,4 @@
-import type { Position, Subscription } from "../../libs/ledger/subscriptions.ts";
+import type { Position, Subscription } from "../../libs/ledger/records/subscriptions.ts";
 import type { Session } from "../cli/session.ts";
 import type { Listener } from "./options.ts";
 

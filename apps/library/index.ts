@@ -1,15 +1,16 @@
 /** The package's entry point. A source's thread loads it too, so what drives a crawl is imported only when called. */
 /// <reference types="node" preserve="true" />
-import type { ExportedRecord } from "../../libs/export/exported-record.ts";
-import type { Report } from "../../libs/ledger/report.ts";
-import { loading } from "../../libs/source/defining-file.ts";
+
+import { loading } from "../../libs/handlers/source/defining-file.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
+import type { ExportedRecord } from "../../libs/model/exported-record.ts";
 import type { CrawlOptions, RecordsOptions, SourceReference } from "./options.ts";
 
-export type { ExportedRecord, Provenance } from "../../libs/export/exported-record.ts";
-export type { Format as ExportFormat } from "../../libs/export/format.ts";
-export type { Failure } from "../../libs/ledger/failures.ts";
-export type { Change } from "../../libs/ledger/read-records.ts";
-export * from "../../libs/source/index.ts";
+export type { Format as ExportFormat } from "../../libs/client/export/format.ts";
+export * from "../../libs/handlers/source/index.ts";
+export type { Change } from "../../libs/ledger/records/read-records.ts";
+export type { Failure } from "../../libs/ledger/reports/failures.ts";
+export type { ExportedRecord, Provenance } from "../../libs/model/exported-record.ts";
 export type * from "./options.ts";
 export type { Report };
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
-import { UsageError } from "../../libs/errors/errors.ts";
-import type { Report } from "../../libs/ledger/report.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
+import { UsageError } from "../../libs/util/errors.ts";
 import { listAllSources } from "../cli/list-sources.ts";
 import type { Session } from "../cli/session.ts";
 import { abridge, answer, pageAnswer, paging } from "./answers.ts";

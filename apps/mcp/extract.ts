@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
-import { CreelError } from "../../libs/errors/errors.ts";
+import { CreelError } from "../../libs/util/errors.ts";
 import type { Session } from "../cli/session.ts";
 import { textWindow, windowAnswer } from "./answers.ts";
 

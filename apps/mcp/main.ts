@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { CREEL_VERSION } from "../../libs/package/package.ts";
+import { CREEL_VERSION } from "../../libs/util/package.ts";
 import { EXIT, type ExitStatus } from "../cli/exit-status.ts";
 import type { Session } from "../cli/session.ts";
 import { addCrawlingTools } from "./crawling.ts";

@@ -1,6 +1,6 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
-import { earlierReleaseNote } from "../../libs/coordination/unreleased.ts";
+import { earlierReleaseNote } from "../../libs/control/unreleased.ts";
 import type { Session } from "../cli/session.ts";
 import { abridge, pageAnswer, paging, textWindow, windowAnswer } from "./answers.ts";
 import { releasedSource, source, sourceOf } from "./sources.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { EXTRACTORS } from "../../libs/coordination/extract.ts";
-import { earlierReleaseNote } from "../../libs/coordination/unreleased.ts";
-import { NotFoundError, UsageError } from "../../libs/errors/errors.ts";
-import { siteSourceOf } from "../../libs/source/built-in.ts";
-import { NAME_PATTERN } from "../../libs/source/definition.ts";
+import { EXTRACTORS } from "../../libs/control/extract.ts";
+import { earlierReleaseNote } from "../../libs/control/unreleased.ts";
+import { siteSourceOf } from "../../libs/handlers/source/built-in.ts";
+import { NAME_PATTERN } from "../../libs/handlers/source/definition.ts";
+import { NotFoundError, UsageError } from "../../libs/util/errors.ts";
 import type { NamedSource, Session } from "../cli/session.ts";
 import { checkKind } from "../cli/stored-source.ts";
 

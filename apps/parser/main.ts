@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
-import { Parser } from "../../libs/parsing/parser.ts";
-import { checkWorkerParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-parts.ts";
+import { Parser } from "../../libs/pipeline/parse/parser.ts";
+import { checkWorkerParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-backends.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import { openSourceCode } from "../../libs/runtime/source-code.ts";
 

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../libs/errors/errors.ts";
+import { messageOf } from "../../libs/util/errors.ts";
 
 const READY_TIMEOUT_MS = 50_000;
 const POLL_MS = 25;

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { CreelError, codeOf, messageOf } from "../errors/errors.ts";
-import { lazyPackage } from "../package/lazy.ts";
+import { CreelError, codeOf, messageOf } from "../util/errors.ts";
+import { lazyPackage } from "../util/lazy-package.ts";
 
 const locks = lazyPackage<{ tryLock(descriptor: number): boolean }>("fs-native-extensions");
 

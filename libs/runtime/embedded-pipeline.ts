@@ -1,13 +1,13 @@
-import { Chore } from "../coordination/chore.ts";
-import { startSweep } from "../coordination/sweep.ts";
-import { Webhooks } from "../coordination/webhooks.ts";
-import { Engines } from "../fetching/engines.ts";
-import { Fetcher } from "../fetching/fetcher.ts";
-import { keepUp } from "../ledger/embedded/upkeep.ts";
-import { Parser } from "../parsing/parser.ts";
-import { MemoryBuckets } from "../politeness/memory-buckets.ts";
-import type { Settings } from "../settings/settings.ts";
-import type { Parts, Stage } from "../stages/parts.ts";
+import { MemoryBuckets } from "../backends/rate-limits/memory-buckets.ts";
+import { keepUp } from "../ledger/db/embedded/upkeep.ts";
+import type { Parts, Stage } from "../pipeline/backends.ts";
+import { Engines } from "../pipeline/fetch/engines.ts";
+import { Fetcher } from "../pipeline/fetch/fetcher.ts";
+import { Parser } from "../pipeline/parse/parser.ts";
+import { Webhooks } from "../pipeline/release/webhooks.ts";
+import { startSweep } from "../pipeline/sweep/sweep.ts";
+import { Chore } from "../util/periodic-task.ts";
+import type { Settings } from "../util/settings.ts";
 import type { SourceCode } from "./source-code.ts";
 
 const UPKEEP_EVERY_MS = 2000;

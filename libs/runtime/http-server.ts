@@ -3,9 +3,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
-import { problem } from "../api/problems.ts";
-import { CreelError, messageOf } from "../errors/errors.ts";
-import { within } from "../stages/outages.ts";
+import { problem } from "../control/api/problems.ts";
+import { within } from "../pipeline/outages.ts";
+import { CreelError, messageOf } from "../util/errors.ts";
 
 /** Longer than clients and load balancers keep an idle connection, so that the server is not the one to close it. */
 const KEEP_ALIVE_MS = 75_000;

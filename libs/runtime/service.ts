@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { Hono } from "hono";
 import { pino } from "pino";
-import { Chore } from "../coordination/chore.ts";
-import { messageOf } from "../errors/errors.ts";
-import { CREEL_VERSION } from "../package/package.ts";
-import { misspelledSettings, readSettings, type Settings } from "../settings/settings.ts";
-import { within } from "../stages/outages.ts";
-import type { Parts } from "../stages/parts.ts";
-import { Log } from "../telemetry/log.ts";
-import { registerProcessMetrics } from "../telemetry/process-metrics.ts";
+import type { Parts } from "../pipeline/backends.ts";
+import { within } from "../pipeline/outages.ts";
+import { messageOf } from "../util/errors.ts";
+import { CREEL_VERSION } from "../util/package.ts";
+import { Chore } from "../util/periodic-task.ts";
+import { misspelledSettings, readSettings, type Settings } from "../util/settings.ts";
+import { Log } from "../util/telemetry/log.ts";
+import { registerProcessMetrics } from "../util/telemetry/process-metrics.ts";
 import { listen } from "./http-server.ts";
 
 const CHECK_EVERY_MS = 5000;

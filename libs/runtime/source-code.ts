@@ -1,6 +1,6 @@
-import { Catalog } from "../sandbox/catalog.ts";
-import { Sandbox } from "../sandbox/sandbox.ts";
-import type { Settings } from "../settings/settings.ts";
+import { Catalog } from "../handlers/threads/catalog.ts";
+import { Sandbox } from "../handlers/threads/thread-pool.ts";
+import type { Settings } from "../util/settings.ts";
 
 /** A process's means to load and run sources. */
 export interface SourceCode {

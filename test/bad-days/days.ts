@@ -1,5 +1,5 @@
 /** Crawls a world day after day, and holds each release against the truth. */
-import type { Report } from "../../libs/ledger/report.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
 import { FAULTS, type Fault } from "./faults.ts";
 import type { Rig } from "./rigs.ts";
 import type { World } from "./world.ts";

@@ -1,15 +1,15 @@
 /** A Creel whose ledger is within reach, so that a day can pass in no time. */
 import { join } from "node:path";
 import { embeddedCoordinator } from "../../apps/coordinator/embedded.ts";
-import { apiRoutes } from "../../libs/api/routes.ts";
-import type { Ledger } from "../../libs/ledger/ledger.ts";
-import { openPostgres } from "../../libs/ledger/postgres.ts";
-import { sql } from "../../libs/ledger/sql.ts";
+import { apiRoutes } from "../../libs/control/api/routes.ts";
+import type { Ledger } from "../../libs/ledger/db/ledger.ts";
+import { openPostgres } from "../../libs/ledger/db/postgres.ts";
+import { sql } from "../../libs/ledger/db/sql.ts";
 import { listen } from "../../libs/runtime/http-server.ts";
 import { openSourceCode } from "../../libs/runtime/source-code.ts";
-import { readSettings } from "../../libs/settings/settings.ts";
-import { Log } from "../../libs/telemetry/log.ts";
-import { digest } from "../../libs/values/digest.ts";
+import { digest } from "../../libs/util/digest.ts";
+import { readSettings } from "../../libs/util/settings.ts";
+import { Log } from "../../libs/util/telemetry/log.ts";
 import { Fleet, TOKEN } from "../support/fleet.ts";
 
 export interface Rig {

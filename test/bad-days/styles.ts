@@ -1,5 +1,5 @@
 /** The ways in which the shop is crawled, each with what its dataset should hold. */
-import { canonicalJson } from "../../libs/values/json.ts";
+import { canonicalJson } from "../../libs/util/json.ts";
 import { FAST } from "../support/sources.ts";
 import { dataOf, listPath } from "./pages.ts";
 import type { Product, Shop } from "./shop.ts";

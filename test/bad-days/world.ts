@@ -1,5 +1,5 @@
 /** One shop, served on loopback, and the dataset that one source keeps of it. */
-import { sha256 } from "../../libs/values/digest.ts";
+import { sha256 } from "../../libs/util/digest.ts";
 import type { Sites, Visit } from "../support/sites.ts";
 import type { Fault, Strike } from "./faults.ts";
 import { addressOf, html, pageAt } from "./pages.ts";

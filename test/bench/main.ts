@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { arch, availableParallelism, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { z } from "zod";
-import { messageOf } from "../../libs/errors/errors.ts";
+import { messageOf } from "../../libs/util/errors.ts";
 import { chain } from "./jobs/chain.ts";
 import { domains } from "./jobs/domains.ts";
 import { fetchers } from "./jobs/fetchers.ts";

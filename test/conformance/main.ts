@@ -1,4 +1,4 @@
-import { messageOf } from "../../libs/errors/errors.ts";
+import { messageOf } from "../../libs/util/errors.ts";
 import { scoreArticles } from "./articles.ts";
 import { charsets } from "./charsets.ts";
 import { feeds } from "./feeds.ts";

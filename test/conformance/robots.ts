@@ -1,4 +1,4 @@
-import { parseRobots } from "../../libs/politeness/robots.ts";
+import { parseRobots } from "../../libs/net/robots/robots.ts";
 import type { Case, CaseSet } from "./set.ts";
 
 interface RobotsCase extends Case {

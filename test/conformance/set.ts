@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Page } from "../../libs/page/page.ts";
+import { Page } from "../../libs/extract/page/page.ts";
 
 /** What every line of a set's `cases.jsonl` has. */
 export interface Case {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { expect, test } from "vitest";
 import { buildProgram } from "../../apps/cli/program.ts";
-import { settingsSchema } from "../../libs/settings/settings.ts";
+import { settingsSchema } from "../../libs/util/settings.ts";
 
 const GENERATED = "<!-- Made from the code by: npx vitest run test/docs -u -->";
 

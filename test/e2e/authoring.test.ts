@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { checkFixtures, runHandler } from "../../libs/authoring/testing.ts";
+import { checkFixtures, runHandler } from "../../libs/tools/testing.ts";
 import { RedesignedShop, SOURCE } from "../redesigns/shop.ts";
 import { Workspace } from "../support/creel.ts";
 import { type Fleet, SIDES } from "../support/fleet.ts";

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { productPage } from "../../examples/extending/product-page.ts";
-import { Page } from "../../libs/page/page.ts";
+import { Page } from "../../libs/extract/page/page.ts";
 import { ROOT, Workspace } from "../support/creel.ts";
 import { Sites } from "../support/sites.ts";
 

@@ -5,7 +5,7 @@ import sqlite from "node-sqlite3-wasm";
 import pg from "pg";
 import { extract } from "tar/extract";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { sha256 } from "../../libs/values/digest.ts";
+import { sha256 } from "../../libs/util/digest.ts";
 import { ROOT, Workspace } from "../support/creel.ts";
 import { Fleet } from "../support/fleet.ts";
 import { onBothSides } from "../support/side.ts";

@@ -1,6 +1,6 @@
 /** What must hold of a crawl, whatever struck it. */
 import { isDeepStrictEqual } from "node:util";
-import type { Report } from "../../libs/ledger/report.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
 import type { Product } from "../site/catalogue.ts";
 import { busiestWindow, type LoggedRequest } from "../site/request-log.ts";
 import { productPath } from "../site/shop-pages.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Report } from "../../libs/ledger/report.ts";
+import type { Report } from "../../libs/ledger/reports/report.ts";
 import { seededFraction } from "../site/seeded.ts";
 import { type Shop, startShop } from "../site/shop.ts";
 import { productPath } from "../site/shop-pages.ts";

@@ -1,7 +1,7 @@
 /** The two ways to run Creel, each with its processes under supervision. */
 import { join } from "node:path";
 import { startRelay } from "../../infra/services/relay.ts";
-import { Client } from "../../libs/api/client.ts";
+import { Client } from "../../libs/client/api-client.ts";
 import { DataDirectory } from "../../libs/runtime/data-directory.ts";
 import { type Env, type Running, Workspace } from "../support/creel.ts";
 import { Fleet, type Role, TOKEN } from "../support/fleet.ts";

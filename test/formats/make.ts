@@ -2,7 +2,7 @@
 // Keeps a data directory of today's format, for every later Creel to open. Run it once for each released format.
 import { join } from "node:path";
 import { create } from "tar/create";
-import { FORMAT_VERSION } from "../../libs/ledger/migrate.ts";
+import { FORMAT_VERSION } from "../../libs/ledger/db/migrate.ts";
 import { startShop } from "../site/shop.ts";
 import { ROOT, Workspace } from "../support/creel.ts";
 

@@ -2,7 +2,7 @@
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Sandbox } from "../../libs/sandbox/sandbox.ts";
+import { Sandbox } from "../../libs/handlers/threads/thread-pool.ts";
 import { SOURCE } from "./shop.ts";
 import { trial } from "./trial.ts";
 

@@ -1,12 +1,13 @@
 /** Repairs a source against pages that are held in memory. */
-import { outputOf } from "../../libs/authoring/fixtures/output.ts";
-import { repair } from "../../libs/authoring/repair/repair.ts";
-import { SourceText } from "../../libs/authoring/repair/source-text.ts";
-import { type HandlerInput, Runner } from "../../libs/authoring/runner.ts";
-import type { StoredPage } from "../../libs/ledger/stored-pages.ts";
-import type { Sandbox } from "../../libs/sandbox/sandbox.ts";
-import { bundleSource } from "../../libs/source/bundle.ts";
-import { canonicalJson } from "../../libs/values/json.ts";
+
+import { bundleSource } from "../../libs/handlers/source/bundle.ts";
+import type { Sandbox } from "../../libs/handlers/threads/thread-pool.ts";
+import type { StoredPage } from "../../libs/ledger/reports/stored-pages.ts";
+import { outputOf } from "../../libs/tools/fixtures/output.ts";
+import { repair } from "../../libs/tools/repair/repair.ts";
+import { SourceText } from "../../libs/tools/repair/source-text.ts";
+import { type HandlerInput, Runner } from "../../libs/tools/runner.ts";
+import { canonicalJson } from "../../libs/util/json.ts";
 import { RedesignedShop, type ShopPage } from "./shop.ts";
 
 type Written = Pick<ShopPage, "path" | "handler" | "html">;

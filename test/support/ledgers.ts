@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openPglite } from "../../libs/ledger/embedded/pglite.ts";
-import type { Ledger } from "../../libs/ledger/ledger.ts";
-import { migrate } from "../../libs/ledger/migrate.ts";
-import { openPostgres } from "../../libs/ledger/postgres.ts";
+import { openPglite } from "../../libs/ledger/db/embedded/pglite.ts";
+import type { Ledger } from "../../libs/ledger/db/ledger.ts";
+import { migrate } from "../../libs/ledger/db/migrate.ts";
+import { openPostgres } from "../../libs/ledger/db/postgres.ts";
 import { startPostgres } from "./services.ts";
 
 async function sideOf(ledger: Ledger, remove: () => Promise<unknown>) {

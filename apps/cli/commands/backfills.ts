@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Input, Output } from "../../../libs/api/client.ts";
-import { allOf } from "../../../libs/api/paging.ts";
-import { CreelError, ServiceError } from "../../../libs/errors/errors.ts";
-import { type Backfill, hasEnded } from "../../../libs/ledger/backfills.ts";
-import { Log } from "../../../libs/telemetry/log.ts";
+import type { Input, Output } from "../../../libs/client/api-client.ts";
+import { allOf } from "../../../libs/control/api/paging.ts";
+import { type Backfill, hasEnded } from "../../../libs/ledger/schedules/backfills.ts";
+import { CreelError, ServiceError } from "../../../libs/util/errors.ts";
+import { Log } from "../../../libs/util/telemetry/log.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { printList, shortTime, type Table } from "../listing.ts";
 import type { NamedSource, Session } from "../session.ts";

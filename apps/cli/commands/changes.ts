@@ -1,5 +1,5 @@
-import type { Change } from "../../../libs/ledger/read-records.ts";
-import { canonicalJson } from "../../../libs/values/json.ts";
+import type { Change } from "../../../libs/ledger/records/read-records.ts";
+import { canonicalJson } from "../../../libs/util/json.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
 import { rejectUnknownRun, storedSource } from "../stored-source.ts";

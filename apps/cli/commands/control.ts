@@ -1,6 +1,6 @@
-import { allOf } from "../../../libs/api/paging.ts";
-import { ConflictError } from "../../../libs/errors/errors.ts";
-import type { Report } from "../../../libs/ledger/report.ts";
+import { allOf } from "../../../libs/control/api/paging.ts";
+import type { Report } from "../../../libs/ledger/reports/report.ts";
+import { ConflictError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { NamedSource, Session } from "../session.ts";
 import { printReport } from "../watch.ts";

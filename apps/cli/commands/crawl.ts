@@ -1,9 +1,9 @@
-import type { Preview } from "../../../libs/coordination/preview.ts";
-import { parseNetworks } from "../../../libs/engines/address-guard.ts";
-import { NotFoundError, UsageError } from "../../../libs/errors/errors.ts";
-import type { Report } from "../../../libs/ledger/report.ts";
-import { Secrets } from "../../../libs/request/secrets.ts";
-import type { Tuning } from "../../../libs/source/tuning.ts";
+import type { Preview } from "../../../libs/control/preview.ts";
+import type { Tuning } from "../../../libs/handlers/source/tuning.ts";
+import type { Report } from "../../../libs/ledger/reports/report.ts";
+import { Secrets } from "../../../libs/model/secrets.ts";
+import { parseNetworks } from "../../../libs/net/address-guard.ts";
+import { NotFoundError, UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { reportText } from "../report-text.ts";
 import type { NamedSource, Session } from "../session.ts";

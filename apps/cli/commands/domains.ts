@@ -1,5 +1,5 @@
-import { allOf, LONGEST_PAGE } from "../../../libs/api/paging.ts";
-import type { Domain } from "../../../libs/ledger/operate-domains.ts";
+import { allOf, LONGEST_PAGE } from "../../../libs/control/api/paging.ts";
+import type { Domain } from "../../../libs/ledger/domains/operate-domains.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { printList, shortTime, type Table } from "../listing.ts";
 import type { Session } from "../session.ts";

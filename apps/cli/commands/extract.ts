@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { pMapIterable } from "p-map";
-import type { Input } from "../../../libs/api/client.ts";
-import { readUrlList } from "../../../libs/discovery/url-list.ts";
-import { messageOf, UsageError } from "../../../libs/errors/errors.ts";
+import type { Input } from "../../../libs/client/api-client.ts";
+import { readUrlList } from "../../../libs/extract/listings/url-list.ts";
+import { messageOf, UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { type Content, extractFile } from "../extract-file.ts";
 import type { Session } from "../session.ts";

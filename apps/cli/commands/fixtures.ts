@@ -1,10 +1,10 @@
 import { relative } from "node:path";
-import { checkAll, type FixtureCheck, saveFixture } from "../../../libs/authoring/fixtures/check.ts";
-import { fixtureFolder } from "../../../libs/authoring/fixtures/files.ts";
-import { groupBy, spread } from "../../../libs/authoring/sample.ts";
-import { NotFoundError, UsageError } from "../../../libs/errors/errors.ts";
-import type { StoredPage } from "../../../libs/ledger/stored-pages.ts";
-import type { CatalogEntry } from "../../../libs/sandbox/catalog.ts";
+import type { CatalogEntry } from "../../../libs/handlers/threads/catalog.ts";
+import type { StoredPage } from "../../../libs/ledger/reports/stored-pages.ts";
+import { checkAll, type FixtureCheck, saveFixture } from "../../../libs/tools/fixtures/check.ts";
+import { fixtureFolder } from "../../../libs/tools/fixtures/files.ts";
+import { groupBy, spread } from "../../../libs/tools/sample.ts";
+import { NotFoundError, UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
 import { loadPage, localSource, pagesOf } from "../stored-pages.ts";

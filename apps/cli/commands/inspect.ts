@@ -1,5 +1,5 @@
-import { allOf, LONGEST_PAGE } from "../../../libs/api/paging.ts";
-import type { Why } from "../../../libs/coordination/why.ts";
+import { allOf, LONGEST_PAGE } from "../../../libs/control/api/paging.ts";
+import type { Why } from "../../../libs/control/why.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { failureText } from "../report-text.ts";
 import type { Session } from "../session.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { CreelError, codeOf, messageOf, UsageError } from "../../../libs/errors/errors.ts";
-import { bareHost } from "../../../libs/request/scope.ts";
-import { type Plan, sourceText } from "../../../libs/scaffold/plan.ts";
-import { blankPlan, type Look, propose } from "../../../libs/scaffold/propose.ts";
-import { NAME_PATTERN } from "../../../libs/source/definition.ts";
+import { NAME_PATTERN } from "../../../libs/handlers/source/definition.ts";
+import { bareHost } from "../../../libs/model/scope.ts";
+import { type Plan, sourceText } from "../../../libs/tools/new/plan.ts";
+import { blankPlan, type Look, propose } from "../../../libs/tools/new/propose.ts";
+import { CreelError, codeOf, messageOf, UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { fetchedPage, httpUrl } from "../open-page.ts";
 import type { Session } from "../session.ts";

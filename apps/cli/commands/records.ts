@@ -1,5 +1,10 @@
-import { UsageError } from "../../../libs/errors/errors.ts";
-import { checkExportOptions, type ExportOptions, exportRecords, type Manifest } from "../../../libs/export/export.ts";
+import {
+  checkExportOptions,
+  type ExportOptions,
+  exportRecords,
+  type Manifest,
+} from "../../../libs/client/export/export.ts";
+import { UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
 import { checkKind, rejectUnknownRun, storedSource } from "../stored-source.ts";

@@ -1,12 +1,12 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { fixtureFolder, fixtureNames } from "../../../libs/authoring/fixtures/files.ts";
-import { type QueryRepair, type Repair, repair, type Totals } from "../../../libs/authoring/repair/repair.ts";
-import { Runner } from "../../../libs/authoring/runner.ts";
-import { ConflictError, CreelError, messageOf, NotFoundError } from "../../../libs/errors/errors.ts";
-import type { Report } from "../../../libs/ledger/report.ts";
-import type { Query } from "../../../libs/page/queries.ts";
+import type { Query } from "../../../libs/extract/page/queries.ts";
+import type { Report } from "../../../libs/ledger/reports/report.ts";
+import { fixtureFolder, fixtureNames } from "../../../libs/tools/fixtures/files.ts";
+import { type QueryRepair, type Repair, repair, type Totals } from "../../../libs/tools/repair/repair.ts";
+import { Runner } from "../../../libs/tools/runner.ts";
+import { ConflictError, CreelError, messageOf, NotFoundError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
 import { loadPage, localSource, pagesOf } from "../stored-pages.ts";

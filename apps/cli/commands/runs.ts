@@ -1,5 +1,5 @@
-import { allOf, LONGEST_PAGE } from "../../../libs/api/paging.ts";
-import type { Report } from "../../../libs/ledger/report.ts";
+import { allOf, LONGEST_PAGE } from "../../../libs/control/api/paging.ts";
+import type { Report } from "../../../libs/ledger/reports/report.ts";
 import type { ExitStatus } from "../exit-status.ts";
 import { printList, shortTime, type Table } from "../listing.ts";
 import { stateOf } from "../report-text.ts";

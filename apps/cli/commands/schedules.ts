@@ -1,5 +1,5 @@
-import { allOf } from "../../../libs/api/paging.ts";
-import type { Schedule } from "../../../libs/ledger/schedules.ts";
+import { allOf } from "../../../libs/control/api/paging.ts";
+import type { Schedule } from "../../../libs/ledger/schedules/schedules.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { printList, shortTime, type Table } from "../listing.ts";
 import type { Session } from "../session.ts";

@@ -1,4 +1,4 @@
-import { allOf } from "../../../libs/api/paging.ts";
+import { allOf } from "../../../libs/control/api/paging.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
 import { checkKind, storedSource } from "../stored-source.ts";

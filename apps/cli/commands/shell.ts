@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
-import { CreelError, messageOf, NotFoundError, UsageError } from "../../../libs/errors/errors.ts";
-import { Page } from "../../../libs/page/page.ts";
+import { Page } from "../../../libs/extract/page/page.ts";
+import { CreelError, messageOf, NotFoundError, UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { readAsResponse } from "../extract-file.ts";
 import { fetchedPage, httpUrl, storedPage } from "../open-page.ts";

@@ -1,4 +1,4 @@
-import type { SourceFacts } from "../../../libs/coordination/sources.ts";
+import type { SourceFacts } from "../../../libs/control/sources.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { listAllSources } from "../list-sources.ts";
 import type { Session } from "../session.ts";

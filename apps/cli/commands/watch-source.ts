@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CreelError, messageOf, UsageError } from "../../../libs/errors/errors.ts";
-import { bundleSource } from "../../../libs/source/bundle.ts";
+import { bundleSource } from "../../../libs/handlers/source/bundle.ts";
+import { CreelError, messageOf, UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
 

@@ -1,4 +1,4 @@
-import { FORMAT_NAMES } from "../../../libs/export/format-names.ts";
+import { FORMAT_NAMES } from "../../../libs/client/export/format-names.ts";
 import { JSON_OUTPUT, RUN, SOURCE, wholeNumber } from "../arguments.ts";
 import type { CommandSet } from "../command-set.ts";
 

@@ -1,5 +1,5 @@
-import type { PublicName } from "#built/libs/api/calls.js";
-import type { Input, Output } from "#built/libs/api/client.js";
+import type { Input, Output } from "#built/libs/client/api-client.js";
+import type { PublicName } from "#built/libs/control/api/calls.js";
 import { type Access, access, isAway, savedToken } from "./session.ts";
 
 /** Filled in by the build. */

@@ -1,7 +1,7 @@
 /** How views read from the coordinator, and stay up to date. */
 import { useEffect, useState } from "preact/hooks";
-import type { PublicName } from "#built/libs/api/calls.js";
-import type { Input, Output } from "#built/libs/api/client.js";
+import type { Input, Output } from "#built/libs/client/api-client.js";
+import type { PublicName } from "#built/libs/control/api/calls.js";
 import { useStore } from "../store.ts";
 import { api } from "./client.ts";
 import { revision } from "./session.ts";

@@ -1,5 +1,5 @@
 /** The API's types come from its built declarations, so that the server's code is never checked against the DOM's. */
-import type { Output } from "#built/libs/api/client.js";
+import type { Output } from "#built/libs/client/api-client.js";
 
 export type Report = Output<"getRun">;
 export type Source = Output<"listSources">["items"][number];

@@ -1,0 +1,117 @@
+import { randomUUID } from "node:crypto";
+import { STATUS_CODES } from "node:http";
+import { pipeline, type Readable } from "node:stream";
+import { createGzip, gzipSync } from "node:zlib";
+import { isCredentialInResponse } from "../../model/credentials.ts";
+import { DamagedError } from "./store.ts";
+import { BLANK_LINE } from "./warc-record.ts";
+
+// On 14 KB pages, level 1 takes 57% of the CPU of zlib's default and gives 11% more bytes.
+const GZIP = { level: 1 };
+const STREAM_CHUNK_BYTES = 64 * 1024;
+
+// Bodies are stored decoded, so the headers that describe their coding on the wire would be false.
+const WIRE_HEADERS = ["content-encoding", "transfer-encoding", "content-length"];
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+export interface CapturedHead {
+  url: string;
+  fetchedAt: Date;
+  status: number;
+  headers: Record<string, string>;
+  /** Hex, of the body after content decoding. */
+  sha256: string;
+}
+
+/** All of a `response` record that comes before its body. */
+export function responseStart(capture: CapturedHead, bodyBytes: number): Buffer {
+  const head = httpHead(capture, bodyBytes);
+  const header = warcHeader("response", capture.fetchedAt, captureFields(capture), Buffer.byteLength(head) + bodyBytes);
+  return Buffer.from(header + head);
+}
+
+/** A whole record, for a response whose body is stored elsewhere. */
+export function revisitRecord(capture: CapturedHead, bodyBytes: number): Buffer {
+  const fields =
+    captureFields(capture) +
+    field("WARC-Profile", "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest") +
+    field("WARC-Truncated", "length");
+  return textRecord("revisit", capture.fetchedAt, fields, httpHead(capture, bodyBytes));
+}
+
+/** A whole record that describes the file which it opens. */
+export function infoRecord(facts: Record<string, string>): Buffer {
+  const block = Object.entries(facts).map(([name, value]) => field(name, value));
+  return textRecord("warcinfo", new Date(), field("Content-Type", "application/warc-fields"), block.join(""));
+}
+
+/** A whole `response` record, in pieces. Throws if the body does not have the size that its header states. */
+export async function* streamResponse(
+  capture: CapturedHead,
+  bodyBytes: number,
+  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncGenerator<Uint8Array> {
+  let start: Buffer | undefined = responseStart(capture, bodyBytes);
+  let seenBytes = 0;
+  // The body is read before anything is yielded, so that its errors have a listener and an early end closes it.
+  for await (const chunk of body) {
+    if (start) yield start;
+    start = undefined;
+    seenBytes += chunk.length;
+    yield chunk;
+  }
+  if (seenBytes !== bodyBytes) {
+    throw new DamagedError(`The body of ${targetUri(capture.url)} has ${seenBytes} bytes instead of ${bodyBytes}`);
+  }
+  if (start) yield start;
+  yield BLANK_LINE;
+}
+
+/** One gzip member, made on this thread. */
+export function gzipRecord(record: Buffer): Buffer {
+  return gzipSync(record, GZIP);
+}
+
+/** One gzip member, made in the thread pool. */
+export function gzipRecordStream(record: AsyncIterable<Uint8Array>): Readable {
+  // An error destroys the returned stream, and so reaches its reader.
+  return pipeline(record, createGzip({ ...GZIP, chunkSize: STREAM_CHUNK_BYTES }), () => {});
+}
+
+function textRecord(type: string, date: Date, fields: string, block: string): Buffer {
+  return Buffer.from(`${warcHeader(type, date, fields, Buffer.byteLength(block))}${block}\r\n\r\n`);
+}
+
+function warcHeader(type: string, date: Date, fields: string, blockBytes: number): string {
+  return (
+    `WARC/1.1\r\nWARC-Type: ${type}\r\nWARC-Record-ID: <urn:uuid:${randomUUID()}>\r\n` +
+    `WARC-Date: ${date.toISOString()}\r\n${fields}Content-Length: ${blockBytes}\r\n\r\n`
+  );
+}
+
+function captureFields({ url, sha256 }: CapturedHead): string {
+  return (
+    `WARC-Target-URI: ${targetUri(url)}\r\n${field("WARC-Payload-Digest", `sha256:${sha256}`)}` +
+    "Content-Type: application/http; msgtype=response\r\n"
+  );
+}
+
+/** Without credentials, white space or control characters. */
+function targetUri(url: string): string {
+  return url
+    .replace(/^(\w+:\/\/)[^/?#]*@/, "$1")
+    .replace(/[^!-~]+/g, (text) => encodeURIComponent(text.toWellFormed()));
+}
+
+function httpHead({ status, headers }: CapturedHead, bodyBytes: number): string {
+  let head = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? "Unknown"}\r\n`;
+  for (const [name, value] of Object.entries(headers)) {
+    const isOmitted = WIRE_HEADERS.includes(name.toLowerCase()) || isCredentialInResponse(name.toLowerCase());
+    if (HEADER_NAME.test(name) && !isOmitted) head += field(name, value);
+  }
+  return `${head}content-length: ${bodyBytes}\r\n\r\n`;
+}
+
+function field(name: string, value: string): string {
+  return `${name}: ${value.replace(/[^\t -~\x80-\uffff]/g, " ")}\r\n`;
+}

@@ -1,0 +1,86 @@
+import type { ExportedRecord } from "../../model/exported-record.ts";
+import { spool } from "../../net/spool.ts";
+import { UsageError } from "../../util/errors.ts";
+import { toBytes } from "./bytes.ts";
+
+// With Creel's own columns, this still fits a spreadsheet.
+const MAX_FIELDS = 16_000;
+const NEWLINE = 10;
+
+/** The narrowest type that holds all of a field's values. `json` is for nested and for mixed ones. */
+export type FieldType = "null" | "boolean" | "integer" | "double" | "string" | "json";
+
+/** In the order in which they were first seen. */
+export type Fields = Map<string, FieldType>;
+export type FieldsByKind = Map<string, Fields>;
+
+export interface Survey extends AsyncDisposable {
+  fields: FieldsByKind;
+  /** The same records again. */
+  records: AsyncIterable<ExportedRecord>;
+}
+
+/** Reads all the records to learn their fields, and keeps them meanwhile in a file with no name. */
+export async function surveyFields(records: AsyncIterable<ExportedRecord>): Promise<Survey> {
+  const fields: FieldsByKind = new Map();
+  const names = new Set<string>();
+  async function* lines() {
+    for await (const record of records) {
+      const ofKind: Fields = fields.get(record.kind) ?? new Map();
+      fields.set(record.kind, ofKind);
+      for (const [name, value] of Object.entries(record.data)) {
+        widen(ofKind, name, typeOf(value));
+        names.add(name);
+      }
+      if (names.size > MAX_FIELDS) throw tooManyFields("The records have", MAX_FIELDS);
+      yield `${JSON.stringify(record)}\n`;
+    }
+  }
+  const file = await spool(toBytes(lines()));
+  return { fields, records: parseLines(file.open), [Symbol.asyncDispose]: file.discard };
+}
+
+export function fieldsOfAllKinds(fieldsByKind: FieldsByKind): Fields {
+  const all: Fields = new Map();
+  for (const fields of fieldsByKind.values()) {
+    for (const [name, type] of fields) widen(all, name, type);
+  }
+  return all;
+}
+
+export function tooManyFields(subject: string, limit: number): UsageError {
+  return new UsageError(
+    `${subject} more than ${limit} different fields, which is too many columns for this format. ` +
+      "Use --format jsonl, or nest the fields whose names vary under one field.",
+  );
+}
+
+function typeOf(value: unknown): FieldType {
+  if (value === null || value === undefined) return "null";
+  if (typeof value === "number") return Number.isSafeInteger(value) ? "integer" : "double";
+  if (typeof value === "boolean") return "boolean";
+  return typeof value === "string" ? "string" : "json";
+}
+
+function widen(fields: Fields, name: string, type: FieldType): void {
+  const known = fields.get(name) ?? "null";
+  if (known === "null") fields.set(name, type);
+  else if (type !== "null" && type !== known) fields.set(name, isNumber(type) && isNumber(known) ? "double" : "json");
+}
+
+function isNumber(type: FieldType): boolean {
+  return type === "integer" || type === "double";
+}
+
+async function* parseLines(open: () => AsyncIterable<Buffer>): AsyncGenerator<ExportedRecord> {
+  let unfinished: Buffer[] = [];
+  for await (const chunk of open()) {
+    const end = chunk.lastIndexOf(NEWLINE);
+    if (end >= 0) {
+      const text = Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString();
+      unfinished = [];
+      for (const line of text.split("\n")) yield JSON.parse(line);
+    }
+    unfinished.push(chunk.subarray(end + 1));
+  }
+}

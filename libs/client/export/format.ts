@@ -1,0 +1,42 @@
+import type { Readable } from "node:stream";
+import type { ExportedRecord } from "../../model/exported-record.ts";
+import type { FieldsByKind } from "./fields.ts";
+
+export interface StoredBody {
+  headers: Record<string, string>;
+  size: number;
+  body: Readable;
+}
+
+/** What an export is of. */
+export interface ExportSubject {
+  source: string;
+  release: string | null;
+  /** Called while the records are being read, and up to 8 times at once. */
+  openBody(sha256: string): Promise<StoredBody>;
+}
+
+export interface ExportInput extends ExportSubject {
+  /** One snapshot, ordered by kind and id. It is read once. */
+  records: AsyncIterable<ExportedRecord>;
+}
+
+export interface FormatContext extends ExportSubject {
+  /** Of the whole export, so that all batches have the same columns. Empty unless the format `needsFields`. */
+  fields: FieldsByKind;
+  /** The most characters in a chunk, where the user named it. */
+  chunkSize?: number | undefined;
+}
+
+export type Pieces = AsyncIterable<string | Uint8Array>;
+
+/** Turns records into the content of one file. It is called once for each batch. */
+export interface Format {
+  /** Whether a terminal can show it. A text format yields only strings. */
+  isText?: boolean;
+  /** Costs a pass over the records, through a temporary file. */
+  needsFields?: boolean;
+  write(records: AsyncIterable<ExportedRecord>, context: FormatContext): Pieces;
+  /** For a format with a gzipped form of its own. Otherwise the whole file is gzipped. */
+  writeGzipped?(records: AsyncIterable<ExportedRecord>, context: FormatContext): Pieces;
+}

@@ -1,0 +1,67 @@
+import { Readable } from "node:stream";
+import { gzipRecord, gzipRecordStream, infoRecord, streamResponse } from "../../../backends/store/warc-writer.ts";
+import type { ExportedRecord, Provenance } from "../../../model/exported-record.ts";
+import { digest } from "../../../util/digest.ts";
+import { CREEL_VERSION } from "../../../util/package.ts";
+import type { ExportSubject, Format, StoredBody } from "../format.ts";
+import { ScratchDatabase } from "../scratch-database.ts";
+import { verifiedBody } from "../verified-body.ts";
+
+// Small bodies are read ahead, which hides the store's latency. A large one is opened again in its turn.
+const READ_AHEAD = 8;
+const MAX_HELD_BYTES = 1024 * 1024;
+
+type WarcRecord = Buffer | AsyncIterable<Uint8Array>;
+
+export const warc: Format = {
+  async *write(records, subject) {
+    for await (const record of warcRecords(records, subject)) yield* Buffer.isBuffer(record) ? [record] : record;
+  },
+  // One member a record, so that web-archive tools can index the file.
+  async *writeGzipped(records, subject) {
+    for await (const record of warcRecords(records, subject)) {
+      yield* Buffer.isBuffer(record) ? [gzipRecord(record)] : gzipRecordStream(record);
+    }
+  },
+};
+
+async function* warcRecords(
+  records: AsyncIterable<ExportedRecord>,
+  subject: ExportSubject,
+): AsyncGenerator<WarcRecord> {
+  yield infoRecord({ software: `creel/${CREEL_VERSION}`, format: "WARC File Format 1.1", isPartOf: subject.source });
+  for await (const group of inGroups(citedResponses(records))) {
+    yield* await Promise.all(group.map((cited) => readAhead(cited, subject)));
+  }
+}
+
+async function* citedResponses(records: AsyncIterable<ExportedRecord>): AsyncGenerator<Provenance> {
+  await using database = await ScratchDatabase.open();
+  database.run("CREATE TABLE seen (response TEXT PRIMARY KEY) WITHOUT ROWID");
+  const remember = database.prepare("INSERT OR IGNORE INTO seen VALUES (?)");
+  for await (const { provenance } of records) {
+    if (remember([digest(provenance.sha256, provenance.fetchedAt, provenance.url)]) > 0) yield provenance;
+  }
+}
+
+async function* inGroups(responses: AsyncIterable<Provenance>): AsyncGenerator<Provenance[]> {
+  const group: Provenance[] = [];
+  for await (const response of responses) {
+    if (group.push(response) === READ_AHEAD) yield group.splice(0);
+  }
+  yield group;
+}
+
+async function readAhead(cited: Provenance, subject: ExportSubject): Promise<WarcRecord> {
+  const stored = await subject.openBody(cited.sha256);
+  if (stored.size <= MAX_HELD_BYTES) return Buffer.concat(await Readable.from(responseRecord(cited, stored)).toArray());
+  stored.body.on("error", () => {}).destroy();
+  return (async function* () {
+    yield* responseRecord(cited, await subject.openBody(cited.sha256));
+  })();
+}
+
+function responseRecord(cited: Provenance, { headers, size, body }: StoredBody): AsyncIterable<Uint8Array> {
+  const head = { ...cited, fetchedAt: new Date(cited.fetchedAt), headers };
+  return streamResponse(head, size, verifiedBody(body, cited.sha256));
+}

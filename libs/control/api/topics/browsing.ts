@@ -1,0 +1,100 @@
+import { z } from "zod";
+import type { Session } from "../../../ledger/db/ledger.ts";
+import {
+  type ChangePlace,
+  findRecord,
+  pageChanges,
+  pageRecords,
+  pageVersions,
+} from "../../../ledger/records/browse-records.ts";
+import { latestRelease, requireRelease } from "../../../ledger/records/read-records.ts";
+import { recordKey } from "../../../model/identity.ts";
+import { NotFoundError, UsageError } from "../../../util/errors.ts";
+import { options } from "../../../util/validate.ts";
+import { runId } from "../../context.ts";
+import { call } from "../call.ts";
+import { data, flag, key, text } from "../fields.ts";
+import { page, pageOf, paging, readCursor } from "../paging.ts";
+import { changeSchema, recordSchema } from "./records.ts";
+
+const versionSchema = z.object({
+  data,
+  firstRun: z.string(),
+  firstSeenAt: z.string(),
+  released: z.boolean().describe("It is the version that consumers see"),
+});
+
+async function firstPlace(session: Session, source: string, since?: string, run?: string): Promise<ChangePlace> {
+  if (since !== undefined && run !== undefined) throw new UsageError('Give "since" or "run", not both');
+  const named = since ?? run;
+  const latest = (await latestRelease(session, source))?.id ?? 0;
+  if (named === undefined) return [latest, latest, null];
+  const { id } = await requireRelease(session, source, runId(named));
+  return since === undefined ? [id, id, null] : [id + 1, latest, null];
+}
+
+export const BROWSING_CALLS = {
+  listRecords: call(
+    {
+      method: "GET",
+      path: "/v1/sources/:source/records",
+      summary: "List a source's released records, or with latest all that are stored, by kind and id",
+      input: options({ source: text, kind: text.optional(), latest: flag, ...paging }),
+      output: page(recordSchema),
+    },
+    async ({ parts }, { cursor, limit, ...filter }) =>
+      pageOf(
+        await pageRecords(parts.ledger, filter, readCursor(cursor, z.tuple([text, text, key])), limit + 1),
+        limit,
+        ({ place: _, ...record }) => record,
+        ({ place }) => place,
+      ),
+  ),
+  getRecord: call(
+    {
+      method: "GET",
+      path: "/v1/sources/:source/record",
+      summary: "Get a record as released, or else as last seen, with its versions, newest first",
+      input: options({ source: text, kind: text, id: text, latest: flag, ...paging }),
+      output: recordSchema.extend({ versions: page(versionSchema) }),
+    },
+    async ({ parts: { ledger } }, { source, kind, id, latest, cursor, limit }) => {
+      const record = recordKey(source, kind, id);
+      const found =
+        (latest ? undefined : await findRecord(ledger, record, "released")) ??
+        (await findRecord(ledger, record, "records"));
+      if (!found) throw new NotFoundError(`${source} has no ${kind} "${id}"`);
+      const versions = pageOf(
+        await pageVersions(ledger, record, readCursor(cursor, z.tuple([z.int32(), key])), limit + 1),
+        limit,
+        ({ data, firstRun, firstSeenAt, released }) => ({
+          data,
+          firstRun: String(firstRun),
+          firstSeenAt: firstSeenAt.toISOString(),
+          released,
+        }),
+        ({ firstRun, version }) => [firstRun, version],
+      );
+      return { ...found, versions };
+    },
+  ),
+  listChanges: call(
+    {
+      method: "GET",
+      path: "/v1/sources/:source/changes",
+      summary: "List the changes of the latest release, of one run's, or of each release since a run's, oldest first",
+      input: options({ source: text, run: text.optional(), since: text.optional(), ...paging }),
+      output: page(changeSchema.extend({ run: z.string(), releasedAt: z.string() })),
+    },
+    async ({ parts: { ledger } }, { source, run, since, cursor, limit }) => {
+      const place =
+        readCursor(cursor, z.tuple([z.int32(), z.int32(), key])) ?? (await firstPlace(ledger, source, since, run));
+      return pageOf(
+        await pageChanges(ledger, source, place, limit + 1),
+        limit,
+        ({ release: _, record: __, releasedAt, ...change }) => ({ ...change, releasedAt: releasedAt.toISOString() }),
+        ({ release, record }) => [release, place[1], record],
+      );
+    },
+  ),
+};

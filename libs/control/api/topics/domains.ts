@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { halting } from "../../../ledger/domains/halts.ts";
+import {
+  blockDomain,
+  clearDomain,
+  type Domain,
+  domainSchema,
+  getDomain,
+  listDomains,
+  pauseDomain,
+  slowDomain,
+} from "../../../ledger/domains/operate-domains.ts";
+import { domainOf } from "../../../model/domain.ts";
+import { options } from "../../../util/validate.ts";
+import type { Coordination } from "../../context.ts";
+import { call } from "../call.ts";
+import { duration, flag, text } from "../fields.ts";
+import { page, pageOf, paging, readCursor } from "../paging.ts";
+
+const domain = text.describe("A host or a URL, which stands for its registrable domain").transform((given, context) => {
+  const typed = given.trim().replace(/^(\*?\.|\/\/)/, "");
+  const host = z.ipv6().safeParse(typed).success ? `[${typed}]` : typed;
+  const url = URL.parse(/^https?:\/\//i.test(host) ? host : `http://${host}`);
+  const isOtherScheme = /^(?!https?:)[a-z]+:\/\//i.test(host);
+  if (url && !isOtherScheme && /^([\w-][\w.-]{0,253}|\[.+\])$/.test(url.hostname)) return domainOf(url);
+  context.addIssue(`expected a host or a URL, such as "example.com", not "${given}"`);
+  return z.NEVER;
+});
+
+function action<Shape extends z.ZodRawShape>(name: string, summary: string, more: Shape) {
+  const input = options({ domain, ...more });
+  return { method: "POST", path: `/v1/domains/:domain/${name}`, summary, input, output: domainSchema } as const;
+}
+
+async function after({ parts, nudge }: Coordination, name: string, change: Promise<void>): Promise<Domain> {
+  await change.finally(nudge);
+  return getDomain(parts.ledger, name);
+}
+
+export const DOMAIN_CALLS = {
+  listDomains: call(
+    {
+      method: "GET",
+      path: "/v1/domains",
+      summary: "List domains by name. With active, only those with an open run or an operator's restraint",
+      input: options({ active: flag, ...paging }),
+      output: page(domainSchema),
+    },
+    async ({ parts }, { active, cursor, limit }) =>
+      pageOf(
+        await listDomains(parts.ledger, active, readCursor(cursor, text) ?? "", limit + 1),
+        limit,
+        (item) => item,
+        (item) => item.domain,
+      ),
+  ),
+  getDomain: call(
+    {
+      method: "GET",
+      path: "/v1/domains/:domain",
+      summary: "Get a domain's rate, pauses, backlog and last errors",
+      input: options({ domain }),
+      output: domainSchema,
+    },
+    ({ parts }, { domain }) => getDomain(parts.ledger, domain),
+  ),
+  slowDomain: call(
+    action("slow", "Hold a domain to at most this many requests a second", {
+      rate: z.number().min(1 / 86_400, "expected a positive number of requests a second"),
+    }),
+    (coordination, { domain, rate }) =>
+      after(coordination, domain, slowDomain(coordination.parts.ledger, domain, rate)),
+  ),
+  pauseDomain: call(
+    action("pause", "Send a domain nothing, for a time or until it is cleared. Its requests wait", {
+      for: duration.optional(),
+    }),
+    (coordination, { domain, for: forMs }) =>
+      after(coordination, domain, halting(pauseDomain)(coordination.parts.ledger, domain, forMs)),
+  ),
+  blockDomain: call(
+    action("block", "Send a domain nothing. Its requests fail", {
+      reason: text.min(1).max(500).default("no reason was given"),
+    }),
+    (coordination, { domain, reason }) =>
+      after(coordination, domain, halting(blockDomain)(coordination.parts.ledger, domain, reason)),
+  ),
+  clearDomain: call(action("clear", "Lift an operator's limit, pause and block", {}), (coordination, { domain }) =>
+    after(coordination, domain, clearDomain(coordination.parts.ledger, domain)),
+  ),
+};

@@ -1,0 +1,152 @@
+import { z } from "zod";
+import { publicSettings } from "../../../handlers/source/settings.ts";
+import { TUNING } from "../../../handlers/source/tuning.ts";
+import type { Ledger } from "../../../ledger/db/ledger.ts";
+import { halting } from "../../../ledger/domains/halts.ts";
+import { type Report, reportOf, reportSchema } from "../../../ledger/reports/report.ts";
+import { throughputOf, throughputSchema } from "../../../ledger/reports/throughput.ts";
+import { discardPreviews } from "../../../ledger/retention/prune.ts";
+import { cancelRun, forceRelease, pauseRun, resumeRun } from "../../../ledger/runs/control-run.ts";
+import { getRun, listRuns, type Run } from "../../../ledger/runs/runs.ts";
+import { options } from "../../../util/validate.ts";
+import { type Coordination, isGuarded, runId } from "../../context.ts";
+import { previewOf, previewSchema } from "../../preview.ts";
+import { followRun } from "../../progress.ts";
+import { crawl, detailedRun, reparse, retry } from "../../runs.ts";
+import { call } from "../call.ts";
+import { data, flag, params, text, untrusted } from "../fields.ts";
+import { page, pageOf, paging, readCursor } from "../paging.ts";
+import { startWork } from "../start-work.ts";
+
+const ofRun = options({ run: text });
+
+function action(name: string, summary: string, act: (ledger: Ledger, id: number) => Promise<Run>) {
+  return call(
+    { method: "POST", path: `/v1/runs/:run/${name}`, summary, input: ofRun, output: reportSchema },
+    async ({ parts, nudge }, { run }) => reportOf(await act(parts.ledger, runId(run)).finally(nudge)),
+  );
+}
+
+async function startedRun(...start: Parameters<typeof startWork>): Promise<Report> {
+  return report(start[0], await startWork(...start));
+}
+
+async function report({ parts }: Coordination, id: number): Promise<Report> {
+  return reportOf(await getRun(parts.ledger, id));
+}
+
+export const RUN_CALLS = {
+  startRun: call(
+    {
+      method: "POST",
+      path: "/v1/runs",
+      summary: "Start a run, or get the open one with the same params",
+      input: options({ source: text, params: params.default({}), ...TUNING.shape, untrusted }),
+      output: reportSchema,
+      startsWork: true,
+    },
+    (coordination, { source, params, untrusted, ...tuning }, exchange) =>
+      startedRun(coordination, exchange, (starter) =>
+        crawl(coordination, starter, source, params, tuning, isGuarded(coordination, { params, untrusted })),
+      ),
+  ),
+  listRuns: call(
+    {
+      method: "GET",
+      path: "/v1/runs",
+      summary: "List runs, newest first",
+      input: options({ source: text.optional(), open: flag, ...paging }),
+      output: page(reportSchema),
+    },
+    async ({ parts }, { source, open, cursor, limit }) => {
+      const states = open ? (["running", "paused"] as const) : undefined;
+      const runs = await listRuns(parts.ledger, { source, states, before: readCursor(cursor, z.int32()) }, limit + 1);
+      return pageOf(runs, limit, reportOf, ({ id }) => id);
+    },
+  ),
+  getRun: call(
+    { method: "GET", path: "/v1/runs/:run", summary: "Get a run's report", input: ofRun, output: reportSchema },
+    async (coordination, { run }) => report(coordination, runId(run)),
+  ),
+  followRun: call(
+    {
+      method: "GET",
+      path: "/v1/runs/:run/events",
+      summary: 'Stream a run\'s report as it changes: "progress" events, and an "end" event when the run has ended',
+      input: ofRun,
+      output: reportSchema,
+      answers: "events",
+    },
+    async (coordination, { run }, { signal }) => ({
+      chunks: followRun(coordination, await report(coordination, runId(run)), signal),
+    }),
+  ),
+  getRunSettings: call(
+    {
+      method: "GET",
+      path: "/v1/runs/:run/settings",
+      summary: "Get the settings that a run had, without credentials",
+      input: ofRun,
+      output: data,
+    },
+    async ({ parts }, { run }) => publicSettings((await getRun(parts.ledger, runId(run))).settings),
+  ),
+  getThroughput: call(
+    {
+      method: "GET",
+      path: "/v1/runs/:run/throughput",
+      summary: "Count a run's answered requests in equal steps of time. It reads all of the run's requests",
+      input: ofRun,
+      output: throughputSchema,
+    },
+    async ({ parts: { ledger } }, { run }) => throughputOf(ledger, await detailedRun(ledger, run)),
+  ),
+  pauseRun: action("pause", "Pause a run", halting(pauseRun)),
+  resumeRun: action("resume", "Resume a paused run", resumeRun),
+  cancelRun: action("cancel", "End a run, releasing nothing", halting(cancelRun)),
+  releaseRun: action("release", "Release an incomplete run knowingly", forceRelease),
+  retryRun: call(
+    {
+      method: "POST",
+      path: "/v1/runs/:run/retry",
+      summary: "Run the failures again, or crawl afresh where only a check failed. It may answer with a new run",
+      input: ofRun,
+      output: reportSchema,
+      startsWork: true,
+    },
+    (coordination, { run }, exchange) =>
+      startedRun(coordination, exchange, (starter) => retry(coordination, starter, runId(run))),
+  ),
+  reparse: call(
+    {
+      method: "POST",
+      path: "/v1/sources/:source/reparse",
+      summary: "Replay the latest ended run over its stored responses. With dryRun, start a preview",
+      input: options({ source: text, params: params.optional(), dryRun: flag }),
+      output: reportSchema,
+      startsWork: true,
+    },
+    (coordination, { source, params, dryRun }, exchange) =>
+      startedRun(coordination, exchange, (starter) => reparse(coordination, starter, source, params, dryRun)),
+  ),
+  getPreview: call(
+    {
+      method: "GET",
+      path: "/v1/runs/:run/preview",
+      summary: "Say what releasing a run would change, by kind and field",
+      input: ofRun,
+      output: previewSchema,
+    },
+    async ({ parts }, { run }) => previewOf(parts.ledger, await detailedRun(parts.ledger, run)),
+  ),
+  discardPreview: call(
+    {
+      method: "DELETE",
+      path: "/v1/runs/:run/preview",
+      summary: "Discard a preview",
+      input: ofRun,
+      output: z.object({}),
+    },
+    async ({ parts }, { run }) => discardPreviews(parts.ledger, runId(run)).then(() => ({})),
+  ),
+};

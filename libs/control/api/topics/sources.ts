@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { options } from "../../../util/validate.ts";
+import {
+  builtInSources,
+  checkSourceFile,
+  describeSource,
+  listSources,
+  sourceFactsSchema,
+  sourceSchema,
+} from "../../sources.ts";
+import { call } from "../call.ts";
+import { text } from "../fields.ts";
+import { page, pageOf, paging, readCursor } from "../paging.ts";
+
+export const SOURCE_CALLS = {
+  listSources: call(
+    {
+      method: "GET",
+      path: "/v1/sources",
+      summary: "List the sources in CREEL_SOURCES and those that have been run, by name",
+      input: options(paging),
+      output: page(sourceSchema).extend({
+        problems: z.array(z.object({ file: z.string(), problem: z.string() })).describe("Files that do not load"),
+      }),
+    },
+    async (coordination, { cursor, limit }) => {
+      const { sources, problems } = await listSources(coordination, readCursor(cursor, text) ?? "", limit + 1);
+      const listed = pageOf(
+        sources,
+        limit,
+        (source) => source,
+        ({ name }) => name,
+      );
+      return { ...listed, problems };
+    },
+  ),
+  listBuiltInSources: call(
+    {
+      method: "GET",
+      path: "/v1/built-in-sources",
+      summary: "List the sources that come with Creel, and their params",
+      input: options({}),
+      output: z.object({ items: z.array(sourceFactsSchema) }),
+    },
+    async ({ catalog }) => ({ items: await builtInSources(catalog) }),
+  ),
+  checkSourceFile: call(
+    {
+      method: "POST",
+      path: "/v1/sources/:source/check-file",
+      summary: "Check that a file may run as this source: 400 where another file has the name",
+      input: options({ source: text, file: text }),
+      output: z.object({}),
+    },
+    (coordination, { source, file }) => checkSourceFile(coordination, source, file).then(() => ({})),
+  ),
+  getSource: call(
+    {
+      method: "GET",
+      path: "/v1/sources/:source",
+      summary: "Say what is stored for a source",
+      input: options({ source: text }),
+      output: sourceSchema.pick({ name: true, kinds: true, release: true, latestRun: true }),
+    },
+    ({ parts }, { source }) => describeSource(parts.ledger, source),
+  ),
+};

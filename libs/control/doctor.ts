@@ -1,0 +1,111 @@
+import { createHash } from "node:crypto";
+import { readMembers, streamBody } from "../backends/store/segment-reader.ts";
+import { DamagedError } from "../backends/store/store.ts";
+import { unpackBody } from "../backends/store/warc-record.ts";
+import { checkLedger, FORMAT_VERSION } from "../ledger/db/migrate.ts";
+import { markBodiesLost, type StoredBody, streamBodies } from "../ledger/responses/bodies.ts";
+import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
+import type { CheckResult } from "../model/results.ts";
+import type { Parts } from "../pipeline/backends.ts";
+import { sha256 } from "../util/digest.ts";
+import { messageOf } from "../util/errors.ts";
+import type { Coordination } from "./context.ts";
+import { COPY_NOTICE } from "./store-ownership.ts";
+
+const MAX_READ_WHOLE_BYTES = 256 * 1024;
+const SEGMENTS_NAMED = 5;
+
+async function check(name: string, probe: () => Promise<string>): Promise<CheckResult> {
+  try {
+    return { name, passed: true, detail: await probe() };
+  } catch (error) {
+    return { name, passed: false, detail: messageOf(error) };
+  }
+}
+
+/** Of one batch, the bodies whose bytes in the store do not have their hash. */
+async function corruptBodies({ store }: Parts, bodies: StoredBody[]): Promise<StoredBody[]> {
+  const small = bodies.filter(({ size }) => size <= MAX_READ_WHOLE_BYTES);
+  const members = new Map((await readMembers(store, small)).map((member, index) => [small[index], member]));
+  const corrupt: StoredBody[] = [];
+  for (const body of bodies) {
+    try {
+      const member = members.get(body);
+      if (member instanceof DamagedError) throw member;
+      const hash = createHash("sha256");
+      if (!member) for await (const chunk of await streamBody(store, body)) hash.update(chunk);
+      if ((member ? sha256(unpackBody(member)) : hash.digest("hex")) !== body.sha256) corrupt.push(body);
+    } catch (error) {
+      if (!(error instanceof DamagedError)) throw error;
+      corrupt.push(body);
+    }
+  }
+  return corrupt;
+}
+
+/** Of one batch, the bodies that lie in a segment which is missing or too short. */
+async function missingBodies({ store }: Parts, bodies: StoredBody[]): Promise<StoredBody[]> {
+  const lastOfSegment = [...new Map(bodies.map((body) => [body.segment, body])).values()];
+  const lastBytes = await readMembers(
+    store,
+    lastOfSegment.map(({ segment, offset, length }) => ({ segment, offset: offset + length - 1, length: 1 })),
+  );
+  const damaged = new Set(
+    lastOfSegment.filter((_, index) => lastBytes[index] instanceof DamagedError).map(({ segment }) => segment),
+  );
+  return bodies.filter(({ segment }) => damaged.has(segment));
+}
+
+async function checkBodies(parts: Parts, quick: boolean): Promise<string> {
+  let [total, damaged] = [0, 0];
+  const segments = new Set<string>();
+  for await (const bodies of streamBodies(parts.ledger)) {
+    const faulty = await corruptBodies(parts, quick ? await missingBodies(parts, bodies) : bodies);
+    await markBodiesLost(
+      parts.ledger,
+      faulty.map((body) => body.sha256),
+    );
+    for (const { segment } of faulty) if (segments.size < SEGMENTS_NAMED) segments.add(segment);
+    total += bodies.length;
+    damaged += faulty.length;
+  }
+  if (damaged === 0)
+    return `all ${total} bodies that the ledger names are in the store${quick ? "" : ", with the right hashes"}`;
+  throw new Error(
+    `${damaged} of ${total} bodies are missing or corrupt, in ${[...segments].join(", ")}. Restore the store, or crawl again to fetch them anew`,
+  );
+}
+
+export async function doctor(
+  { parts, ownership, catalog, isFleet }: Coordination,
+  quick: boolean,
+): Promise<CheckResult[]> {
+  const { ledger, queue, store } = parts;
+  const workers = (stage: "fetch" | "parse", service: string) =>
+    check(`${service}s`, async () => {
+      const { consumers } = await queue.status(stage);
+      if (consumers === 0) throw new Error(`none is running. Start one with "creel ${service}"`);
+      return `${consumers} connected`;
+    });
+  return [
+    await check("ledger", () => checkLedger(ledger).then(() => `reachable, in format ${FORMAT_VERSION}`)),
+    await check("queue", () => queue.check().then(() => "reachable")),
+    await check("store", async () => {
+      await store.check();
+      return (await ownership.role()) === "copy" ? `reachable. ${COPY_NOTICE}` : "reachable, and this ledger's own";
+    }),
+    ...(isFleet ? [await workers("fetch", "fetcher"), await workers("parse", "parser")] : []),
+    await check("sources", async () => {
+      const { entries, problems } = await catalog.scan();
+      if (problems.size > 0) throw new Error([...problems.values()].join("; "));
+      return `${entries.length} in CREEL_SOURCES`;
+    }),
+    await check("webhooks", async () => {
+      const [failing, ...more] = (await pendingDeliveries(ledger)).filter(({ lastError }) => lastError);
+      if (failing)
+        throw new Error(`${more.length + 1} call(s) are still being retried. Run ${failing.run}: ${failing.lastError}`);
+      return "none is failing";
+    }),
+    await check("bodies", () => checkBodies(parts, quick)),
+  ];
+}

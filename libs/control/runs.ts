@@ -1,0 +1,71 @@
+import type { Tuning } from "../handlers/source/tuning.ts";
+import type { CatalogEntry } from "../handlers/threads/catalog.ts";
+import type { Starter } from "../ledger/db/idempotency.ts";
+import type { Session } from "../ledger/db/ledger.ts";
+import { retryRun } from "../ledger/runs/retry-run.ts";
+import { getRun, listRuns, type Run } from "../ledger/runs/runs.ts";
+import { paramsKeyOf, startRun, upgradeRun } from "../ledger/runs/start-run.ts";
+import { NotFoundError } from "../util/errors.ts";
+import { type Coordination, codeOfRun, runId } from "./context.ts";
+
+type Params = Record<string, string>;
+
+/** A run whose requests are still there to be read. An empty answer about a pruned one would be a wrong one. */
+export async function detailedRun(session: Session, id: string): Promise<Run> {
+  const run = await getRun(session, runId(id));
+  if (run.prunedAt) throw new NotFoundError(`Run ${id} was pruned, and only its report is left`);
+  return run;
+}
+
+export async function crawl(
+  { catalog, sourceNamed }: Coordination,
+  starter: Starter,
+  source: string,
+  given: Params,
+  tuning: Tuning,
+  guarded: boolean,
+): Promise<Run> {
+  const entry = await sourceNamed(source);
+  const params = await catalog.checkParams(entry, given);
+  return startRun(starter, { ...codeOfRun(entry, params, guarded), tuning, mode: "crawl" });
+}
+
+/** Replays the latest ended run, of the given params or of any, with today's code. */
+export async function reparse(
+  { parts, catalog, sourceNamed }: Coordination,
+  starter: Starter,
+  source: string,
+  given: Params | undefined,
+  dryRun: boolean,
+): Promise<Run> {
+  const entry = await sourceNamed(source);
+  const paramsKey = given && paramsKeyOf(await catalog.checkParams(entry, given), entry.settings.tunable);
+  const [base] = await listRuns(
+    parts.ledger,
+    { source, paramsKey, states: ["complete", "incomplete", "cancelled"] },
+    1,
+  );
+  if (!base) throw new NotFoundError(`${source} has no ended run to reparse. Crawl it first with "creel run"`);
+  await catalog.checkParams(entry, base.params);
+  return startRun(starter, { ...codeOfRun(entry, base.params), mode: dryRun ? "preview" : "reparse", base });
+}
+
+export async function retry({ parts, catalog, sourceNamed }: Coordination, starter: Starter, id: number): Promise<Run> {
+  const { source, params } = await getRun(parts.ledger, id);
+  const entry = await sourceNamed(source);
+  await catalog.checkParams(entry, params);
+  return retryRun(starter, id, codeOfRun(entry, params));
+}
+
+/** Gives a run that is pinned to other code than `entry` a successor. */
+export async function moveToCode({ parts }: Pick<Coordination, "parts">, run: Run, entry: CatalogEntry): Promise<Run> {
+  if (run.parserVersion === entry.bundle.version || run.mode === "preview") return run;
+  const successor = await upgradeRun(parts.ledger, run.id, { ...codeOfRun(entry, run.params), mode: run.mode });
+  if (successor)
+    parts.log.info("The source's code has changed, so a new run takes over", {
+      source: run.source,
+      run: successor.id,
+      replaces: run.id,
+    });
+  return successor ?? run;
+}

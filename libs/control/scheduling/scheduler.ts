@@ -1,0 +1,52 @@
+import type { CatalogEntry } from "../../handlers/threads/catalog.ts";
+import { knownSources } from "../../ledger/runs/runs.ts";
+import {
+  dueSchedules,
+  fireSchedule,
+  noteScheduleProblem,
+  retireSchedules,
+  vouchForSchedules,
+} from "../../ledger/schedules/schedule-ticks.ts";
+import type { ScheduleSpec } from "../../ledger/schedules/schedules.ts";
+import { Chore } from "../../util/periodic-task.ts";
+import { type Coordination, codeOfRun } from "../context.ts";
+import { Setbacks } from "./setbacks.ts";
+
+const EVERY_MS = 500;
+
+/** Enters the schedules that the code in CREEL_SOURCES declares. */
+export async function declareSchedules({
+  parts,
+  catalog,
+}: Coordination): Promise<(ScheduleSpec & { entry: CatalogEntry })[]> {
+  const { entries, problems } = await catalog.scan(await knownSources(parts.ledger));
+  const declared = entries.flatMap((entry) => {
+    const { schedule, name } = entry.settings;
+    return schedule ? [{ ...schedule, source: name, file: entry.bundle.file, entry }] : [];
+  });
+  await vouchForSchedules(parts.ledger, declared, [...problems.keys()]);
+  return declared;
+}
+
+/** Fires the ticks that are due. Only a coordinator that is a service does this. */
+export function startScheduler(coordination: Coordination): Chore {
+  const { parts, catalog, sourceNamed, nudge } = coordination;
+  const { ledger, log } = parts;
+  const setbacks = new Setbacks(log, "Schedule", (id, problem) => noteScheduleProblem(ledger, id, problem));
+  return new Chore(log, EVERY_MS, async (stopping) => {
+    const declared = await declareSchedules(coordination);
+    await retireSchedules(ledger);
+    for (const { id, source, origin, params, guarded } of await dueSchedules(ledger, declared)) {
+      if (stopping.aborted) return;
+      await setbacks.attempt(id, async () => {
+        const own = origin === "source" ? declared.find((spec) => spec.source === source) : undefined;
+        const entry = own?.entry ?? (await sourceNamed(source));
+        const code = codeOfRun(entry, await catalog.checkParams(entry, params), guarded);
+        const run = await fireSchedule(ledger, id, { ...code, mode: "crawl" });
+        if (!run) return;
+        log.info("A schedule has started a run", { source, schedule: id, run: run.id });
+        nudge();
+      });
+    }
+  });
+}

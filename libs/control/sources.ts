@@ -1,0 +1,80 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import { isBuiltInFile } from "../handlers/source/built-in.ts";
+import { paramSchema } from "../handlers/source/params.ts";
+import type { SourceSettings } from "../handlers/source/settings.ts";
+import type { Catalog } from "../handlers/threads/catalog.ts";
+import type { Session } from "../ledger/db/ledger.ts";
+import { latestRelease, storedKinds } from "../ledger/records/read-records.ts";
+import { reportOf, reportSchema } from "../ledger/reports/report.ts";
+import { knownSources, listRuns } from "../ledger/runs/runs.ts";
+import { listSchedules, scheduleSchema } from "../ledger/schedules/schedules.ts";
+import { UsageError } from "../util/errors.ts";
+import type { Coordination } from "./context.ts";
+
+export const sourceFactsSchema = z.object({
+  name: z.string(),
+  builtIn: z.boolean(),
+  description: z.string().nullable(),
+  params: z.array(paramSchema),
+});
+
+export type SourceFacts = z.output<typeof sourceFactsSchema>;
+
+export const sourceSchema = sourceFactsSchema.extend({
+  kinds: z.array(z.string()),
+  release: z.string().nullable().describe("The run of the latest release"),
+  latestRun: reportSchema.nullable(),
+  parserVersion: z.string().nullable().describe("Of its code in CREEL_SOURCES, if it is there and loads"),
+  problem: z.string().nullable().describe("Why the file that it was last run from does not load"),
+  schedules: z.array(scheduleSchema),
+});
+
+export function factsOf(name: string, settings: SourceSettings | undefined, builtIn: boolean): SourceFacts {
+  return { name, builtIn, description: settings?.description ?? null, params: settings?.params ?? [] };
+}
+
+export async function builtInSources(catalog: Catalog): Promise<SourceFacts[]> {
+  return (await catalog.builtIns()).map(({ settings }) => factsOf(settings.name, settings, true));
+}
+
+export async function describeSource(session: Session, name: string) {
+  const [latest] = await listRuns(session, { source: name }, 1);
+  const kinds = new Set([...Object.keys(latest?.settings.kinds ?? {}), ...(await storedKinds(session, name))]);
+  const release = (await latestRelease(session, name))?.run.toString() ?? null;
+  return { name, kinds: [...kinds], release, latestRun: latest ? reportOf(latest) : null };
+}
+
+export async function listSources({ parts: { ledger }, catalog }: Coordination, after: string, limit: number) {
+  const homes = await knownSources(ledger);
+  const { entries, problems } = await catalog.scan(homes);
+  const versions = new Map(entries.map(({ settings, bundle }) => [settings.name, bundle.version]));
+  const files = new Map(homes.map(({ name, file }) => [name, file]));
+  const names = [...new Set([...versions.keys(), ...files.keys()])].filter((name) => name > after).sort();
+  const sources: z.output<typeof sourceSchema>[] = [];
+  for (const name of names.slice(0, limit)) {
+    const current = entries.find(({ settings }) => settings.name === name);
+    const settings = (current ?? (await listRuns(ledger, { source: name }, 1))[0])?.settings;
+    sources.push({
+      ...factsOf(name, settings, !current && isBuiltInFile(files.get(name) ?? "")),
+      ...(await describeSource(ledger, name)),
+      parserVersion: versions.get(name) ?? null,
+      problem: problems.get(files.get(name) ?? "") ?? null,
+      schedules: await listSchedules(ledger, { source: name }, null),
+    });
+  }
+  return { sources, problems: Array.from(problems, ([file, problem]) => ({ file, problem })) };
+}
+
+/** Refuses a command's file that copies the name of another. A fleet runs its own files, and knows this one by name. */
+export async function checkSourceFile(
+  { parts, catalog, isFleet }: Coordination,
+  name: string,
+  file: string,
+): Promise<void> {
+  const homes = await knownSources(parts.ledger);
+  if (!isFleet) return catalog.requireOwnName(name, file, homes);
+  const { copies } = await catalog.scan(homes);
+  const copy = copies.find((found) => found.name === name && found.listedAs === basename(file));
+  if (copy) throw new UsageError(copy.problem);
+}

@@ -1,0 +1,113 @@
+/** A store belongs to one ledger, which a file in it names. To any other ledger, all its segments would seem unused. */
+import { z } from "zod";
+import { listSegments } from "../backends/store/list-segments.ts";
+import type { Store } from "../backends/store/store.ts";
+import { ledgerId } from "../ledger/db/identity.ts";
+import { unknownSegments } from "../ledger/retention/prune.ts";
+import type { Parts } from "../pipeline/backends.ts";
+import { ConflictError, ServiceError } from "../util/errors.ts";
+
+const OWNER_FILE = "ledger.json";
+
+const ownerSchema = z.object({
+  ledger: z.string(),
+  /** Tells the ledger from its copies, which have the same id. */
+  location: z.string(),
+  /** The store had segments before this ledger owned it. */
+  inherited: z.boolean(),
+});
+
+type Owner = z.output<typeof ownerSchema>;
+type LedgerAndStore = Pick<Parts, "ledger" | "store">;
+
+/**
+ * `sole`: no other ledger has used the store. `heir`: another may still need the segments that this one does not know.
+ * `copy`: a restored backup, or a clone beside the original, which may need any segment.
+ */
+export type StoreRole = "sole" | "heir" | "copy";
+
+export const COPY_NOTICE =
+  'This ledger is a copy of the one that owns the store, so prune deletes no segment. If it has replaced that one, run "creel adopt-store"';
+
+function refusal(cause: string): ConflictError {
+  return new ConflictError(
+    `${cause}. Use the ledger that wrote it, or give this one a store of its own (CREEL_STORE_URL, or embedded CREEL_DATA_DIR). To take the store over on purpose, run "creel adopt-store"`,
+  );
+}
+
+/** Undefined where the store has no owner yet. Rejects unless it is this ledger, or one that this is a copy of. */
+async function readOwner({ ledger, store }: LedgerAndStore): Promise<Owner | undefined> {
+  const text = await store.readText(OWNER_FILE);
+  if (text === undefined) return undefined;
+  let owner: Owner;
+  try {
+    owner = ownerSchema.parse(JSON.parse(text));
+  } catch {
+    throw refusal(`The store's ${OWNER_FILE} does not say which ledger it belongs to`);
+  }
+  if (owner.ledger !== (await ledgerId(ledger))) throw refusal("The store belongs to another ledger");
+  return owner;
+}
+
+async function writeOwner(store: Store, owner: Owner): Promise<Owner> {
+  await store.put(OWNER_FILE, Buffer.from(`${JSON.stringify(owner)}\n`));
+  return owner;
+}
+
+/** For fetchers and parsers, which leave it to a coordinator to claim a store. */
+export async function requireOwnStore(parts: LedgerAndStore): Promise<void> {
+  if (!(await readOwner(parts))) {
+    throw new ServiceError("The store has not been claimed for this ledger yet. Start a coordinator, or see its log");
+  }
+}
+
+export class StoreOwnership {
+  /** Kept, since a refused service asks again several times a second, and a store may be large. */
+  #refusedClaim: ConflictError | undefined;
+
+  /** `locate` says where the ledger is. */
+  constructor(
+    private readonly parts: LedgerAndStore,
+    private readonly locate: () => Promise<string>,
+  ) {}
+
+  /** Claims a store that has no owner. Rejects with a ConflictError where the store is another ledger's. */
+  async role(): Promise<StoreRole> {
+    const { location, inherited } = (await readOwner(this.parts)) ?? (await this.#claim());
+    if (location !== (await this.locate())) return "copy";
+    return inherited ? "heir" : "sole";
+  }
+
+  /** Makes this ledger the owner, whoever was. Gives false where it already is. */
+  async adopt(): Promise<boolean> {
+    const role = await this.role().catch((error) => (error instanceof ConflictError ? null : Promise.reject(error)));
+    if (role === "sole" || role === "heir") return false;
+    await this.#own(true);
+    return true;
+  }
+
+  /** A store from before owners were recorded goes to the ledger that knows most of its segments. */
+  async #claim(): Promise<Owner> {
+    if (this.#refusedClaim) throw this.#refusedClaim;
+    const { ledger, store } = this.parts;
+    await store.check();
+    let [total, unknown] = [0, 0];
+    for await (const segments of listSegments(store)) {
+      total += segments.length;
+      unknown += (await unknownSegments(ledger, segments)).length;
+    }
+    // Another coordinator may have claimed it during the listing, and its fetchers begun to write.
+    const claimed = await readOwner(this.parts);
+    if (claimed) return claimed;
+    if (unknown <= total / 2) return this.#own(total > 0);
+    this.#refusedClaim = refusal(
+      `The store belongs to another ledger: this one does not know ${unknown} of its ${total} segment(s)`,
+    );
+    throw this.#refusedClaim;
+  }
+
+  async #own(inherited: boolean): Promise<Owner> {
+    const { ledger, store } = this.parts;
+    return writeOwner(store, { ledger: await ledgerId(ledger), location: await this.locate(), inherited });
+  }
+}

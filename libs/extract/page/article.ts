@@ -1,0 +1,105 @@
+import { Document, type ParentNode } from "domhandler";
+import { CreelError } from "../../util/errors.ts";
+import { quote } from "../../util/text/quote.ts";
+import { mainContentOf } from "../content/main-content.ts";
+import { outlineOf } from "../content/outline.ts";
+import { joinRenderings, render } from "../content/render.ts";
+import { fromData, fromPlainText } from "../content/text-formats.ts";
+import { readArticleFacts } from "./article-facts.ts";
+import type { PageDocument } from "./document.ts";
+import { parseHtml } from "./parse-html.ts";
+import { textOf } from "./text.ts";
+import { findElements } from "./tree.ts";
+
+/** The main content of a response. What the response does not say is null. */
+export interface Article {
+  /** `page` is the whole of an HTML page that has no article; `text` is any other text, passed through. */
+  kind: "article" | "page" | "pdf" | "text";
+  title: string | null;
+  /** Plain text, with a blank line between paragraphs. An article's headline and captions are left out. */
+  text: string;
+  /** CommonMark with GitHub's tables. */
+  markdown: string;
+  /** Several are joined with commas. */
+  author: string | null;
+  /** When it was published, in the ISO form that `date()` gives. */
+  date: string | null;
+  /** The declared language tag. */
+  language: string | null;
+}
+
+/** Readers accept this much before a PDF's header, and after its end. */
+const PDF_SLACK_BYTES = 1024;
+/** A copy of more would not fit beside the tree in a handler's memory. */
+const MAX_FORMATTED_ELEMENTS = 400_000;
+const CONTROL_CHARACTERS = /[^\P{Cc}\t\n\v\f\r]/gu;
+
+export async function readArticle(
+  url: string,
+  bytes: Buffer,
+  document: PageDocument,
+  selector?: string,
+): Promise<Article> {
+  if (isPdf(bytes)) {
+    if (selector !== undefined) throw new CreelError(`${url} is a PDF, which has no elements to select.`);
+    const { readPdf } = await import("../content/pdf.ts");
+    return { kind: "pdf", ...(await readPdf(bytes, url)) };
+  }
+  const { essence, syntax } = document.contentType;
+  const { text } = document.decoded;
+  if (isBinary(text)) {
+    throw new CreelError(`${url} has no text to read: it is binary data, served as ${quote(essence)}, and not a PDF.`);
+  }
+  if (selector !== undefined) return fromSelection(document, selector);
+  const isMislabelled = syntax === "other" && !essence.startsWith("text/") && /^\s*<(?:!doctype )?html/i.test(text);
+  if (syntax === "html" || syntax === "xhtml" || isMislabelled) return fromHtml(document);
+
+  const facts = { title: null, author: null, date: null, language: null };
+  const isMarkdown = /markdown$/.test(essence) || /\.(?:md|markdown)$/i.test(URL.parse(url)?.pathname ?? "");
+  if (isMarkdown) return { kind: "text", ...facts, ...(await fromMarkdown(text)) };
+  const format = /(?:json|xml|csv|yaml|css|javascript)$/.exec(essence)?.[0];
+  return { kind: "text", ...facts, ...(format ? fromData(text, format) : fromPlainText(text)) };
+}
+
+function isPdf(bytes: Buffer): boolean {
+  const head = bytes.toString("latin1", 0, PDF_SLACK_BYTES);
+  // A page about PDF may quote the header, but does not also end as a PDF does.
+  return /^\s*%PDF-/.test(head) || (head.includes("%PDF-") && /%%EOF\s*$/.test(bytes.subarray(-32).toString("latin1")));
+}
+
+function isBinary(text: string): boolean {
+  const start = text.slice(0, 2048);
+  return (start.match(CONTROL_CHARACTERS)?.length ?? 0) > 0.03 * start.length;
+}
+
+function fromHtml(document: PageDocument): Article {
+  const { claims, ...facts } = readArticleFacts(document);
+  if (findElements(document.root, () => true, MAX_FORMATTED_ELEMENTS).length === MAX_FORMATTED_ELEMENTS) {
+    return { kind: "page", title: claims.titles[0] ?? null, ...fromPlainText(textOf(document.root, true)), ...facts };
+  }
+  const { body, headline, isArticle } = mainContentOf(document.root, claims);
+  return {
+    kind: isArticle ? "article" : "page",
+    title: headline ?? claims.titles[0] ?? null,
+    ...render(body, (href) => document.urls.absolute(href)),
+    ...facts,
+  };
+}
+
+function fromSelection(document: PageDocument, selector: string): Article {
+  const matches = new Set<ParentNode>(document.select(selector, document.root));
+  if (matches.size === 0) throw new CreelError(`Nothing matches the selector ${quote(selector)}.`);
+  const isInMatch = ({ parent }: ParentNode): boolean => parent !== null && (matches.has(parent) || isInMatch(parent));
+  const parts = [...matches]
+    .filter((element) => !isInMatch(element))
+    .map((element) => render(outlineOf(new Document([element])), (href) => document.urls.absolute(href)));
+  const { claims, ...facts } = readArticleFacts(document);
+  return { kind: "page", title: claims.titles[0] ?? null, ...joinRenderings(parts), ...facts };
+}
+
+async function fromMarkdown(markdown: string): Promise<Pick<Article, "title" | "text" | "markdown">> {
+  const { default: MarkdownIt } = await import("markdown-it");
+  const { root } = parseHtml(new MarkdownIt({ html: true }).render(markdown));
+  const [heading] = findElements(root, ({ name }) => name === "h1", 1);
+  return { title: heading ? textOf(heading, true) : null, text: render(outlineOf(root), () => null).text, markdown };
+}

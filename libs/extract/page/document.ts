@@ -1,0 +1,113 @@
+import type { CheerioAPI } from "cheerio";
+import { type Document, type Element, isTag, type ParentNode } from "domhandler";
+import { type ContentType, parseContentType } from "../../util/text/content-type.ts";
+import { type DecodedText, decodeText } from "../../util/text/decode.ts";
+import { cheerioRoot } from "./cheerio-root.ts";
+import { parseHtml } from "./parse-html.ts";
+import { parseXml } from "./parse-xml.ts";
+import { select } from "./select.ts";
+import { searchTree, type Tree } from "./tree.ts";
+import { UrlResolver } from "./urls.ts";
+
+const MAX_MISSED_SELECTORS = 20;
+const MAY_HAVE_BASE = /<base[\s/]/i;
+
+/** What a page and its elements share. Each part is worked out when it is first needed, and once. */
+export class PageDocument {
+  readonly missedSelectors: string[] = [];
+  readonly contentType: ContentType;
+  readonly fetchedAt: Date;
+  readonly #url: string;
+  readonly #headers: Record<string, string>;
+  readonly #bytes: Buffer;
+  #decoded: DecodedText | undefined;
+  #tree: Tree | undefined;
+  #urls: UrlResolver | undefined;
+  #cheerio: CheerioAPI | undefined;
+  #language: string | undefined;
+
+  constructor(url: string, headers: Record<string, string>, bytes: Buffer, fetchedAt: Date) {
+    this.#url = url;
+    this.#headers = headers;
+    this.#bytes = bytes;
+    this.fetchedAt = fetchedAt;
+    this.contentType = parseContentType(headers["content-type"]);
+  }
+
+  /** Whether elements mean what they do in HTML. */
+  get isHtml(): boolean {
+    return this.contentType.syntax !== "xml";
+  }
+
+  /** Whether the syntax is XML's, in which the case of names matters. */
+  get xmlMode(): boolean {
+    return this.contentType.syntax === "xml" || this.contentType.syntax === "xhtml";
+  }
+
+  get decoded(): DecodedText {
+    this.#decoded ??= decodeText(this.#bytes, this.#headers["content-type"]);
+    return this.#decoded;
+  }
+
+  get root(): Document {
+    return this.#built.root;
+  }
+
+  get #built(): Tree {
+    this.#tree ??= this.xmlMode ? parseXml(this.decoded.text) : parseHtml(this.decoded.text);
+    return this.#tree;
+  }
+
+  get urls(): UrlResolver {
+    this.#urls ??= this.#resolverForBase();
+    return this.#urls;
+  }
+
+  get $(): CheerioAPI {
+    this.#built.elements = null;
+    this.#cheerio ??= cheerioRoot(this.root, { xml: this.xmlMode, baseURI: this.urls.base });
+    return this.#cheerio;
+  }
+
+  select(selector: string, scope: ParentNode, limit = Infinity): Element[] {
+    const found = select(selector, scope, this.#built, limit);
+    if (found.length === 0) this.noteMiss(selector);
+    return found;
+  }
+
+  find(scope: ParentNode, test: (element: Element) => boolean, limit = Infinity): Element[] {
+    return searchTree(this.#built, scope, test, limit);
+  }
+
+  noteMiss(selector: string): void {
+    const missed = this.missedSelectors;
+    if (missed.length < MAX_MISSED_SELECTORS && !missed.includes(selector)) missed.push(selector);
+  }
+
+  /** The language declared for a node, by HTML's rules; empty where there is none. */
+  languageOf(node: ParentNode | null): string {
+    if (node && isTag(node)) return node.attribs["xml:lang"] ?? node.attribs.lang ?? this.languageOf(node.parent);
+    this.#language ??= this.#defaultLanguage();
+    return this.#language;
+  }
+
+  #defaultLanguage(): string {
+    const [pragma] = select("meta[http-equiv=content-language i]", this.root, this.#built, 1);
+    return pragma?.attribs.content ?? this.#headers["content-language"] ?? "";
+  }
+
+  #resolverForBase(): UrlResolver {
+    if (this.contentType.syntax === "other" || this.contentType.syntax === "xml")
+      return new UrlResolver(this.#url, "UTF-8");
+    const { text, encoding } = this.decoded;
+    const own = new UrlResolver(this.#url, encoding);
+    // No tree is built for this alone.
+    const href = this.#tree || MAY_HAVE_BASE.test(text) ? this.find(this.root, isBase, 1)[0]?.attribs.href : undefined;
+    const base = href === undefined ? null : own.absolute(href);
+    return base === null || /^(?:data|javascript):/.test(base) ? own : new UrlResolver(base, encoding);
+  }
+}
+
+function isBase({ name, namespace, attribs }: Element): boolean {
+  return name === "base" && "href" in attribs && (namespace === undefined || namespace.endsWith("/xhtml"));
+}

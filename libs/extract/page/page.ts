@@ -1,0 +1,156 @@
+import type { CheerioAPI } from "cheerio";
+import type { ParentNode } from "domhandler";
+import type { CapturedResponse } from "../../model/rendering.ts";
+import { CreelError } from "../../util/errors.ts";
+import { parseJson } from "../../util/parse-json.ts";
+import { quote } from "../../util/text/quote.ts";
+import type { FetchedDocument } from "../listings/entry.ts";
+import type { FeedEntry } from "../listings/feed.ts";
+import type { Sitemap } from "../listings/sitemap.ts";
+import type { Article } from "./article.ts";
+import { PageDocument } from "./document.ts";
+import { readJsonLd } from "./json-ld.ts";
+import { type MicrodataItem, readMicrodata } from "./microdata.ts";
+import { readOpenGraph } from "./open-graph.ts";
+import { Scope } from "./scope.ts";
+
+/** A response, as it was stored. */
+export interface PageResponse {
+  url: string;
+  status: number;
+  /** With lower-case names. */
+  headers: Record<string, string>;
+  fetchedAt: Date;
+  bytes: Buffer;
+  screenshot?: Buffer;
+  captured?: CapturedResponse[];
+}
+
+/** The response that a handler reads. Nothing is decoded or parsed until a member needs it. */
+export class Page extends Scope {
+  /** The page's address, after redirects. */
+  readonly url: string;
+  /** The HTTP status. */
+  readonly status: number;
+  /** The response's headers, by lower-case name. */
+  readonly headers: Record<string, string>;
+  /** When the response arrived. A reparse gives the same time. */
+  readonly fetchedAt: Date;
+  /** The body, decompressed. */
+  readonly bytes: Buffer;
+  /** The PNG that the request's `screenshot` asked for. */
+  readonly screenshot: Buffer | null;
+  /** The JSON responses that the request's `capture` matched, in the order that the page asked for them. */
+  readonly captured: CapturedResponse[];
+
+  constructor({ url, status, headers, fetchedAt, bytes, screenshot, captured = [] }: PageResponse) {
+    super(new PageDocument(url, headers, bytes, fetchedAt));
+    this.url = url;
+    this.status = status;
+    this.headers = headers;
+    this.fetchedAt = fetchedAt;
+    this.bytes = bytes;
+    this.screenshot = screenshot ?? null;
+    this.captured = captured;
+  }
+
+  /** @internal */
+  protected get node(): ParentNode {
+    return this.document.root;
+  }
+
+  /** The body as text, in the encoding that its BOM, its header or the document itself declares, else UTF-8. */
+  get body(): string {
+    return this.document.decoded.text;
+  }
+
+  /** The WHATWG name of the encoding that `body` was read in, such as `UTF-8` or `Shift_JIS`. */
+  get encoding(): string {
+    return this.document.decoded.encoding;
+  }
+
+  /** A cheerio root for this page. The other helpers see what is changed through it. */
+  get $(): CheerioAPI {
+    return this.document.$;
+  }
+
+  /** The first 20 distinct selectors and XPath expressions that matched nothing, on the page or on its elements. */
+  get missedSelectors(): string[] {
+    return [...this.document.missedSelectors];
+  }
+
+  /** A link as a browser resolves it on this page, `<base>` included, without its fragment. Null if it is invalid. */
+  resolve(href: string): string | null {
+    return this.document.urls.target(href);
+  }
+
+  /**
+   * The body parsed as JSON, whatever its content type. An integer that a `number` cannot hold exactly comes as its
+   * digits, in a string.
+   *
+   * @typeParam Value The shape that you expect. It is not checked.
+   * @throws If the body is not JSON.
+   */
+  json<Value = unknown>(): Value {
+    try {
+      return parseJson(this.body) as Value;
+    } catch (error) {
+      const type = this.headers["content-type"];
+      const served = type ? `its content type is ${quote(type)}` : "it has no content type";
+      const start = this.body === "" ? "its body is empty" : `its body starts ${quote(this.body)}`;
+      throw new CreelError(`${this.url} is not JSON: ${served}, and ${start}.`, { cause: error });
+    }
+  }
+
+  /** The top-level objects of the page's JSON-LD scripts, in order. A script that is beyond repair is left out. */
+  jsonLd(): Record<string, unknown>[] {
+    return readJsonLd(this.document.root);
+  }
+
+  /** The page's top-level microdata items, in order. */
+  microdata(): MicrodataItem[] {
+    return readMicrodata(this.document);
+  }
+
+  /** The page's Open Graph tags, in order. A property may come more than once. */
+  openGraph(): [property: string, content: string][] {
+    return readOpenGraph(this.document.root);
+  }
+
+  /**
+   * The main content of a page or a PDF, as plain text and as Markdown. A page with no article gives all its content.
+   *
+   * With a `selector`, it is the whole of the elements that match, in place of what would be found.
+   *
+   * @throws If the body is binary, or a PDF that is damaged, encrypted or without text, or nothing matches.
+   */
+  async article({ selector }: { selector?: string | undefined } = {}): Promise<Article> {
+    const { readArticle } = await import("./article.ts");
+    return readArticle(this.url, this.bytes, this.document, selector);
+  }
+
+  /**
+   * The body read as a sitemap or a sitemap index: XML or text, gzipped or not.
+   *
+   * @throws If it is something else.
+   */
+  async sitemap(): Promise<Sitemap> {
+    const { parseSitemap } = await import("../listings/sitemap.ts");
+    return parseSitemap(fetchedDocument(this));
+  }
+
+  /**
+   * The entries of an RSS, Atom or JSON feed.
+   *
+   * @throws If the body is something else.
+   */
+  async feed(): Promise<FeedEntry[]> {
+    const { parseFeed } = await import("../listings/feed.ts");
+    return (await parseFeed(fetchedDocument(this))).entries;
+  }
+}
+
+/** @internal */
+export function fetchedDocument({ url, headers, bytes }: Page): FetchedDocument {
+  return { url, contentType: headers["content-type"], bytes };
+}

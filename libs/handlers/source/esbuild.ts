@@ -1,0 +1,3 @@
+import { lazyPackage } from "../../util/lazy-package.ts";
+
+export const esbuild = lazyPackage<typeof import("esbuild")>("esbuild");

@@ -1,0 +1,119 @@
+import { z } from "zod";
+import type { Pattern } from "../../model/patterns.ts";
+import type { Action } from "../../model/rendering.ts";
+import { parseDurationMs } from "../../util/duration.ts";
+import { describeIssues, options } from "../../util/validate.ts";
+
+const MAX_PRIORITY = 1_000_000_000;
+const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+const CHECKSUM = /^(md5:[\da-f]{32}|sha1:[\da-f]{40}|sha256:[\da-f]{64}|sha512:[\da-f]{128})$/;
+
+/** One item is as good as a list of one. */
+export function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+export const patterns = oneOrMany(
+  z
+    .custom<string | RegExp>(
+      (value) => typeof value === "string" || value instanceof RegExp,
+      "expected a glob or a RegExp",
+    )
+    .refine((pattern) => pattern instanceof RegExp || /^(\*|http|\{)/.test(pattern), {
+      error: ({ input }) => `a glob must match the whole URL, so "${input}" never would: write "*${input}*"`,
+    })
+    .transform(
+      (pattern): Pattern =>
+        typeof pattern === "string" ? { glob: pattern } : { source: pattern.source, flags: pattern.flags },
+    ),
+);
+
+export const headerValue = z.string().regex(/^[\t\x20-\x7e\x80-\xff]*$/, "a header holds one line of Latin-1 text");
+
+export const headers = z
+  .record(z.string().regex(HTTP_TOKEN), headerValue)
+  .transform((all) => Object.fromEntries(Object.entries(all).map(([name, value]) => [name.toLowerCase(), value])));
+
+const reuseMs = z.string().transform((refresh, context) => {
+  if (refresh === "always") return undefined;
+  const ageMs = refresh === "never" ? Number.MAX_SAFE_INTEGER : parseDurationMs(refresh);
+  if (ageMs === null) context.addIssue(`expected "always", "never" or an age such as "24h", not "${refresh}"`);
+  return ageMs ?? undefined;
+});
+
+const formValue = z.union([z.string(), z.number(), z.boolean()]);
+
+const selector = z.string().trim().min(1, "expected a CSS selector");
+const MAX_ACTIONS = 50;
+const wait = { seconds: z.number().positive().max(300).optional() };
+const ACTIONS = {
+  waitFor: options({ waitFor: selector, ...wait }),
+  click: options({ click: selector, ...wait }),
+  fill: options({ fill: selector, value: z.string(), ...wait }),
+  press: options({ press: z.string().min(1), ...wait }),
+  scroll: options({ scroll: z.int().min(1).max(100), ...wait }),
+};
+
+/** Not a union, whose error would not say what is wrong with the action that was meant. */
+const action = z.looseObject({}).transform((written, context): Action => {
+  const schema = Object.entries(ACTIONS).find(([verb]) => verb in written)?.[1];
+  const result = schema?.safeParse(written);
+  if (result?.success) return result.data;
+  context.addIssue(result ? describeIssues(result.error.issues) : `expected one of ${Object.keys(ACTIONS).join(", ")}`);
+  return z.NEVER;
+});
+
+export const engineOptions = options({
+  engine: z.string().optional(),
+  waitFor: selector.optional(),
+  actions: z.array(action).max(MAX_ACTIONS).optional(),
+  screenshot: z.union([z.boolean(), z.literal("full")], 'expected true or "full"').optional(),
+  capture: z.preprocess((value) => (value === true ? "*" : value || undefined), patterns.optional()).optional(),
+  load: oneOrMany(z.enum(["images", "media", "fonts"])).optional(),
+});
+
+const shared = {
+  ...engineOptions.shape,
+  handler: z.string().optional(),
+  data: z.unknown().optional(),
+  priority: z.number().min(-MAX_PRIORITY).max(MAX_PRIORITY).optional(),
+  accept: oneOrMany(
+    z.string().toLowerCase().includes("/", 'expected a media type, such as "application/pdf"'),
+  ).optional(),
+  refresh: reuseMs.optional(),
+};
+
+export const requestOptions = options({
+  ...shared,
+  method: z.string().regex(HTTP_TOKEN, "expected an HTTP method").toUpperCase().optional(),
+  headers: headers.optional(),
+  body: z.string().optional(),
+  json: z.unknown().optional(),
+  form: z.record(z.string(), oneOrMany(formValue.nullish())).optional(),
+  download: z
+    .preprocess(
+      (value) => (value === true ? {} : value || undefined),
+      options({
+        name: z.string().optional(),
+        checksum: z.string().toLowerCase().regex(CHECKSUM, 'expected "sha256:HEX", or sha512, sha1 or md5').optional(),
+      }).optional(),
+    )
+    .optional(),
+}).refine(
+  ({ body, json, form }) => [body, json, form].filter((content) => content !== undefined).length <= 1,
+  "give only one of body, json and form",
+);
+
+export const listingOptions = options({
+  ...shared,
+  listing: z.enum(["sitemap", "feed"]),
+  modifiedSince: z
+    .union(
+      [z.date(), z.iso.date(), z.iso.datetime({ offset: true })],
+      'expected a Date, or ISO text such as "2026-01-31"',
+    )
+    .transform((date) => new Date(date).toISOString())
+    .optional(),
+  include: patterns.optional(),
+  exclude: patterns.optional(),
+});

@@ -1,0 +1,126 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { DamagedError } from "../../backends/store/store.ts";
+import { unpackBody } from "../../backends/store/warc-record.ts";
+import { Page } from "../../extract/page/page.ts";
+import { type Ending, endingFor, failed, isListing, type RequestDetails, skipped } from "../../model/request.ts";
+import { emptyResult, type PageResult } from "../../model/results.ts";
+import { blockSign } from "../../net/block-signs/block-signs.ts";
+import { traitsOf } from "../../policy/release/traits.ts";
+import { UsageError } from "../../util/errors.ts";
+import { suggest } from "../../util/validate.ts";
+import type { Context } from "../source/types.ts";
+import { emitScreenshot, unpackAttachments } from "./attachments.ts";
+import { emitFile } from "./downloads.ts";
+import { emitPageObjects, emitThroughSteps } from "./extensions.ts";
+import { isRobotsUrl, readFeed, readSitemap } from "./listings.ts";
+import type { LoadedSource } from "./loaded-source.ts";
+import { PageOutput } from "./page-output.ts";
+import type { PageTask } from "./protocol.ts";
+import { describeUserError } from "./user-error.ts";
+
+const STRAGGLER_MS = 1000;
+
+/** Why a response gets no handler, if it does not. */
+function refusalOf(source: LoadedSource, task: PageTask, page: Page): Ending | null {
+  const { status, headers, bytes } = page;
+  const sign = blockSign({ status, headers, body: bytes }) ?? ((task.member ?? task.body) && source.blocked?.(page));
+  if (sign)
+    return failed("blocked", `blocked: ${sign === true ? "the source's own rule matched" : sign} (HTTP ${status})`);
+  if (status < 300) return null;
+  if (status >= 500 || status === 408 || status === 429)
+    return failed("status", `HTTP ${status}, and no retry is left`);
+  if (task.kind === "sitemap" && isRobotsUrl(page.url)) return null;
+  return endingFor(task, skipped("status", `HTTP ${status}`));
+}
+
+/** How many timers, file reads and sockets this thread is waiting on. */
+function pendingWork(): number {
+  return process.getActiveResourcesInfo().length;
+}
+
+async function runHandler(output: PageOutput, details: RequestDetails, params: unknown): Promise<void> {
+  const context: Context<Record<string, unknown>, unknown> = {
+    emit: (kind, data) => emitThroughSteps(output, kind, data, params),
+    follow: (targets, options) => output.follow(targets, options),
+    count: (name, amount) => output.count(name, amount),
+    data: details.data ?? {},
+    params,
+  };
+  await emitPageObjects(output, params);
+  const { handlers } = output.source;
+  if (!Object.hasOwn(handlers, details.handler)) {
+    throw new UsageError(
+      `there is no handler "${details.handler}". ${suggest(details.handler, Object.keys(handlers))}`,
+    );
+  }
+  const pendingBefore = pendingWork();
+  const value: unknown = await handlers[details.handler]?.(output.page, context);
+  if (Object.prototype.toString.call(value).endsWith("Generator]")) {
+    throw new UsageError(`the handler "${details.handler}" is a generator: call emit and follow in place of yield`);
+  }
+  // What a handler began and forgot to await may still emit, so the page is not over until that has ended.
+  await nextTurn();
+  for (let waited = 0; pendingWork() > pendingBefore && waited < STRAGGLER_MS; waited += 10) await sleep(10);
+}
+
+async function read(source: LoadedSource, task: PageTask, page: Page, params: unknown): Promise<PageResult> {
+  const details: RequestDetails = JSON.parse(task.details);
+  const output = new PageOutput(source, page, details);
+  if (task.kind === "sitemap") await readSitemap(output, details, task.priority);
+  else if (task.kind === "feed") await readFeed(output, details, task.priority);
+  else if (task.kind === "download") emitFile(output, task, details);
+  else await runHandler(output, details, params);
+  emitScreenshot(output, task, details);
+  return output.finish();
+}
+
+function endingOf(error: unknown, task: PageTask): PageResult["ending"] {
+  if (error instanceof DamagedError) return { ...failed("store", error.message), stage: "fetch" };
+  // The fault of a sitemap is the site's, so a retry fetches it again.
+  if (isListing(task.kind)) return { ...failed(task.kind, describeUserError(error)), stage: "fetch" };
+  return { ...failed("handler", describeUserError(error)), stage: "parse" };
+}
+
+function addTraits(result: PageResult, task: PageTask, { status, headers, bytes }: Page): PageResult {
+  const answer = { askedUrl: task.url, url: task.response.url, status, headers, bytes };
+  const { records, links } = result;
+  // A handler that posts a login form has expected it.
+  const logsIn = () => links.some(({ details }) => (JSON.parse(details) as RequestDetails).method === "POST");
+  const { heading, signs, login } = traitsOf(answer, bytes.length > 0 || task.size === 0);
+  result.traits = {
+    records: records.filter(({ cites }) => !cites).length,
+    links: links.length,
+    heading,
+    signs,
+    login: login && !logsIn() ? login : undefined,
+  };
+  if (result.traits.login) result.counts.loginForms = 1;
+  return result;
+}
+
+async function answer(source: LoadedSource, task: PageTask, page: Page, params: unknown): Promise<PageResult> {
+  const refusal = refusalOf(source, task, page);
+  if (refusal) return emptyResult({ ...refusal, stage: "fetch" });
+  const result = await read(source, task, page, params).catch((error) => emptyResult(endingOf(error, task)));
+  return addTraits(result, task, page);
+}
+
+/** A stored response in, records and requests out. A handler that throws yields nothing but its error. */
+export async function handlePage(source: LoadedSource, task: PageTask, params: unknown): Promise<PageResult> {
+  const { url, status, headers, fetchedAt } = task.response;
+  let result: PageResult;
+  try {
+    const bytes = task.member ? unpackBody(task.member) : Buffer.from(task.body ?? []);
+    result = await answer(
+      source,
+      task,
+      new Page({ url, status, headers, fetchedAt: new Date(fetchedAt), bytes, ...unpackAttachments(task) }),
+      params,
+    );
+  } catch (error) {
+    result = emptyResult(endingOf(error, task));
+  }
+  result.counts[`status.${status}`] = 1;
+  if (result.ending && isListing(task.kind)) result.counts["partial.listing"] = 1;
+  return result;
+}

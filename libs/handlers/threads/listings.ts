@@ -1,0 +1,74 @@
+/** What Creel does with a sitemap or a feed, in place of a handler. */
+import { fetchedDocument } from "../../extract/page/page.ts";
+import { UrlFilter } from "../../model/patterns.ts";
+import type { RequestDetails } from "../../model/request.ts";
+import { parseRobots } from "../../net/robots/robots.ts";
+import type { PageOutput } from "./page-output.ts";
+import { RequestTemplate } from "./request-template.ts";
+
+interface Entry {
+  url: string;
+  date: string | null;
+}
+
+export function isRobotsUrl(url: string): boolean {
+  return new URL(url).pathname === "/robots.txt";
+}
+
+/** A date with no time reads as midnight, and may mean any moment of that day. */
+function isOlder(date: string | null, since: string | undefined): boolean {
+  return Boolean(date && since && date.replace("T00:00:00.000Z", "T23:59:59.999Z") < since);
+}
+
+function followEntries(
+  output: PageOutput,
+  { filter = {}, after, knownAs, ...details }: RequestDetails,
+  priority: number,
+  entries: Entry[],
+): void {
+  const patterns = new UrlFilter(filter);
+  // Under maxPages, the pages that are known go before sitemaps that may never be needed.
+  const pagePriority = output.source.limits.maxPages ? priority + 1 : priority;
+  const template = new RequestTemplate(output.source, "page", details, pagePriority);
+  for (const { url, date } of entries) {
+    if (isOlder(date, filter.modifiedSince)) output.note("scope.modifiedSince");
+    else if (patterns.excludes(url)) output.note("scope.exclude");
+    else if (!patterns.includes(url)) output.note("scope.include");
+    else output.link(url, template);
+  }
+}
+
+export async function readSitemap(output: PageOutput, details: RequestDetails, priority: number): Promise<void> {
+  const { page, source } = output;
+  const since = details.filter?.modifiedSince;
+  if (since) output.note("partial.modifiedSince");
+  const nested = new RequestTemplate(source, "sitemap", { ...details, after: undefined, knownAs: undefined }, priority);
+  if (isRobotsUrl(page.url)) {
+    const { sitemaps } = parseRobots(page.status < 300 ? page.bytes : new Uint8Array(), "");
+    for (const url of sitemaps.length > 0 ? sitemaps : ["/sitemap.xml"]) output.link(url, nested, true);
+    return;
+  }
+  const { kind, entries, damage } = await page.sitemap();
+  if (damage) output.note("partial.listing");
+  const dated = entries.map(({ url, lastModified }) => ({ url, date: lastModified }));
+  if (kind === "urls") return followEntries(output, details, priority, dated);
+  const { host } = new URL(page.url);
+  for (const { url, date } of dated) {
+    if (isOlder(date, since)) output.note("scope.modifiedSince");
+    else output.link(url, nested, URL.parse(url)?.host === host);
+  }
+}
+
+export async function readFeed(output: PageOutput, details: RequestDetails, priority: number): Promise<void> {
+  output.note("partial.feed");
+  if (details.filter?.modifiedSince) output.note("partial.modifiedSince");
+  const { parseFeed } = await import("../../extract/listings/feed.ts");
+  const { entries, damage } = await parseFeed(fetchedDocument(output.page));
+  if (damage) output.note("partial.listing");
+  followEntries(
+    output,
+    details,
+    priority,
+    entries.map(({ url, published }) => ({ url, date: published })),
+  );
+}

@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from "node:util";
+import { UrlFilter, type UrlTest } from "../../model/patterns.ts";
+import { Scope } from "../../model/scope.ts";
+import { UsageError } from "../../util/errors.ts";
+import { isPlainObject } from "../../util/json.ts";
+import { describeIssues, suggest } from "../../util/validate.ts";
+import type { Bundle } from "../source/bundle.ts";
+import { loading } from "../source/defining-file.ts";
+import { type Definition, definitionSchema } from "../source/definition.ts";
+import { traceableCode } from "../source/frames.ts";
+import { importCode } from "../source/import-code.ts";
+import { declaredFields } from "../source/params.ts";
+import { flagOf, splitParams, TUNING } from "../source/tuning.ts";
+import type { PageObject } from "../source/types.ts";
+import { requireEngine } from "./engine-choice.ts";
+import { Links } from "./links.ts";
+import { NO_SOURCE } from "./protocol.ts";
+import type { RequestTemplate } from "./request-template.ts";
+
+export interface LoadedSource extends Definition {
+  urlScope: Scope;
+  links: Links;
+  /** By handler. */
+  plainTemplates: Map<string, RequestTemplate>;
+  pageObjects: { kind: string; reads: UrlTest; read: PageObject["read"] }[];
+}
+
+export async function loadSource(bundle: Bundle): Promise<LoadedSource> {
+  const crawled = new Promise<object>((resolve) => {
+    loading.onCrawl = resolve;
+  });
+  const source: unknown = await Promise.race([crawled, importCode(traceableCode(bundle))]);
+  if (!isPlainObject(source)) throw new UsageError(NO_SOURCE);
+  const result = definitionSchema.safeParse({ ...source, ...(bundle.name && { name: bundle.name }) });
+  if (!result.success) throw new UsageError(describeIssues(result.error.issues));
+  requireEngine(result.data, result.data.engine);
+  const pageObjects = result.data.pages.map(({ kind, urls, read }) => ({
+    kind,
+    read,
+    reads: new UrlFilter({ include: urls }).includes,
+  }));
+  return {
+    ...result.data,
+    urlScope: new Scope(result.data.scope),
+    links: new Links(),
+    plainTemplates: new Map(),
+    pageObjects,
+  };
+}
+
+/** The params as handlers get them. */
+export function parseParams({ params: schema, tunable = [] }: LoadedSource, all: Record<string, string>): unknown {
+  const { own: given, tuning } = splitParams(all, tunable);
+  const tuned = TUNING.safeParse(tuning);
+  if (!tuned.success) throw new UsageError(`param ${describeIssues(tuned.error.issues)}`);
+  if (!schema) return given;
+  const fields = declaredFields(schema);
+  const declared = fields && [...Object.keys(fields), ...tunable];
+  const unknown = declared && Object.keys(given).find((name) => !declared.includes(name));
+  if (declared && unknown) throw new UsageError(`unknown param "${unknown}". ${suggest(unknown, declared)}`);
+  const result = schema.safeParse(given);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map((issue) => {
+    const name = String(issue.path[0] ?? "");
+    if (name && !(name in given)) return `the param "${name}" is missing: pass --param ${name}=VALUE`;
+    const wantsCoercion =
+      issue.code === "invalid_type" && /^(number|date|bigint)$/.test(issue.expected) && /string$/.test(issue.message);
+    return `param ${describeIssues([issue])}${wantsCoercion ? `. Params arrive as strings: use z.coerce.${issue.expected}()` : ""}`;
+  });
+  throw new UsageError(problems.join("; "));
+}
+
+/** A param with the name of a setting would seem to set it, so it is refused unless the source's schema reads it. */
+function refuseUnreadTuning({ params: schema }: LoadedSource, own: Record<string, string>): void {
+  const isRead = (name: string): boolean => {
+    if (!schema) return false;
+    const fields = declaredFields(schema);
+    if (fields) return Object.hasOwn(fields, name);
+    const { [name]: _, ...rest } = own;
+    const [given, without] = [schema.safeParse(own), schema.safeParse(rest)];
+    return !given.success || !isDeepStrictEqual(given.data, without.data) || name in Object(given.data);
+  };
+  const unread = Object.keys(TUNING.shape).find((name) => Object.hasOwn(own, name) && !isRead(name));
+  if (unread === undefined) return;
+  throw new UsageError(
+    `the source has no param "${unread}". To set that for a run, use "creel run ${flagOf(unread)}". To take it as a param, list it in the source's "tunable", or declare it in "params"`,
+  );
+}
+
+export function essentialParams(source: LoadedSource, given: Record<string, string>): Record<string, string> {
+  const { own } = splitParams(given, source.tunable);
+  refuseUnreadTuning(source, own);
+  const meaning = parseParams(source, given);
+  const repeatsDefault = (name: string): boolean => {
+    if (!Object.hasOwn(own, name)) return false;
+    const { [name]: _, ...rest } = own;
+    const without = source.params?.safeParse(rest);
+    return without?.success === true && isDeepStrictEqual(without.data, meaning);
+  };
+  return Object.fromEntries(Object.entries(given).filter(([name]) => !repeatsDefault(name)));
+}

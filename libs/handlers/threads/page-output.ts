@@ -1,0 +1,110 @@
+import type { Page } from "../../extract/page/page.ts";
+import { addCount } from "../../model/counts.ts";
+import { isSameSite } from "../../model/credentials.ts";
+import { linkKey } from "../../model/identity.ts";
+import { mediaTypeOf } from "../../model/media-type.ts";
+import type { RequestDetails } from "../../model/request.ts";
+import { emptyResult, type PageResult } from "../../model/results.ts";
+import { hasSecret, lentSecrets, signSecrets } from "../../model/secrets.ts";
+import { UsageError } from "../../util/errors.ts";
+import { storableText } from "../../util/json.ts";
+import { toRecord } from "./emit.ts";
+import type { FoundIn } from "./links.ts";
+import type { LoadedSource } from "./loaded-source.ts";
+import { RequestTemplate } from "./request-template.ts";
+import { isMany, splitTarget } from "./targets.ts";
+
+const MAX_NAME_LENGTH = 200;
+
+/** Gathers what one page yields. */
+export class PageOutput {
+  readonly #result = emptyResult();
+  readonly #followed = new Set<string>();
+  readonly #foundIn: FoundIn;
+  readonly #lentSecrets: string[];
+  #finished = false;
+
+  constructor(
+    readonly source: LoadedSource,
+    readonly page: Page,
+    readonly details: RequestDetails,
+  ) {
+    this.#foundIn = /html|^$/.test(mediaTypeOf(page.headers)) ? "html" : "data";
+    this.#lentSecrets = lentSecrets(page.headers);
+  }
+
+  emit(kind: unknown, data: unknown, cites?: string): void {
+    this.#requireUnfinished("emit");
+    const outcome = toRecord(this.source, kind, data);
+    if ("reason" in outcome) {
+      this.#result.rejections.push(outcome);
+      return;
+    }
+    const { record, stripped } = outcome;
+    this.#result.records.push(cites ? { ...record, cites } : record);
+    for (const field of stripped) this.note(`stripped.${record.kind}.${storableText(field.slice(0, MAX_NAME_LENGTH))}`);
+  }
+
+  count(name: string, amount = 1): void {
+    if (!Number.isFinite(amount)) throw new UsageError(`count("${name}") takes a number, and got ${amount}`);
+    this.note(`counter.${storableText(String(name).slice(0, MAX_NAME_LENGTH))}`, amount);
+  }
+
+  note(name: string, amount = 1): void {
+    // A finished page's result may wait a while to be sent.
+    if (!this.#finished) addCount(this.#result.counts, name, amount);
+  }
+
+  follow(targets: unknown, shared?: object): void {
+    this.#requireUnfinished("follow");
+    let sharedTemplate: RequestTemplate | undefined;
+    for (const target of isMany(targets) ? targets : [targets]) {
+      if (target === null || target === undefined) continue;
+      const { url, options } = splitTarget(target);
+      if (options) {
+        this.link(url, RequestTemplate.from(this.source, { ...shared, ...options }, this.details.handler));
+      } else {
+        sharedTemplate ??=
+          shared === undefined
+            ? RequestTemplate.plain(this.source, this.details.handler)
+            : RequestTemplate.from(this.source, shared, this.details.handler);
+        this.link(url, sharedTemplate);
+      }
+    }
+  }
+
+  /** `vouched` exempts the link's host from the default scope. */
+  link(href: string, template: RequestTemplate, vouched = false): void {
+    const link = this.source.links.to(
+      this.#withLentSecrets(this.page.resolve(href) ?? ""),
+      template.foundOn(this.details),
+      vouched ? "vouched" : this.#foundIn,
+    );
+    if (typeof link === "string") {
+      this.note(`scope.${link}`);
+    } else if (!this.#followed.has(linkKey(link))) {
+      this.#followed.add(linkKey(link));
+      this.#result.links.push(link);
+    }
+  }
+
+  /** So that a link such as the next page of an API keeps its key. */
+  #withLentSecrets(url: string): string {
+    const lent = this.#lentSecrets;
+    const isOwed = lent.length > 0 && hasSecret(url) && isSameSite(new URL(this.page.url), new URL(url));
+    return isOwed ? signSecrets(url, lent) : url;
+  }
+
+  #requireUnfinished(name: string): void {
+    if (this.#finished)
+      throw new UsageError(`${name} was called after the handler of ${this.page.url} had ended: await what calls it`);
+  }
+
+  finish(): PageResult {
+    this.#finished = true;
+    const missed = this.#result.rejections.length > 0 ? this.page.missedSelectors : [];
+    const hint = missed.length > 0 ? storableText(`. Selectors that matched nothing: ${missed.join(" | ")}`) : "";
+    for (const rejection of this.#result.rejections) rejection.reason += hint;
+    return this.#result;
+  }
+}

@@ -1,0 +1,159 @@
+import querystring from "node:querystring";
+import type { z } from "zod";
+import { afterOf } from "../../model/after-posts.ts";
+import { normaliseUrl, requestKey, responseKey, toggleMark, variantOf } from "../../model/identity.ts";
+import { type NewRequest, type RequestDetails, type RequestKind, skipped } from "../../model/request.ts";
+import { sealSecrets } from "../../model/secrets.ts";
+import { UsageError } from "../../util/errors.ts";
+import { isPlainObject, toJson } from "../../util/json.ts";
+import { suggest, validate } from "../../util/validate.ts";
+import { listingOptions, requestOptions } from "../source/option-schemas.ts";
+import { meansOf } from "./engine-choice.ts";
+import type { LoadedSource } from "./loaded-source.ts";
+
+type Options = z.output<typeof requestOptions>;
+
+function contentOf({ body, json, form }: Options): { body: string; type?: string } | undefined {
+  if (json !== undefined) return { body: JSON.stringify(json), type: "application/json" };
+  if (form === undefined) return body === undefined ? undefined : { body };
+  const fields = Object.entries(form).flatMap(([name, values]) =>
+    values.flatMap((value): [string, string][] =>
+      value === null || value === undefined ? [] : [[name, String(value)]],
+    ),
+  );
+  return { body: String(new URLSearchParams(fields)), type: "application/x-www-form-urlencoded" };
+}
+
+function sentPart(options: Options): Pick<RequestDetails, "method" | "headers" | "body" | "secrets"> {
+  const content = contentOf(options);
+  const method = options.method ?? (content ? "POST" : "GET");
+  if (content && (method === "GET" || method === "HEAD"))
+    throw new UsageError(`a ${method} request cannot have a body`);
+  const secrets = new Set<string>();
+  const headers = Object.entries({ ...(content?.type && { "content-type": content.type }), ...options.headers });
+  const sent = {
+    method: method === "GET" ? undefined : method,
+    headers: headers.length
+      ? Object.fromEntries(headers.map(([name, value]) => [name, sealSecrets(value, secrets)]))
+      : undefined,
+    body: content && sealSecrets(content.body, secrets),
+  };
+  return { ...sent, secrets: secrets.size ? [...secrets] : undefined };
+}
+
+function storedData(data: unknown): RequestDetails["data"] {
+  const json = toJson(data, "data");
+  return json === null || (isPlainObject(json) && Object.keys(json).length === 0) ? undefined : json;
+}
+
+/** All of a request but its URL, worked out once for the many links that share it. */
+export class RequestTemplate {
+  /** Equal for templates that make equal requests. */
+  readonly identity: string;
+  readonly #variant: string;
+  readonly #json: string;
+  readonly #marked = new Map<string, RequestTemplate>();
+
+  constructor(
+    readonly source: LoadedSource,
+    readonly kind: RequestKind,
+    readonly details: RequestDetails,
+    readonly priority: number,
+  ) {
+    const known = Object.keys(source.handlers);
+    if (kind !== "download" && !known.includes(details.handler)) {
+      throw new UsageError(`there is no handler "${details.handler}". ${suggest(details.handler, known)}`);
+    }
+    this.#variant = variantOf(kind, details);
+    this.#json = JSON.stringify(details);
+    this.identity = `${kind} ${priority} ${this.#json}`;
+  }
+
+  /** For links with no options, which most are. */
+  static plain(source: LoadedSource, handler: string): RequestTemplate {
+    const template = source.plainTemplates.get(handler) ?? RequestTemplate.from(source, {}, handler);
+    source.plainTemplates.set(handler, template);
+    return template;
+  }
+
+  /** From the options that a user wrote. */
+  static from(source: LoadedSource, written: object, defaultHandler: string): RequestTemplate {
+    if ("listing" in written) {
+      const options = validate(listingOptions, written, `${written.listing}()`);
+      const { listing, handler, data, priority, accept, refresh, modifiedSince, include, exclude } = options;
+      const details = {
+        ...{ handler: handler ?? defaultHandler, data: storedData(data), accept, reuseMs: refresh },
+        ...meansOf(source, options),
+        filter: { modifiedSince, include, exclude },
+      };
+      return new RequestTemplate(source, listing, details, Math.round(priority ?? 0));
+    }
+    const options = validate(requestOptions, written, "request options");
+    const { download, accept, refresh } = options;
+    const handler = download ? "" : (options.handler ?? defaultHandler);
+    const details = {
+      handler,
+      data: storedData(options.data),
+      ...sentPart(options),
+      ...meansOf(source, options, Boolean(download)),
+      accept,
+      reuseMs: refresh,
+      download,
+    };
+    return new RequestTemplate(source, download ? "download" : "page", details, Math.round(options.priority ?? 0));
+  }
+
+  /** The same, for links on the page that `page` asked for. */
+  foundOn(page: RequestDetails): RequestTemplate {
+    const after = afterOf(page, this.details);
+    if (!after) return this;
+    const mark = JSON.stringify(after);
+    const marked =
+      this.#marked.get(mark) ?? new RequestTemplate(this.source, this.kind, { ...this.details, after }, this.priority);
+    this.#marked.set(mark, marked);
+    return marked;
+  }
+
+  /** `url` is absolute, and has no fragment. */
+  at(url: URL): NewRequest {
+    if (this.kind === "sitemap" && url.pathname === "/" && !url.search) return this.at(new URL("/robots.txt", url));
+    const secrets = new Set<string>();
+    const href = sealSecrets(url.href, secrets);
+    if (secrets.size > 0 || url.username || url.password) return this.#withCredentials(new URL(href), secrets);
+
+    const { name, canonicalize, limits } = this.source;
+    const known = canonicalize ? new URL(canonicalize(href)) : url;
+    const response = toggleMark(responseKey(name, normaliseUrl(known), this.details), this.details);
+    const { accept, after } = this.details;
+    // Relative links are resolved against a page's name, so only its query may be renamed.
+    const isRenamed = known.search !== url.search && known.origin + known.pathname === url.origin + url.pathname;
+    const knownAs = isRenamed ? normaliseUrl(known) : undefined;
+    const { kind, priority } = this;
+    const request = {
+      key: requestKey(response, this.#variant, after !== undefined),
+      responseKey: response,
+      kind,
+      url: href,
+      priority,
+      details: knownAs === undefined ? this.#json : JSON.stringify({ ...this.details, knownAs }),
+      ...(accept && { accept }),
+    };
+    if (href.length <= limits.maxUrlLength) return request;
+    const reason = `its ${href.length} characters are past limits.maxUrlLength of ${limits.maxUrlLength}`;
+    return { ...request, url: href.slice(0, limits.maxUrlLength), ending: skipped("urlLength", reason) };
+  }
+
+  /** A user name and password move to a header, since the URL shows in reports and records. */
+  #withCredentials(url: URL, urlSecrets: Set<string>): NewRequest {
+    const details = { ...this.details, secrets: [...new Set([...(this.details.secrets ?? []), ...urlSecrets])] };
+    if (url.username || url.password) {
+      details.headers = {
+        authorization: `Basic ${querystring.unescape(url.username)}:${querystring.unescape(url.password)}`,
+        ...details.headers,
+      };
+      url.username = "";
+      url.password = "";
+    }
+    return new RequestTemplate(this.source, this.kind, details, this.priority).at(url);
+  }
+}

@@ -1,0 +1,102 @@
+/** The entry point of a thread that runs sources' code. It is ended from outside when that code hangs. */
+import { parentPort, workerData } from "node:worker_threads";
+import { UsageError } from "../../util/errors.ts";
+import { settingsOf } from "../source/settings.ts";
+import { essentialParams, type LoadedSource, loadSource, parseParams } from "./loaded-source.ts";
+import { runOwnChecks } from "./own-checks.ts";
+import {
+  bundleId,
+  type Calls,
+  type FromThread,
+  pageSender,
+  type SentPage,
+  type StartChunk,
+  type ThreadData,
+  type ToThread,
+} from "./protocol.ts";
+import { checkWrittenStarts, startChunks } from "./starts.ts";
+import { EXIT_OUT_OF_MEMORY } from "./thread.ts";
+import { allowMeasuring, heldBytes } from "./thread-memory.ts";
+import { describeUserError } from "./user-error.ts";
+
+Error.stackTraceLimit = 30;
+allowMeasuring();
+
+globalThis.fetch = () => {
+  throw new UsageError(
+    "fetch is not available in a source, where it would pass by the rate limit and the store: use follow",
+  );
+};
+
+const { memoryBytes, progress }: ThreadData = workerData;
+const sources = new Map<string, LoadedSource>();
+let selected: LoadedSource | undefined;
+let handling: typeof import("./handle-page.ts") | undefined;
+let starts: AsyncGenerator<StartChunk, StartChunk> | undefined;
+
+function source(): LoadedSource {
+  if (!selected) throw new Error("No source has been loaded in this thread");
+  return selected;
+}
+
+function post(message: FromThread): void {
+  parentPort?.postMessage(message);
+}
+
+const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) => Promise<ReturnType<Calls[Name]>> } = {
+  async load(bundle) {
+    selected = await loadSource(bundle);
+    checkWrittenStarts(selected);
+    sources.set(bundleId(bundle), selected);
+    return settingsOf(selected);
+  },
+  async select(id) {
+    selected = sources.get(id);
+  },
+  async checkParams(params) {
+    return essentialParams(source(), params);
+  },
+  async beginStarts(params) {
+    starts = startChunks(source(), parseParams(source(), params));
+  },
+  async nextStarts() {
+    if (!starts) throw new Error("Discovery has not begun in this thread");
+    return (await starts.next()).value;
+  },
+  async prepareToParse() {
+    handling = await import("./handle-page.ts");
+  },
+  async parse(params, tasks, { sliceMs, gatherMs } = { sliceMs: Infinity, gatherMs: 0 }) {
+    const { handlePage } = handling ?? (await import("./handle-page.ts"));
+    const parsed = parseParams(source(), params);
+    // Calls that end before the watchdog's first tick may leave memory behind too.
+    if (heldBytes() > memoryBytes) process.exit(EXIT_OUT_OF_MEMORY);
+    const began = performance.now();
+    const toSent = pageSender();
+    const gathered: SentPage[] = [];
+    let postedAt = began;
+    for (const [place, task] of tasks.entries()) {
+      Atomics.store(progress, 0, place);
+      gathered.push(toSent(await handlePage(source(), task, parsed)));
+      const now = performance.now();
+      const isLast = place === tasks.length - 1 || now - began > sliceMs;
+      if (!isLast && now - postedAt < gatherMs) continue;
+      post({ pages: gathered.splice(0) });
+      postedAt = now;
+      if (isLast) return;
+    }
+  },
+  trace: async (params, task, swaps) =>
+    (await import("./trace-page.ts")).tracePage(source(), task, parseParams(source(), params), swaps),
+  runChecks(params, figures, names) {
+    return runOwnChecks(source(), { ...figures, params: parseParams(source(), params) }, names);
+  },
+};
+
+parentPort?.on("message", async ({ call, parameters }: ToThread) => {
+  try {
+    post({ returned: await (calls[call] as (...given: unknown[]) => Promise<unknown>)(...parameters) });
+  } catch (error) {
+    post({ threw: describeUserError(error) });
+  }
+});

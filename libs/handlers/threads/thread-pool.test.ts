@@ -1,0 +1,78 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { bundleSource } from "../source/bundle.ts";
+import { Thread } from "./thread.ts";
+import { Sandbox } from "./thread-pool.ts";
+
+function newThread() {
+  const thread = new Thread({ memoryMb: 64, onOutput() {} });
+  onTestFinished(() => thread.close());
+  return thread;
+}
+
+function twoThreads() {
+  const sandbox = new Sandbox({ threads: 2, memoryMb: 64, onOutput() {} });
+  onTestFinished(() => sandbox.close());
+  return sandbox;
+}
+
+test("leaves its last thread unstarted for a short backlog", async () => {
+  const sandbox = twoThreads();
+  const threads = await Promise.all(Array.from({ length: 20 }, () => sandbox.use(async (thread) => thread)));
+  expect(new Set(threads).size).toBe(1);
+});
+
+test("starts its last thread when the others are stuck", async () => {
+  const sandbox = twoThreads();
+  let second: Promise<unknown> | undefined;
+  const stuck = await sandbox.use(async (thread) => {
+    second = sandbox.use(async (other) => other);
+    await second;
+    return thread;
+  });
+  expect(await second).not.toBe(stuck);
+});
+
+test.each([
+  ["heap", "Array(1e6).fill(0.5)"],
+  ["Buffers", "Buffer.alloc(8e6, 1)"],
+])("stops a page that fills its %s in a loop, and not the slow page beside it", async (_, allocation) => {
+  const folder = await mkdtemp(join(tmpdir(), "creel-memory-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const file = join(folder, "source.ts");
+  await writeFile(
+    file,
+    `import { defineSource } from "creel";
+    export default defineSource({
+      name: "memory",
+      start: ["http://x.test/"],
+      records: { item: { key: "id" } },
+      handlers: {
+        parse(page) {
+          const isOver = new Int32Array(page.headers.flag);
+          const kept = [];
+          while (!Atomics.load(isOver, 0)) if (page.url.endsWith("greedy") && kept.length < 40) kept.push(${allocation});
+        },
+      },
+    });`,
+  );
+  const bundle = await bundleSource(file);
+  const [slow, greedy] = [newThread(), newThread()];
+  for (const thread of [slow, greedy]) await thread.select(bundle).then(() => thread.prepareToParse());
+
+  // Both handlers spin until this is set, so only an interrupt can measure them.
+  const flag = new SharedArrayBuffer(4);
+  const endings = [];
+  const parse = (thread, url) => {
+    const response = { url, status: 200, headers: { flag }, fetchedAt: 0 };
+    const task = { url, kind: "page", details: '{"handler":"parse"}', response, member: null };
+    return thread.call("parse", [{}, [task]], { seconds: 10, onPage: (page) => endings.push(page.ending) });
+  };
+  const innocent = parse(slow, "http://x.test/slow");
+  await expect(parse(greedy, "http://x.test/greedy")).rejects.toThrow("out of memory");
+  Atomics.store(new Int32Array(flag), 0, 1);
+  await innocent;
+  expect(endings).toEqual([undefined]);
+});

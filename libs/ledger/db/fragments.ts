@@ -1,0 +1,55 @@
+import { EXCHANGE_DIGITS } from "../../model/identity.ts";
+import { identifier, literal, type Query, raw, sql } from "./sql.ts";
+
+/** Many rows as one parameter, named `given`. `columns` is SQL: `name type, …`. */
+export function given(rows: readonly object[], columns: string): Query {
+  return sql`json_to_recordset(${JSON.stringify(rows)}::json) as given(${raw(columns)})`;
+}
+
+/** As `given`, to join to a table by its key. The planner expects a tenth of the rows, and so does not read a small table whole. */
+export function givenKeys(rows: readonly object[], columns: string): Query {
+  return sql`(select * from ${given(rows, columns)} limit (select ${rows.length}::integer)) as given`;
+}
+
+/** For `= any(…)`, with the list hidden from the planner: one that it can see makes it plan every call anew. */
+export function anyOf(values: readonly unknown[], type: string): Query {
+  return sql`any((select ${values}::${raw(type)}[])::${raw(type)}[])`;
+}
+
+export function inMs(milliseconds: number | Query): Query {
+  return sql`now() + ${milliseconds}::float8 * interval '1 ms'`;
+}
+
+export function msBetween(from: Query, to: Query): Query<number> {
+  return sql`greatest(0, extract(epoch from ${to} - ${from}) * 1000)::float8`;
+}
+
+/** For a statement whose loss in a crash costs nothing, so that it does not wait for the disk. */
+export const WITHOUT_SYNC = sql`(select set_config('synchronous_commit', 'off', true)) is not null`;
+
+/** Of a row of `runs`: it only replays stored responses. A preview with no run to replay is an extraction, and fetches. */
+export function isOffline(runs: string): Query {
+  return raw(`(${runs}.mode <> 'crawl' and ${runs}.reuses <> '{}')`);
+}
+
+/** Of `responses`: it answers the same exchange as that key, before or after any POST. */
+export function isSameExchange(key: Query): Query {
+  const digits = sql`left(replace(${key}::text, '-', ''), ${literal(EXCHANGE_DIGITS)})`;
+  return sql`key between rpad(${digits}, 32, '0')::uuid and rpad(${digits}, 32, 'f')::uuid`;
+}
+
+/** Of `runs`: workers may take its work. */
+export const RUN_IS_ACTIVE = sql`runs.state = 'running' and runs.attended`;
+
+/** The two queues of turns: the plain one, and that of the fetchers with a browser. */
+export type FetchQueue = "fetch" | "browser";
+
+/** Of `requests`. Not a parameter, so that a plan can count on it. */
+export function isFor(queue: FetchQueue): Query {
+  return sql`browser = ${literal(queue === "browser")}`;
+}
+
+/** Of `domains`: when the sweep next wakes it in that queue. */
+export function wakeAt(queue: FetchQueue): Query {
+  return identifier(queue === "browser" ? "browser_wake_at" : "wake_at");
+}

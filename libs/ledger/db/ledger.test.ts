@@ -1,0 +1,90 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { LEDGER_SIDES } from "../../../test/support/ledgers.ts";
+import { isRefusedWrite } from "./pool.ts";
+import { sql } from "./sql.ts";
+
+describe.each(LEDGER_SIDES)("a transaction in %s", (_, open) => {
+  let side: Awaited<ReturnType<typeof open>>;
+  const add = (number) => sql`insert into numbers values (${number})`;
+  const kept = async () => (await side.ledger.rows(sql`select * from numbers order by 1`)).map((row) => row.someNumber);
+
+  beforeAll(async () => {
+    side = await open();
+    await side.ledger.rows(sql`create table numbers (some_number integer primary key check (some_number > 0))`);
+  });
+  beforeEach(() => side.ledger.rows(sql`truncate numbers`));
+  afterAll(() => side.close());
+
+  test("runs what was sent in order, and commits it", async () => {
+    const seen = await side.ledger.transaction(async (transaction) => {
+      transaction.send(add(1));
+      const counting = transaction.rows(sql`select count(*) from numbers`);
+      transaction.send(add(2));
+      return counting;
+    });
+    expect(seen).toEqual([{ count: 1 }]);
+    expect(await kept()).toEqual([1, 2]);
+  });
+
+  test("fails whole with the first fault, although nobody waited for that statement", async () => {
+    const fault = await side.ledger
+      .transaction(async (transaction) => {
+        for (const number of [1, -1, 2]) transaction.send(add(number));
+        transaction.send(sql`delete from numbers where some_number = ${3}`);
+      })
+      .catch((error) => error);
+    expect([isRefusedWrite(fault), fault.code]).toEqual([true, "23514"]);
+    expect(await kept()).toEqual([]);
+    // The last statement was never prepared, which the connection must know.
+    expect(await side.ledger.rows(sql`delete from numbers where some_number = ${3}`)).toEqual([]);
+  });
+
+  test("wakes the next stage no sooner than its statements would see the work", async () => {
+    let seen: Promise<unknown> | undefined;
+    await side.ledger.transaction(
+      async (transaction) => {
+        transaction.send(add(1));
+        transaction.send(sql`select pg_sleep(0.05)`);
+      },
+      () => {
+        seen = kept();
+      },
+    );
+    expect(await seen).toEqual([1]);
+  });
+
+  test("leaves alone the transactions and statements that follow its failed commit", async () => {
+    const outcomes = await Promise.allSettled(
+      [1, -1, 2, -2, 3].flatMap((number) => [
+        side.ledger.transaction(async (transaction) => {
+          await transaction.rows(add(10 + number));
+          transaction.send(add(number));
+        }),
+        side.ledger.rows(add(100 + number)),
+      ]),
+    );
+    expect(outcomes.flatMap(({ status }, place) => (status === "rejected" ? [place] : []))).toEqual([2, 6]);
+    expect(await kept()).toEqual([1, 2, 3, 11, 12, 13, 98, 99, 101, 102, 103]);
+  });
+
+  test("is tried again after a conflict", async () => {
+    let attempts = 0;
+    await side.ledger.transaction(async (transaction) => {
+      transaction.send(add(1));
+      transaction.send(add(++attempts));
+    });
+    expect(await kept()).toEqual([1, 2]);
+  });
+
+  test("lets no part write once another has thrown", async () => {
+    let straggler: Promise<unknown> | undefined;
+    const failing = side.ledger.transaction(async (transaction) => {
+      straggler = transaction.rows(add(1)).then(() => transaction.rows(add(2)));
+      straggler.catch(() => {});
+      throw new Error("a bug");
+    });
+    await expect(failing).rejects.toThrow("a bug");
+    await expect(straggler).rejects.toThrow("over");
+    expect(await kept()).toEqual([]);
+  });
+});

@@ -1,0 +1,53 @@
+import type { Restraint } from "../../backends/rate-limits/buckets.ts";
+import { type FetchQueue, given, inMs, msBetween, WITHOUT_SYNC, wakeAt } from "../db/fragments.ts";
+import type { Session, Transaction } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+
+/** Of `domains`, as a Restraint. */
+export const RESTRAINT = sql`json_build_object('delayMs', delay_ms, 'refusals', refusals,
+  'pausedForMs', ${msBetween(sql`now()`, sql`paused_until`)})`;
+
+export async function readRestraint(session: Session, domain: string): Promise<Restraint> {
+  const [row] = await session.rows(
+    sql<{ restraint: Restraint }>`select ${RESTRAINT} as restraint from domains where name = ${domain}`,
+  );
+  return row?.restraint ?? { delayMs: 0, refusals: 0, pausedForMs: 0 };
+}
+
+export async function recordRefusal(session: Session, domain: string, restraint: Restraint): Promise<void> {
+  await session.rows(sql`
+    update domains set delay_ms = ${restraint.delayMs}, refusals = ${restraint.refusals},
+      paused_until = greatest(paused_until, ${inMs(restraint.pausedForMs)}), refusing_since = coalesce(refusing_since, now()),
+      refused_in_a_row = refused_in_a_row + 1
+    where name = ${domain}`);
+}
+
+/** For a 503 that was put down to its page. It pauses nothing, but enough of them in a row put the site in doubt. */
+export async function recordBrokenPage(session: Session, domain: string): Promise<void> {
+  await session.rows(sql`update domains set refused_in_a_row = refused_in_a_row + 1 where name = ${domain}`);
+}
+
+export interface HealthyAnswer {
+  /** The delay that the domain's bucket has now. */
+  delayMs: number;
+  /** The request, where it is safe to send again. */
+  request?: number | undefined;
+}
+
+/** Notes healthy answers. One that was in flight as a pause began counts for nothing. */
+export function recordAnswers(transaction: Transaction, answers: ReadonlyMap<string, HealthyAnswer>): void {
+  if (answers.size === 0) return;
+  const rows = Array.from(answers, ([domain, answer]) => ({ domain, ...answer }));
+  transaction.send(sql`
+    update domains set delay_ms = "delayMs", refusals = 0, refused_in_a_row = 0, refusing_since = null, answered_at = now(),
+      answered_request = coalesce(given.request, answered_request)
+    from ${given(rows, `domain text, "delayMs" float8, request bigint`)}
+    where name = given.domain and coalesce(paused_until <= now(), true)
+      and name = any(array(select name from domains where name = any(${[...answers.keys()]}) order by name for update))`);
+}
+
+export async function wakeDomainIn(session: Session, domain: string, waitMs: number, queue: FetchQueue): Promise<void> {
+  await session.rows(
+    sql`update domains set ${wakeAt(queue)} = ${inMs(waitMs)} where name = ${domain} and ${WITHOUT_SYNC}`,
+  );
+}

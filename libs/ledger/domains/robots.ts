@@ -1,0 +1,78 @@
+/**
+ * robots.txt is fetched by a request of its own, so leases, tokens, redirects and retries need no second mechanism.
+ * While that request is open its site hands out no other. It is also how a site that has gone quiet is tested.
+ */
+import { randomUUID } from "node:crypto";
+import type { Ending } from "../../model/request.ts";
+import { digest } from "../../util/digest.ts";
+import { inMs } from "../db/fragments.ts";
+import type { Session, Transaction } from "../db/ledger.ts";
+import { type Query, sql } from "../db/sql.ts";
+
+/** Above any priority that a source can give. */
+export const ROBOTS_PRIORITY = 2_000_000_000;
+const KEEP_MS = 24 * 3600 * 1000;
+
+/** What a fetch has shown about its site. */
+export type SiteNews = { origin: string } & (
+  | { news: "ask-robots"; seenEdition: string | null }
+  /** With no body, the cached one stands. */
+  | { news: "robots-read"; body?: Buffer; crawlDelayMs: number }
+  | { news: "dead"; ending: Ending }
+  | { news: "answered" }
+  | { news: "crawl-delay"; crawlDelayMs: number }
+);
+
+/** Null where the host did not resolve. */
+export async function readRobots(session: Session, origin: string): Promise<Buffer | null> {
+  const [row] = await session.rows(sql<{ body: Buffer | null }>`select body from robots where origin = ${origin}`);
+  return row?.body ?? null;
+}
+
+function keepRobots(transaction: Transaction, origin: string, body: Buffer | null): void {
+  transaction.send(sql`
+    insert into robots (origin, edition, body, expires_at) values (${origin}, ${randomUUID()}, ${body}, ${inMs(body ? KEEP_MS : 0)})
+    on conflict (origin) do update set edition = excluded.edition, body = excluded.body, expires_at = excluded.expires_at`);
+}
+
+/** Does nothing where robots.txt has been read since the asker looked. */
+function askRobots(transaction: Transaction, run: number, origin: string, seenEdition: string | null): void {
+  const key = digest("robots", origin);
+  transaction.send(sql`
+    with closed as (
+      update sites set awaits_robots = true
+      where run = ${run} and origin = ${origin} and not awaits_robots and dead is null
+        and (select edition from robots where origin = ${origin} and expires_at > now() and edition is distinct from ${seenEdition}::uuid) is null
+      returning origin
+    )
+    insert into requests (run, key, response_key, kind, url, details, is_start, depth, priority, state, origin)
+    select ${run}, ${key}, ${key}, 'robots', origin || '/robots.txt', ${JSON.stringify({ handler: "", data: seenEdition })},
+      false, 0, ${ROBOTS_PRIORITY}, 'queued', origin
+    from closed
+    on conflict (run, key) do update set state = 'queued', attempts = 0, hop = null, cause = null,
+      details = excluded.details, response_key = excluded.response_key, origin = excluded.origin`);
+}
+
+export function recordSiteNews(transaction: Transaction, run: number, site: SiteNews): void {
+  const update = (changes: Query) =>
+    transaction.send(sql`update sites set ${changes} where run = ${run} and origin = ${site.origin}`);
+  switch (site.news) {
+    case "ask-robots":
+      askRobots(transaction, run, site.origin, site.seenEdition);
+      return;
+    case "robots-read":
+      if (site.body) keepRobots(transaction, site.origin, site.body);
+      update(sql`awaits_robots = false, crawl_delay_ms = ${site.crawlDelayMs}`);
+      return;
+    case "dead":
+      // Kept so that a reparse skips the same links.
+      if (site.ending.cause === "dns") keepRobots(transaction, site.origin, null);
+      update(sql`awaits_robots = false, dead = ${JSON.stringify(site.ending)}`);
+      return;
+    case "answered":
+      update(sql`answered = true`);
+      return;
+    case "crawl-delay":
+      update(sql`crawl_delay_ms = ${site.crawlDelayMs}`);
+  }
+}

@@ -1,0 +1,53 @@
+import { domainOf } from "../../model/domain.ts";
+import { bareHost } from "../../model/scope.ts";
+import { given } from "../db/fragments.ts";
+import type { Session, Transaction } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+
+/** How many requests have become ready to fetch, by domain. */
+export type Queued = Map<string, number>;
+
+export function addQueued(queued: Queued, more: Queued): void {
+  for (const [domain, count] of more) queued.set(domain, (queued.get(domain) ?? 0) + count);
+}
+
+/** Claims find a request through its site, so whatever queues one calls this with its origin. */
+export function registerSites(transaction: Transaction, run: number, origins: Iterable<[string, number]>): Queued {
+  const queued: Queued = new Map();
+  const sites = Array.from(origins, ([origin, count]) => {
+    const domain = domainOf(new URL(origin));
+    queued.set(domain, (queued.get(domain) ?? 0) + count);
+    return { origin, domain };
+  });
+  if (sites.length === 0) return queued;
+  transaction.send(sql`
+    with added as (
+      insert into sites (run, origin, domain)
+      select ${run}, origin, domain from ${given(sites, "origin text, domain text")}
+      on conflict do nothing returning domain
+    )
+    insert into domains (name) select distinct domain from added order by domain on conflict do nothing`);
+  return queued;
+}
+
+export async function markBrokenPages(session: Session, run: number, origin: string, has: boolean): Promise<void> {
+  await session.rows(sql`update sites set has_broken_pages = ${has} where run = ${run} and origin = ${origin}`);
+}
+
+export function addAnchors(transaction: Transaction, run: number, origins: Iterable<string>, moved: boolean): void {
+  const anchors = Array.from(new Set(origins), (origin) => ({ origin, host: bareHost(new URL(origin)) }));
+  transaction.send(sql`
+    insert into anchors (run, host, origin, moved)
+    select ${run}, host, origin, ${moved} from ${given(anchors, "host text, origin text")}
+    on conflict do nothing`);
+}
+
+export interface Anchor {
+  host: string;
+  origin: string;
+  moved: boolean;
+}
+
+export function anchorsAt(session: Session, run: number, hosts: readonly string[]): Promise<Anchor[]> {
+  return session.rows(sql<Anchor>`select host, origin, moved from anchors where run = ${run} and host = any(${hosts})`);
+}

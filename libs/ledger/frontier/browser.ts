@@ -1,0 +1,38 @@
+/** Requests begin in the plain queue. Those that must be rendered are moved to the browser's, by `requests.browser`. */
+
+import type { Ending } from "../../model/request.ts";
+import { inMs, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
+import type { Ledger, Session } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { recordSiteNews } from "../domains/robots.ts";
+import { withRun } from "../runs/run-lock.ts";
+import { endRequests } from "./request-states.ts";
+
+const NEED_KEPT_MS = 7 * 24 * 3600 * 1000;
+
+/** Remembers that `auto` needed the browser at an origin, so that its next pages are not asked for twice. */
+export async function noteBrowserNeed(session: Session, source: string, origin: string): Promise<void> {
+  await session.rows(sql`
+    insert into browser_needs (source, origin, expires_at) select ${source}, ${origin}, ${inMs(NEED_KEPT_MS)} where ${WITHOUT_SYNC}
+    on conflict (source, origin) do update set expires_at = excluded.expires_at`);
+}
+
+/** For a navigation to an origin whose robots.txt is not known. */
+export async function askRobotsOf(ledger: Ledger, run: number, origin: string, seen: string | null): Promise<void> {
+  await withRun(ledger, run, async (transaction) =>
+    recordSiteNews(transaction, run, { news: "ask-robots", origin, seenEdition: seen }),
+  );
+}
+
+export async function runsAwaitingBrowser(session: Session): Promise<number[]> {
+  const runs = await session.rows(sql<{ id: number }>`
+    select id from runs where ${RUN_IS_ACTIVE}
+      and (select true from requests where run = runs.id and state = 'queued' and browser limit 1)`);
+  return runs.map(({ id }) => id);
+}
+
+export async function endBrowserRequests(ledger: Ledger, run: number, ending: Ending): Promise<void> {
+  await withRun(ledger, run, (transaction, locked) =>
+    endRequests(transaction, locked, sql`state = 'queued' and browser`, ending),
+  );
+}

@@ -1,0 +1,129 @@
+import { randomInt, randomUUID } from "node:crypto";
+import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
+import {
+  type FetchQueue,
+  given,
+  inMs,
+  isFor,
+  isOffline,
+  isSameExchange,
+  RUN_IS_ACTIVE,
+  WITHOUT_SYNC,
+  wakeAt,
+} from "../db/fragments.ts";
+import type { Session } from "../db/ledger.ts";
+import { literal, type Query, sql } from "../db/sql.ts";
+import { ROBOTS_PRIORITY } from "../domains/robots.ts";
+import { type ClaimedSite, SITE } from "../domains/site-facts.ts";
+import { type Claim, LEASE_MS } from "./leases.ts";
+import { WAKE_AGAIN_MS } from "./sweep.ts";
+
+/** Fetching waits while a run has this many pages that no parser has got to. */
+export const MAX_UNPARSED = 10_000;
+
+const TOUCH_EVERY_MS = 500;
+
+/** Digests of the request headers that chose a response among its variants, by name. */
+export type SelectedBy = Record<string, string>;
+
+export interface FetchClaim extends Claim {
+  run: number;
+  origin: string;
+  site: ClaimedSite;
+  kind: RequestKind;
+  url: string;
+  /** A RequestDetails and a Hop, as JSON. */
+  details: string;
+  hop: string | null;
+  responseKey: string;
+  isStart: boolean;
+  probe: Probe | null;
+  attempts: number;
+  budgeted: boolean;
+  /** It was claimed from the browser's queue. */
+  browser: boolean;
+  /** The site refused this request last time. */
+  wasRefused: boolean;
+  /** It did, and has answered others well since. */
+  singledOut: boolean;
+  /** For a request that came after a POST: what its page was last called, also before one. */
+  earlierUrl: string | null;
+  /** The run's own response, which it uses as it is, or else the latest good one of another run. */
+  stored: (StoredResponse & { run: number; own: boolean; selectedBy: SelectedBy | null }) | null;
+}
+
+/** The best queued requests of `given.domain`, up to `given.room`. Runs that share the domain take turns at random. */
+function nextOfDomain(queue: FetchQueue): Query {
+  return sql`
+    select head.* from sites join runs on runs.id = sites.run
+    cross join lateral (
+      select id, run, response_key, priority from requests
+      where run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
+        and priority >= case when sites.awaits_robots then ${literal(ROBOTS_PRIORITY)} else ${literal(-ROBOTS_PRIORITY)} end
+        and (select true from requests twin
+             where twin.state = 'fetching' and (twin.run, twin.response_key) = (requests.run, requests.response_key)) is null
+      order by priority desc, id limit given.room for update skip locked
+    ) as head
+    where sites.domain = given.domain and ${RUN_IS_ACTIVE} and runs.discovered and runs.unparsed < ${literal(MAX_UNPARSED)}
+      and (${isOffline("runs")} or (select true from domains where name = given.domain and held_until > now()) is null)
+    order by runs.priority desc, hashint4(runs.id # ${randomInt(2 ** 31)}), head.priority desc, head.id limit given.room`;
+}
+
+function latestResponse(condition: Query): Query {
+  return sql`(
+    select json_build_object('run', run, 'own', run = any(site.lineage), 'url', url, 'status', status, 'headers', headers,
+      'engine', engine, 'fetchedAt', fetched_at, 'sha256', encode(sha256, 'hex'), 'attachments', attachments,
+      'selectedBy', selected_by)
+    from responses where key = claimed.response_key and ${condition} order by run desc limit 1)`;
+}
+
+const IS_SOUND = sql`reusable and (sha256 is null or (select not lost from bodies where bodies.sha256 = responses.sha256))`;
+
+/** Of `claimed` and its `site`. A replay takes its own responses even where they made a request fail. */
+const STORED = sql`coalesce(
+  ${latestResponse(sql`run = any(site.lineage) and (site.offline or ${IS_SOUND})`)},
+  ${latestResponse(sql`status < 400 and ${IS_SOUND}`)})`;
+
+const EARLIER_URL = sql`case when strpos(details, '"after":') > 0 then (
+  select url from responses where ${isSameExchange(sql`claimed.response_key`)} order by run desc limit 1) end`;
+
+/** Claims up to `room` requests for each domain, best first. A response that is being fetched is not claimed twice. */
+export async function claimFetches(
+  session: Session,
+  wanted: readonly { domain: string; room: number }[],
+  queue: FetchQueue = "fetch",
+): Promise<FetchClaim[]> {
+  const lease = randomUUID();
+  const rows = await session.rows(sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
+    with claimed as (
+      update requests set state = 'fetching', lease = ${lease}, due_at = ${inMs(LEASE_MS)}
+      where ${WITHOUT_SYNC} and id = any(array(
+        select min(next.id) from ${given(wanted, "domain text, room integer")} cross join lateral (${nextOfDomain(queue)}) as next
+        group by next.run, next.response_key))
+      returning *
+    ), site as materialized (
+      select used.*, sites.domain, runs.id || runs.reuses as lineage, ${isOffline("runs")} as offline, domains.answered_at, ${SITE} as facts,
+        domains.claimed and (${wakeAt(queue)} between ${inMs(WAKE_AGAIN_MS - TOUCH_EVERY_MS)} and ${inMs(WAKE_AGAIN_MS)}) is true as just_touched
+      from (select run, origin, min(id) as first from claimed group by run, origin) as used
+      cross join lateral (select * from sites where (run, origin) = (used.run, used.origin) offset 0) as sites
+      cross join lateral (select * from runs where id = used.run offset 0) as runs
+      cross join lateral (select * from domains where name = sites.domain offset 0) as domains
+      left join lateral (select edition, expires_at from robots where origin = used.origin offset 0) as robots on true
+    ), touched as (
+      update domains set claimed = true, ${wakeAt(queue)} = ${inMs(WAKE_AGAIN_MS)}
+      where name = any(array(
+        select name from domains where name = any(array(select domain from site where not just_touched)) for update skip locked))
+    )
+    select id, run, origin, kind, url, details, hop, response_key, is_start, probe, attempts, budgeted, browser, ${STORED} as stored,
+      ${EARLIER_URL} as earlier_url, coalesce(cause = 'refused', false) as was_refused,
+      coalesce(cause = 'refused' and site.answered_at > fetched_at, false) as singled_out,
+      case when id = site.first then site.facts end as site
+    -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.
+    from claimed full join site using (run, origin) order by priority desc, id`);
+  // A site's facts cross the wire once, with its first request.
+  const sites = new Map(rows.flatMap(({ site }) => (site ? [[`${site.run} ${site.origin}`, site]] : [])));
+  return rows.flatMap((row) => {
+    const site = sites.get(`${row.run} ${row.origin}`);
+    return site ? [Object.assign(row, { site, lease })] : [];
+  });
+}

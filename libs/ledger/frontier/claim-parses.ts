@@ -1,0 +1,85 @@
+import { randomUUID } from "node:crypto";
+import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
+import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
+import type { Session } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import type { StoredBody } from "../responses/bodies.ts";
+import type { Run } from "../runs/runs.ts";
+import { type Claim, LEASE_MS } from "./leases.ts";
+
+export interface ParseClaim extends Claim {
+  /** The request's own key, or for a second look at a list, that of the first. */
+  page: string;
+  /** The same for every request that ends at this page with this handler and data. */
+  pageKey: string;
+  kind: RequestKind;
+  url: string;
+  /** A RequestDetails, as JSON. */
+  details: string;
+  isStart: boolean;
+  probe: Probe | null;
+  priority: number;
+  suspect: boolean;
+  strikes: number;
+  /** Null for the run's discovery. */
+  response: StoredResponse | null;
+  body: StoredBody | null;
+}
+
+/** A claim with its response and body side by side, which costs Postgres far less than JSON. */
+type ClaimRow = Omit<ParseClaim, "response" | "body"> &
+  Omit<StoredResponse, "url" | "fetchedAt"> &
+  Omit<StoredBody, "sha256" | "size"> & {
+    place: number;
+    landedUrl: string | null;
+    fetchedAt: Date;
+    size: number | null;
+  };
+
+function toClaim(row: ClaimRow): ParseClaim {
+  const { id, lease, page, pageKey, kind, url, details, isStart, probe, priority, suspect, strikes } = row;
+  const { landedUrl, status, headers, engine, fetchedAt, sha256, attachments, size, segment, offset, length } = row;
+  const response =
+    landedUrl === null
+      ? null
+      : { url: landedUrl, status, headers, engine, fetchedAt: fetchedAt.toISOString(), sha256, attachments };
+  const body = sha256 === null || size === null ? null : { sha256, size, segment, offset, length };
+  return { id, lease, page, pageKey, kind, url, details, isStart, probe, priority, suspect, strikes, response, body };
+}
+
+/**
+ * Claims the run's oldest fetched pages, which lie together in the store, up to a count and a size. A suspect, or the
+ * run's discovery, comes alone. The claim waits for the disk: one that died with PGlite would leave no suspect.
+ */
+export async function claimParses(session: Session, run: Run, limit: number, maxBytes: number): Promise<ParseClaim[]> {
+  const rows = await session.rows(sql<ClaimRow>`
+    with sized as (
+      select id, stored.*, row_number() over queue as place, bool_or(alone) over queue as past_suspect, sum(size) over queue as bytes
+      from (
+        -- A limit that the planner cannot see lets it keep one plan for all batch sizes.
+        select id, fetched_at, response_key, response_run, suspect or kind = 'discover' as alone from requests
+        where run = ${run.id} and state = 'fetched' and exists (select from runs where id = ${run.id} and ${RUN_IS_ACTIVE})
+        order by fetched_at, id limit (select ${limit}::integer) for update skip locked
+      ) as oldest left join lateral (
+        select url as landed_url, status, headers, engine, fetched_at, sha256, attachments, size, bodies.segment, "offset", length
+        from responses left join bodies using (sha256) where (key, run) = (response_key, response_run) offset 0
+      ) as stored on true
+      window queue as (order by oldest.fetched_at, oldest.id rows unbounded preceding)
+    )
+    update requests r set state = 'parsing', lease = ${randomUUID()}, due_at = ${inMs(LEASE_MS)}
+    from sized where r.id = sized.id and (place = 1 or not past_suspect and coalesce(bytes, 0) <= ${maxBytes})
+    returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, probe, priority, suspect, strikes, place,
+      case probe when 'again' then (select key from requests where id = r.parent) else key end as page,
+      landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`);
+  return rows.sort((a, b) => a.place - b.place).map(toClaim);
+}
+
+/** Written before a suspect is parsed, since the process may not live to say that it tried. */
+export async function addStrike(session: Session, { id, lease }: Claim): Promise<void> {
+  await session.rows(sql`update requests set strikes = strikes + 1 where id = ${id} and lease = ${lease}`);
+}
+
+/** The process has outlived a suspect's handler, so whatever killed it before was not this page. */
+export async function clearStrikes(session: Session, { id, lease }: Claim): Promise<void> {
+  await session.rows(sql`update requests set strikes = 0 where id = ${id} and lease = ${lease}`);
+}

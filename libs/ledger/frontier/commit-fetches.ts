@@ -1,0 +1,214 @@
+import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
+import type { StoredResponse } from "../../model/request.ts";
+import { type Ending, type Hop, hashesOf, isCounted } from "../../model/request.ts";
+import { storableText } from "../../util/json.ts";
+import { given, givenKeys, inMs, isFor } from "../db/fragments.ts";
+import type { Ledger, Session, Transaction } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { type HealthyAnswer, recordAnswers } from "../domains/domains.ts";
+import { recordSiteNews, type SiteNews } from "../domains/robots.ts";
+import { addAnchors, addQueued, type Queued, registerSites } from "../domains/sites.ts";
+import { holdBodies, type StoredBody } from "../responses/bodies.ts";
+import { distrustResponses } from "../responses/invalidate.ts";
+import { type LockedRun, lockRuns, saveRuns } from "../runs/run-lock.ts";
+import type { FetchClaim, SelectedBy } from "./claim-fetches.ts";
+
+export interface HopStep {
+  state: "queued";
+  hop: Hop;
+  responseKey: string;
+  landedKey: string;
+  /** A start URL has moved for good, and takes the default scope with it. */
+  movesScope: boolean;
+}
+
+/** Where a request goes from the fetcher's hands. */
+export type NextStep =
+  | { state: "fetched" | "queued" | "done" }
+  | { state: "queued"; browser: true }
+  | HopStep
+  | { state: "waiting"; waitMs: number; attempts: number; cause: string; reason: string }
+  | Ending;
+
+export interface FetchOutcome {
+  claim: FetchClaim;
+  next: NextStep;
+  /** A response to keep for this run. */
+  response?: StoredResponse & { selectedBy?: SelectedBy | null };
+  /** The run whose response the request uses, where that is kept already. */
+  responseRun?: number;
+  site?: SiteNews;
+  healthy?: HealthyAnswer | undefined;
+  counts?: Counts;
+  /** Its turn will not look again, so the commit wakes the domain for any request that waited on this one. */
+  endsTurn?: boolean;
+}
+
+type Moved = FetchOutcome & { leavesWork: boolean };
+
+export interface StoredBatch {
+  /** The bodies that are put in the store for these outcomes. */
+  bodies: ReadonlyMap<string, StoredBody>;
+  segment: string | null;
+  /** Resolves once the store has the segment. The commit waits for it. */
+  put: Promise<void>;
+}
+
+export interface FetchCommit {
+  queued: Map<number, Queued>;
+  /** Runs with pages to parse, or with nothing left to do but be judged. */
+  toParse: number[];
+}
+
+/** A body may have been pruned since the fetcher found it known. Its request is then fetched again. */
+async function requeueLostBodies(
+  session: Session,
+  outcomes: FetchOutcome[],
+  { bodies }: StoredBatch,
+): Promise<FetchOutcome[]> {
+  const reused = ({ response }: FetchOutcome): string[] =>
+    response ? hashesOf(response).filter((sha256) => !bodies.has(sha256)) : [];
+  const held = await holdBodies(session, outcomes.flatMap(reused));
+  return outcomes.map((outcome) =>
+    reused(outcome).every((sha256) => held.has(sha256)) ? outcome : { claim: outcome.claim, next: { state: "queued" } },
+  );
+}
+
+/** A link found since the claim may accept the type that a request is being skipped for. */
+async function requeueWidened(session: Session, outcomes: FetchOutcome[]): Promise<FetchOutcome[]> {
+  const refused = outcomes.filter(({ next }) => "cause" in next && next.cause === "type");
+  if (refused.length === 0) return outcomes;
+  const rows = await session.rows(sql<{ id: number; details: string }>`
+    select id, details from requests where id = any(${refused.map(({ claim }) => claim.id)})`);
+  const latest = new Map(rows.map(({ id, details }) => [id, details]));
+  return outcomes.map(({ claim, ...rest }) =>
+    (latest.get(claim.id) ?? claim.details) === claim.details
+      ? { claim, ...rest }
+      : { claim, next: { state: "queued" } },
+  );
+}
+
+async function moveRequests(session: Session, outcomes: FetchOutcome[]): Promise<Moved[]> {
+  const rows = outcomes.map(({ claim, next, response, responseRun, endsTurn }) => ({
+    id: claim.id,
+    lease: claim.lease,
+    leftOrigin: endsTurn ? claim.origin : undefined,
+    responseRun: "hop" in next ? null : response ? claim.run : responseRun,
+    ...next,
+    ...("hop" in next && { hop: JSON.stringify(next.hop), origin: new URL(next.hop.url).origin }),
+    ...("reason" in next && { reason: storableText(next.reason) }),
+  }));
+  const columns = `id bigint, lease uuid, state text, "waitMs" float8, attempts integer, cause text, reason text, hop text,
+    origin text, "responseKey" uuid, "landedKey" uuid, "responseRun" integer, browser boolean, "leftOrigin" text`;
+  const moved = await session.rows(sql<{ id: number; leavesWork: boolean }>`
+    update requests r set state = given.state, lease = null, due_at = ${inMs(sql`"waitMs"`)}, fetched_at = now(),
+      attempts = coalesce(given.attempts, r.attempts), cause = given.cause, reason = given.reason,
+      stage = case when given.cause is not null then 'fetch' end, response_run = "responseRun",
+      browser = coalesce(given.browser, r.browser), hop = coalesce(given.hop, r.hop), origin = coalesce(given.origin, r.origin),
+      response_key = coalesce("responseKey", r.response_key), landed_key = coalesce("landedKey", r.landed_key)
+    from ${givenKeys(rows, columns)}
+    where r.id = given.id and r.lease = given.lease
+    returning r.id, "leftOrigin" is not null and (
+      select true from requests where (run, origin) = (r.run, "leftOrigin") and state = 'queued' and ${isFor("fetch")}
+      order by priority desc, id limit 1) is not null as leaves_work`);
+  const byId = new Map(moved.map(({ id, leavesWork }) => [id, leavesWork]));
+  return outcomes.flatMap((outcome) => {
+    const leavesWork = byId.get(outcome.claim.id);
+    return leavesWork === undefined ? [] : { leavesWork, ...outcome };
+  });
+}
+
+function keepResponses(transaction: Transaction, outcomes: FetchOutcome[], { bodies, segment }: StoredBatch): void {
+  const responses = outcomes.flatMap(({ claim, response }) =>
+    response ? [{ key: claim.responseKey, run: claim.run, segment, ...response }] : [],
+  );
+  if (responses.length === 0) return;
+  const added = [...new Set(responses.flatMap(hashesOf).flatMap((sha256) => bodies.get(sha256) ?? []))];
+  const segments = new Set([segment ?? [], added.map((body) => body.segment)].flat());
+  const columns = `key uuid, run integer, url text, status integer, headers json, engine text, "fetchedAt" timestamptz,
+    sha256 text, segment text, attachments json, "selectedBy" json`;
+  transaction.send(sql`
+    with segment as (
+      insert into segments (name) select unnest(${[...segments]}::text[]) on conflict (name) do update set marked_at = null
+    ), body as (
+      insert into bodies (sha256, size, segment, "offset", length)
+      select decode(sha256, 'hex'), size, segment, "offset", length
+      from ${given(added, `sha256 text, size bigint, segment text, "offset" bigint, length bigint`)}
+      order by sha256 on conflict (sha256) do update
+      set segment = excluded.segment, "offset" = excluded."offset", length = excluded.length, lost = false where bodies.lost
+    )
+    insert into responses (key, run, url, status, headers, engine, fetched_at, sha256, segment, attachments, selected_by)
+    select key, run, url, status, headers, engine, "fetchedAt", decode(sha256, 'hex'), segment, attachments, "selectedBy"
+    from ${given(responses, columns)}
+    on conflict (key, run) do update set url = excluded.url, status = excluded.status, headers = excluded.headers,
+      engine = excluded.engine, fetched_at = excluded.fetched_at, sha256 = excluded.sha256, segment = excluded.segment,
+      attachments = excluded.attachments, selected_by = excluded.selected_by, reusable = true`);
+}
+
+function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]): Queued {
+  const queued: Queued = new Map();
+  const origins = new Map<string, number>();
+  const moves: string[] = [];
+  const news = new Map<string, SiteNews>();
+  for (const { claim, next, site, counts, healthy, leavesWork } of outcomes) {
+    if (healthy && !claim.site.wasAlive)
+      news.set(`answered ${claim.origin}`, { news: "answered", origin: claim.origin });
+    if (counts) addCounts(run.counts, counts);
+    if (next.state === "fetched") run.unparsed += 1;
+    if ((next.state === "skipped" || next.state === "failed") && isCounted(claim.kind))
+      addCount(run.counts, endingName(next));
+    if ("hop" in next) {
+      const { origin } = new URL(next.hop.url);
+      origins.set(origin, (origins.get(origin) ?? 0) + 1);
+      if (next.movesScope) moves.push(origin);
+    }
+    if (leavesWork || (next.state === "queued" && !("hop" in next || "browser" in next)))
+      queued.set(claim.site.domain, 1);
+    if (site) {
+      news.set(`${site.news} ${site.origin}`, site);
+      // A site that opens has an unknown backlog, so all of its lanes are woken.
+      origins.set(site.origin, site.news === "robots-read" ? Number.POSITIVE_INFINITY : 1);
+    }
+  }
+  addQueued(queued, registerSites(transaction, run.id, origins));
+  if (moves.length > 0) addAnchors(transaction, run.id, moves, true);
+  for (const site of news.values()) recordSiteNews(transaction, run.id, site);
+  return queued;
+}
+
+/** Writes a fetcher's batch, of any runs and domains, at once. Outcomes whose lease was lost are dropped. */
+export function commitFetches(
+  ledger: Ledger,
+  all: FetchOutcome[],
+  batch: StoredBatch,
+  wakeNext: (commit: FetchCommit) => void,
+): Promise<FetchCommit> {
+  return ledger.transaction(async (transaction) => {
+    const [runs, outcomes] = await Promise.all([
+      lockRuns(transaction, [...new Set(all.map(({ claim }) => claim.run))]),
+      requeueLostBodies(transaction, all, batch)
+        .then((checked) => requeueWidened(transaction, checked))
+        .then((checked) => moveRequests(transaction, checked)),
+    ]);
+    keepResponses(transaction, outcomes, batch);
+    distrustResponses(
+      transaction,
+      outcomes.filter(
+        ({ claim, next, response }) => next.state === "failed" && !claim.site.offline && (claim.hop || response),
+      ),
+    );
+    const commit: FetchCommit = { queued: new Map(), toParse: [] };
+    for (const run of runs) {
+      const own = outcomes.filter(({ claim }) => claim.run === run.id);
+      commit.queued.set(run.id, settleRun(transaction, run, own));
+      if (run.unparsed > 0 || requestCounts(run.counts).open === 0) commit.toParse.push(run.id);
+    }
+    const answers = new Map<string, HealthyAnswer>();
+    for (const { claim, healthy } of outcomes)
+      if (healthy) answers.set(claim.site.domain, { ...answers.get(claim.site.domain), ...healthy });
+    recordAnswers(transaction, answers);
+    saveRuns(transaction, runs);
+    await batch.put;
+    return commit;
+  }, wakeNext);
+}

@@ -1,0 +1,219 @@
+import { addCount, addCounts, type Counts, endingName, requestCounts, totalOf } from "../../model/counts.ts";
+import { type Ending, isCounted, isListing, skipped } from "../../model/request.ts";
+import type { Link, PageResult } from "../../model/results.ts";
+import { storableText } from "../../util/json.ts";
+import { anyOf, given, givenKeys } from "../db/fragments.ts";
+import type { Ledger, Session, Transaction } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { addAnchors, anchorsAt, type Queued } from "../domains/sites.ts";
+import { writeRecords } from "../records/write-records.ts";
+import { distrustResponses } from "../responses/invalidate.ts";
+import { type LockedRun, lockRuns, saveRuns, withRun } from "../runs/run-lock.ts";
+import type { Run } from "../runs/runs.ts";
+import { type Added, addRequests, type PlacedRequest } from "./add-requests.ts";
+import type { ParseClaim } from "./claim-parses.ts";
+import type { Claim } from "./leases.ts";
+
+const MAX_COUNTERS = 1000;
+
+export interface ParsedPage {
+  claim: ParseClaim;
+  result: PageResult;
+}
+
+export interface ParseCommit extends Added {
+  /** The requests that the run now certainly has. */
+  known: PlacedRequest[];
+  /** The linked hosts that are in the default scope. */
+  hosts: Set<string>;
+  hasUnparsed: boolean;
+  looksEnded: boolean;
+}
+
+interface ScopedPage extends ParsedPage {
+  links: Link[];
+  offsite: string[];
+  tally: Counts;
+}
+
+/** The pages that another request has already been through, by redirects that led to the same place. */
+async function repeatedPages(session: Session, run: LockedRun, pages: ParsedPage[]): Promise<Set<ParsedPage>> {
+  if (!run.counts["network.redirects"]) return new Set();
+  const keys = pages.map(({ claim }) => claim.pageKey);
+  const done = await session.rows(sql<{ key: string }>`
+    select wanted as key from unnest(${keys}::uuid[]) as wanted
+    where (select true from requests where run = ${run.id} and key = wanted and landed_key is null and tally is not null)
+       or (select true from requests where run = ${run.id} and landed_key = wanted and tally is not null limit 1)`);
+  const seen = new Set(done.map(({ key }) => key));
+  return new Set(pages.filter(({ claim }) => seen.has(claim.pageKey) || !seen.add(claim.pageKey)));
+}
+
+function applyScope(page: ParsedPage, hosts: ReadonlySet<string>): ScopedPage {
+  const tally = Object.assign({}, page.result.counts);
+  const offsite = new Set<string>();
+  const links = page.result.links.filter(({ host }) => {
+    if (host === undefined || hosts.has(host)) return true;
+    offsite.add(host);
+    addCount(tally, "scope.domain");
+    return false;
+  });
+  addCount(tally, "rejected", page.result.rejections.length);
+  return { links, offsite: [...offsite], tally, ...page };
+}
+
+/** Keeps counters that are named after crawled text from growing the run's row without end. */
+function boundCounters(run: LockedRun, tally: Counts): void {
+  for (const [name, amount] of Object.entries(tally)) {
+    const group = /^(counter|dropped|stripped)\./.exec(name)?.[1];
+    if (!group || name in run.counts || Object.keys(run.counts).length < MAX_COUNTERS) continue;
+    delete tally[name];
+    addCount(tally, `${group}.other`, amount);
+  }
+}
+
+/** The depths of the claims that are still held. A shorter path may have been found since they were made. */
+async function holdClaims(session: Session, claims: Claim[]): Promise<Map<number, number>> {
+  const rows = await session.rows(sql<Claim & { depth: number }>`
+    select id, lease, depth from requests where id = ${anyOf(
+      claims.map(({ id }) => id),
+      "bigint",
+    )} order by id for update`);
+  const leases = new Map(claims.map(({ id, lease }) => [id, lease]));
+  return new Map(rows.filter(({ id, lease }) => leases.get(id) === lease).map(({ id, depth }) => [id, depth]));
+}
+
+function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[], repeated: Set<number>): void {
+  // With one start URL, any move of it is known before the first link.
+  const scopeMayGrow = (run.counts.starts ?? 0) > 1;
+  const rejections: object[] = [];
+  const rows = pages.map(({ claim, result: { ending, rejections: rejected, traits }, offsite, tally }) => {
+    const counted = !repeated.has(claim.id);
+    if (counted) {
+      boundCounters(run, tally);
+      addCounts(run.counts, tally);
+      for (const [position, rejection] of rejected.entries())
+        rejections.push({ ...rejection, request: claim.id, position });
+    }
+    if (isCounted(claim.kind)) addCount(run.counts, ending ? endingName(ending) : "done");
+    run.unparsed -= 1;
+    return {
+      id: claim.id,
+      ...(ending ? { ...ending, reason: storableText(ending.reason) } : { state: "done" }),
+      tally: counted ? tally : null,
+      traits,
+      offsite: scopeMayGrow && offsite.length > 0 ? offsite : null,
+    };
+  });
+  transaction.send(sql`
+    update requests r set state = given.state, stage = given.stage, cause = given.cause, reason = given.reason,
+      tally = given.tally, traits = given.traits, offsite = given.offsite, lease = null, due_at = null
+    from ${givenKeys(rows, "id bigint, state text, stage text, cause text, reason text, tally json, traits json, offsite text[]")}
+    where r.id = given.id`);
+  if (rejections.length === 0) return;
+  transaction.send(sql`
+    insert into rejections (run, request, position, kind, reason, data)
+    select ${run.id}, request, position, kind, reason, data::json
+    from ${given(rejections, "request bigint, position integer, kind text, reason text, data text")}`);
+}
+
+/** A calendar can lead on for ever. Links are followed only so far past the deepest page that gave a new record. */
+function cutChain({ settings }: Run, { counts }: LockedRun, depth: number): Ending | undefined {
+  const limit = settings.limits.maxEmptyChain;
+  if (!(depth > (counts.deepestRecord ?? 0) + limit)) return undefined;
+  return skipped("chain", `the ${limit} pages that lead to it gave no new record (limits.maxEmptyChain)`);
+}
+
+/** A page that is skipped after it was read was not itself, and no ETag may bring it back. */
+function isFaultOfResponse({ ending, traits }: PageResult): boolean {
+  return ending?.stage === "fetch" && (ending.state === "failed" || traits !== undefined);
+}
+
+/** Rolls back a commit that has written the records of pages which were no longer its own. */
+class LeasesLost extends Error {
+  constructor(readonly held: ParsedPage[]) {
+    super();
+  }
+}
+
+async function writePages(transaction: Transaction, run: Run, all: ParsedPage[]): Promise<ParseCommit> {
+  const claims = all.map(({ claim }) => claim);
+  const linked = new Set(all.flatMap(({ result }) => result.links.flatMap(({ host }) => host ?? [])));
+  const locking = Promise.all([
+    lockRuns(transaction, [run.id]),
+    holdClaims(transaction, claims),
+    linked.size > 0 ? anchorsAt(transaction, run.id, [...linked]) : [],
+  ]);
+  // Postgres writes the records while this thread reads those answers, and works out the rest.
+  const recording = writeRecords(transaction, run, all);
+  recording.catch(() => {});
+  const [[locked], depths, anchors] = await locking;
+  if (!locked) throw new LeasesLost([]);
+  if (depths.size < all.length) throw new LeasesLost(all.filter(({ claim }) => depths.has(claim.id)));
+
+  const hosts = new Set(anchors.map(({ host }) => host));
+  const repeated = new Set(Array.from(await repeatedPages(transaction, locked, all), ({ claim }) => claim.id));
+  const pages = all.map((page) => applyScope(page, hosts));
+  const known = pages.flatMap(({ claim, links }) => {
+    // What a sitemap or feed lists is as near the start as the list itself.
+    const depth = (depths.get(claim.id) ?? 0) + (isListing(claim.kind) ? 0 : 1);
+    const ending = cutChain(run, locked, depth);
+    return links.map((link) => ({
+      request: ending && !link.ending ? { ending, ...link } : link,
+      parent: claim.id,
+      depth,
+    }));
+  });
+  // Likewise, it ends the pages while this thread counts the new requests.
+  const adding = addRequests(transaction, run, locked, known);
+  adding.catch(() => {});
+  endPages(transaction, locked, pages, repeated);
+  distrustResponses(
+    transaction,
+    pages.filter(({ result }) => isFaultOfResponse(result)),
+  );
+  const added = await adding;
+  const recorded = await recording;
+  addCounts(locked.counts, recorded);
+  if (totalOf(recorded, "kind") > 0) {
+    const giving = pages
+      .filter(({ result }) => result.records.length > 0)
+      .map(({ claim }) => depths.get(claim.id) ?? 0);
+    locked.counts.deepestRecord = Math.max(locked.counts.deepestRecord ?? 0, ...giving);
+  }
+  if (pages.some(({ claim }) => claim.kind === "discover"))
+    transaction.send(sql`update runs set discovered = true where id = ${run.id}`);
+  saveRuns(transaction, [locked]);
+  return {
+    known,
+    hosts,
+    hasUnparsed: locked.unparsed > 0,
+    looksEnded: requestCounts(locked.counts).open === 0,
+    ...added,
+  };
+}
+
+/** Commits each page's records, links and "done" together. Pages whose lease was lost are dropped: null if all are. */
+export function commitParses(
+  ledger: Ledger,
+  run: Run,
+  pages: ParsedPage[],
+  wakeNext: (commit: ParseCommit) => void,
+): Promise<ParseCommit | null> {
+  return ledger
+    .transaction((transaction) => writePages(transaction, run, pages), wakeNext)
+    .catch((error) => {
+      if (!(error instanceof LeasesLost)) throw error;
+      return error.held.length > 0 ? commitParses(ledger, run, error.held, wakeNext) : null;
+    });
+}
+
+/** Adds one chunk of start requests. Gives null where the discovery's lease was lost. */
+export function commitStarts(ledger: Ledger, run: Run, claim: Claim, starts: Link[]): Promise<Queued | null> {
+  return withRun(ledger, run.id, async (transaction, locked) => {
+    if ((await holdClaims(transaction, [claim])).size === 0) return null;
+    const origins = starts.filter(({ ending }) => !ending).map(({ url }) => new URL(url).origin);
+    addAnchors(transaction, run.id, origins, false);
+    const placed = starts.map((request) => ({ request, parent: null, depth: 0 }));
+    return (await addRequests(transaction, run, locked, placed)).queued;
+  });
+}

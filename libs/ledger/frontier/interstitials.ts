@@ -1,0 +1,71 @@
+/** Pages that stand in the way of many others, such as a login form, and are known only once a run has met them all. */
+
+import { addCount } from "../../model/counts.ts";
+import { type Ending, skipped } from "../../model/request.ts";
+import { endingAt, type LoginWall } from "../../policy/release/login-walls.ts";
+import type { Transaction } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { collectionOf, firstResponseKey } from "../records/known-pages.ts";
+import { distrustResponses } from "../responses/invalidate.ts";
+import type { LockedRun } from "../runs/run-lock.ts";
+import type { Run } from "../runs/runs.ts";
+import { endRequests, reopenRequests } from "./request-states.ts";
+
+/** But for those of a page that a link led to in its own right, as a home page with a login form in its margin is. */
+async function dropRecords(transaction: Transaction, run: LockedRun, ids: number[]): Promise<void> {
+  const kinds = await transaction.rows(sql<{ kind: string; count: number }>`
+    with dropped as (
+      delete from sightings where run = ${run.id} and (request_key in (
+        select coalesce(landed_key, key) from requests r where id = any(${ids})
+          and (select true from requests where (run, key) = (r.run, r.landed_key) and landed_key is null) is null)) is true
+      returning kind
+    )
+    select kind, count(*) from dropped group by kind`);
+  for (const { kind, count } of kinds) addCount(run.counts, `kind.${kind}`, -count);
+}
+
+/** Ends parsed requests anew, without what their handlers made of them. */
+async function takeBack(transaction: Transaction, run: LockedRun, ids: number[], ending: Ending): Promise<void> {
+  await dropRecords(transaction, run, ids);
+  await reopenRequests(transaction, run, sql`id = any(${ids})`, "fetched");
+  await endRequests(transaction, run, sql`id = any(${ids})`, ending);
+  distrustResponses(
+    transaction,
+    ids.map((id) => ({ claim: { id } })),
+  );
+}
+
+export async function endLoginWalls(transaction: Transaction, run: Run, locked: LockedRun): Promise<void> {
+  if (!locked.counts.loginForms) return;
+  const walls = await transaction.rows(sql<LoginWall & { ids: number[]; endings: string[] }>`
+    select traits ->> 'login' as form, count(*) as requests, json_agg(id) as ids,
+      array_agg(distinct concat(state, '.', cause)) as endings,
+      count((select lost_since from known_pages
+             where (collection, response_key, key) = (${collectionOf(run)}, ${firstResponseKey("r")}, r.key))) as accepted
+    from requests r where run = ${run.id} and probe is null and traits ->> 'login' is not null group by 1`);
+  for (const { ids, endings, ...wall } of walls) {
+    const ending = endingAt(wall, locked.counts.discovered ?? 0);
+    if (!ending || endings.join() === `${ending.state}.${ending.cause}`) continue;
+    await takeBack(transaction, locked, ids, ending);
+  }
+}
+
+/** A new page has no past to show that its redirect goes astray, but known pages that went the same way do. */
+export async function endDetours(transaction: Transaction, run: Run, locked: LockedRun): Promise<void> {
+  if (!locked.counts["skipped.redirect"]) return;
+  const detours = await transaction.rows(sql<{ place: string; ids: number[] }>`
+    select place, json_agg(id) filter (where is_new) as ids from (
+      select id, cause, split_part(hop::json ->> 'url', '?', 1) as place, state = 'done' and traits ->> 'records' <> '0' and (
+        select true from known_pages where (collection, response_key) = (${collectionOf(run)}, ${firstResponseKey("r")})
+          and traits is not null limit 1) is null as is_new
+      from requests r where run = ${run.id} and probe is null and hop is not null and traits is not null
+    ) as redirected
+    group by place having bool_or(cause = 'redirect') and bool_or(is_new)`);
+  for (const { place, ids } of detours)
+    await takeBack(
+      transaction,
+      locked,
+      ids,
+      skipped("redirect", `it redirects to ${place}, as pages do that have gone astray`),
+    );
+}

@@ -1,0 +1,37 @@
+/** `maxPages` is spent as requests are about to be sent, so that it goes to those of the highest priority. */
+
+import { addCount } from "../../model/counts.ts";
+import { type Ending, skipped } from "../../model/request.ts";
+import type { Ledger } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { type LockedRun, withRun } from "../runs/run-lock.ts";
+import { endRequests, IS_COUNTED } from "./request-states.ts";
+
+interface Budget {
+  maxPages?: number | undefined;
+}
+
+export function pagesLeft(run: LockedRun, { maxPages = Number.POSITIVE_INFINITY }: Budget): number {
+  return Math.max(0, maxPages - (run.counts.budgeted ?? 0));
+}
+
+export function pastMaxPages({ maxPages }: Budget): Ending {
+  return skipped("maxPages", `the run had reached limits.maxPages of ${maxPages}`);
+}
+
+/** Gives places to as many of `ids`, in order, as there is room for. Taking the last one skips all that still wait. */
+export async function budgetPages(ledger: Ledger, runId: number, budget: Budget, ids: number[]): Promise<number[]> {
+  const granted = await withRun(ledger, runId, async (transaction, run) => {
+    const left = pagesLeft(run, budget);
+    if (left === 0) return [];
+    const marked = await transaction.rows(sql`
+      update requests set budgeted = true where id = any(${ids.slice(0, left)}) and not budgeted returning id`);
+    addCount(run.counts, "budgeted", marked.length);
+    if (pagesLeft(run, budget) === 0) {
+      const waiting = sql`state in ('queued', 'waiting') and not budgeted and ${IS_COUNTED}`;
+      await endRequests(transaction, run, waiting, pastMaxPages(budget));
+    }
+    return ids.slice(0, left);
+  });
+  return granted ?? [];
+}

@@ -1,0 +1,27 @@
+/** A reparse takes most pages straight from their link to a parser, since a fetcher would only pass them on. */
+
+import { isOffline } from "../db/fragments.ts";
+import type { Session } from "../db/ledger.ts";
+import { type Query, sql } from "../db/sql.ts";
+import type { Run } from "../runs/runs.ts";
+
+/** Whether any of these runs gave a URL one response before and after a POST, as those of format 1 did. */
+export async function hasUnmarkedRun(session: Session, runs: number[]): Promise<boolean> {
+  if (runs.length === 0) return false;
+  return (await session.rows(sql`select id from runs where id = any(${runs}) and not reads_anew limit 1`)).length > 0;
+}
+
+/**
+ * Of a new request's `given` row: the run that has its response, where that is a page of text which a replay uses as it
+ * is. Null leaves it to a fetcher. So it is for start requests, which wait for discovery's end, and under `maxPages`.
+ */
+export function replayedFrom({ id, mode, reuses, settings }: Run): Query {
+  if (mode === "crawl" || reuses.length === 0 || settings.limits.maxPages !== undefined) return sql`null::integer`;
+  // A retry makes a crawl of the run, which the caller's copy of it may not know.
+  return sql`(
+    select case when status = 200 and sha256 is not null and headers ->> 'content-type' like 'text/%' then run end
+    from responses where key = given."responseKey" and run = any(${[id, ...reuses]}::integer[])
+      and given.kind = 'page' and given.parent is not null and given.state is null
+      and (select ${isOffline("runs")} from runs where id = ${id})
+    order by run desc limit 1)`;
+}

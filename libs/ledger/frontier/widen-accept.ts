@@ -1,0 +1,29 @@
+import type { NewRequest, RequestDetails } from "../../model/request.ts";
+import { givenKeys } from "../db/fragments.ts";
+import type { Transaction } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import type { Queued } from "../domains/sites.ts";
+import type { LockedRun } from "../runs/run-lock.ts";
+import { reopenRequests } from "./request-states.ts";
+
+/** A request accepts what any link to it does. One that was skipped for its type is tried again. */
+export async function widenAccept(transaction: Transaction, run: LockedRun, links: NewRequest[]): Promise<Queued> {
+  const wanted = new Map<string, Set<string>>();
+  for (const { key, accept } of links) if (accept) wanted.set(key, new Set([...(wanted.get(key) ?? []), ...accept]));
+  if (wanted.size === 0) return new Map();
+  const known = await transaction.rows(sql<{ id: number; key: string; details: string }>`
+    select known.* from unnest(${[...wanted.keys()]}::uuid[]) as wanted
+    cross join lateral (select id, key, details from requests where run = ${run.id} and key = wanted offset 0) as known`);
+  const widened = known.flatMap(({ id, key, details: json }) => {
+    const details: RequestDetails = JSON.parse(json);
+    const accept = [...new Set([...(details.accept ?? []), ...(wanted.get(key) ?? [])])].sort();
+    return accept.length > new Set(details.accept).size
+      ? [{ id, details: JSON.stringify({ ...details, accept }) }]
+      : [];
+  });
+  if (widened.length === 0) return new Map();
+  transaction.send(sql`
+    update requests set details = given.details from ${givenKeys(widened, "id bigint, details text")}
+    where requests.id = given.id`);
+  return reopenRequests(transaction, run, sql`id = any(${widened.map(({ id }) => id)}) and cause = 'type'`, "queued");
+}

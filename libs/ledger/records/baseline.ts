@@ -1,0 +1,32 @@
+/** The earlier release that a run is measured against. */
+import type { Counts } from "../../model/counts.ts";
+import type { Session } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { whyNothingIsRemoved, whyPartial } from "../runs/coverage.ts";
+import type { Run } from "../runs/runs.ts";
+
+const RELEASES_SEARCHED = 1000;
+
+export interface Release {
+  run: number;
+  parserVersion: string;
+  counts: Counts;
+  forced: boolean;
+}
+
+/** One that was capped, or forced out with failures, saw too little. */
+function sawEverything({ settings }: Run, { counts, forced }: Release): boolean {
+  return (forced ? whyNothingIsRemoved(settings, counts) : whyPartial(settings, counts)) === null;
+}
+
+/** Of the run's source and params: the latest release, and the latest that saw everything, or failing that the same. */
+export async function yardsticks(
+  session: Session,
+  run: Run,
+): Promise<{ latest?: Release | undefined; fair?: Release | undefined }> {
+  const releases = await session.rows(sql<Release>`
+    select run, counts, forced, (select parser_version from runs where id = run) from releases where source = ${run.source} and params_key = ${run.paramsKey}
+    order by id desc limit ${RELEASES_SEARCHED}`);
+  const [latest] = releases;
+  return { latest, fair: releases.find((release) => sawEverything(run, release)) ?? latest };
+}

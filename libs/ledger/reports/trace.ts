@@ -1,0 +1,98 @@
+import { z } from "zod";
+import type { ExportedRecord } from "../../model/exported-record.ts";
+import type { Hop, RequestDetails } from "../../model/request.ts";
+import type { Session } from "../db/ledger.ts";
+import { type Query, sql } from "../db/sql.ts";
+import { AS_EXPORTED, runsOf } from "../records/read-records.ts";
+import { failureSchema, RESPONSE_OF_REQUEST } from "./failures.ts";
+
+const MOST_SHOWN = 100;
+
+export const tracedRequestSchema = z.object({
+  url: z.string(),
+  state: z.string().describe("done, skipped, failed, or open"),
+  cause: z.string().nullable(),
+  reason: z.string().nullable(),
+  handler: z.string(),
+  depth: z.number(),
+  probe: z
+    .enum(["direct", "again"])
+    .nullable()
+    .describe("No link led to it: Creel asked directly for a page of the last release, or again for a list"),
+  redirectedTo: z.string().nullable(),
+  response: failureSchema.shape.response,
+  foundOn: z.string().nullable().describe("The page that led to it; null for a start URL"),
+  path: z.array(z.string()).describe("The URLs from its start URL to itself"),
+  records: z.array(z.object({ kind: z.string(), id: z.string() })),
+});
+
+export type TracedRequest = z.output<typeof tracedRequestSchema>;
+
+type Row = Pick<
+  TracedRequest,
+  "url" | "state" | "cause" | "reason" | "depth" | "probe" | "response" | "path" | "records"
+> & {
+  details: string;
+  hop: string | null;
+};
+
+async function trace(session: Session, run: number, condition: Query): Promise<TracedRequest[]> {
+  const rows = await session.rows(sql<Row>`
+    select url, case when state in ('done', 'skipped', 'failed') then state else 'open' end as state, cause, reason, depth, probe,
+      details, hop, ${RESPONSE_OF_REQUEST} as response,
+      array(
+        with recursive ancestry as (
+          select requests.url, requests.parent, 0 as steps
+          union all
+          select up.url, up.parent, steps + 1 from ancestry
+          cross join lateral (select url, parent from requests where id = ancestry.parent offset 0) as up
+        ) select url from ancestry order by steps desc
+      ) as path,
+      (select coalesce(json_agg(found), '[]') from (
+        select kind, id from sightings
+        where run = ${run} and request_key = coalesce(landed_key, key) order by kind, id limit ${MOST_SHOWN}
+      ) as found) as records
+    from (select * from requests where run = ${run} and kind <> 'robots' and ${condition} order by id limit ${MOST_SHOWN}) as requests`);
+  return rows.map(({ details, hop, ...row }) => ({
+    ...row,
+    handler: (JSON.parse(details) as RequestDetails).handler,
+    redirectedTo: hop ? (JSON.parse(hop) as Hop).url : null,
+    foundOn: row.path.at(-2) ?? null,
+  }));
+}
+
+/** The requests that were made for a URL, or that a redirect took through it. */
+export function traceUrl(session: Session, run: number, url: string, responseKey: string): Promise<TracedRequest[]> {
+  return trace(
+    session,
+    run,
+    sql`(url = ${url} or response_key = ${responseKey}::uuid or strpos(hop, ${responseKey}::text) > 0)`,
+  );
+}
+
+/** The released records with an id, or where none is released the latest, each with the request that gave it. */
+export async function traceRecords(
+  session: Session,
+  source: string,
+  id: string,
+): Promise<{ record: ExportedRecord; requests: TracedRequest[] }[]> {
+  const rows = await session.rows(sql<ExportedRecord & { requestKey: string | null }>`
+    select ${AS_EXPORTED}, (select request_key from sightings where (run, record) = (r.run, r.record)) as request_key
+    from (
+      select distinct on (record) * from (
+        select 0 as rank, record, version, source, kind, id, run, url, status, engine, fetched_at, sha256 from released
+        union all
+        select 1, record, version, source, kind, id, run, url, status, engine, fetched_at, sha256 from records
+      ) as both_tables where source = ${source} and id = ${id} order by record, rank
+    ) as r join ${runsOf(source)} on runs.id = r.run`);
+  return Promise.all(
+    rows.map(async ({ requestKey, ...record }) => ({
+      record,
+      requests: await trace(
+        session,
+        Number(record.provenance.run),
+        sql`coalesce(landed_key, key) = ${requestKey}::uuid`,
+      ),
+    })),
+  );
+}

@@ -1,0 +1,70 @@
+/** Which stored responses may no longer answer a crawl, by an ETag, an age or reuse. A reparse reads them all the same. */
+
+import type { Session, Transaction } from "../db/ledger.ts";
+import { type Query, sql } from "../db/sql.ts";
+import type { Claim } from "../frontier/leases.ts";
+import type { Run } from "../runs/runs.ts";
+
+/** Of `requests`: its response, and the redirects that led to it. */
+const INVOLVED = sql`lateral (
+  select response_key as key union select json_array_elements_text(hop::json -> 'trail')::uuid
+) as involved`;
+
+/** The response that made a request fail, and the redirects that led to it, must not answer a retry. A preview changes nothing. */
+export function distrustResponses(transaction: Transaction, failures: readonly { claim: Pick<Claim, "id"> }[]): void {
+  if (failures.length === 0) return;
+  transaction.send(sql`
+    update responses set reusable = false from (
+      select runs.id || runs.reuses as lineage, involved.key
+      from requests join runs on runs.id = requests.run and runs.mode <> 'preview', ${INVOLVED}
+      where requests.id = any(${failures.map(({ claim }) => claim.id)})
+    ) as failed
+    where responses.key = failed.key and responses.run = any(failed.lineage)`);
+}
+
+/** Of `requests`: the pages of these runs whose handler threw, or that gave a rejected record. */
+export function isBadPage(runs: readonly number[]): Query {
+  return sql`id in (
+    select id from requests where run = any(${runs}) and state = 'failed' and stage = 'parse'
+    union select request from rejections where run = any(${runs}))`;
+}
+
+function isResponseTo(requests: Query): Query {
+  return sql`key in (select involved.key from requests, ${INVOLVED} where ${requests})`;
+}
+
+/** The site is asked for these requests afresh. Any run may hold a copy of the bad body, so the mark goes on all. */
+export async function distrustPages(session: Session, requests: Query): Promise<void> {
+  await session.rows(sql`update responses set reusable = false where reusable and ${isResponseTo(requests)}`);
+}
+
+/** Before a crawl takes over the responses of `base`. New code gets one try at a stored page that the old failed on. */
+export async function distrustBeforeReuse(session: Session, base: Run, parserVersion: string): Promise<void> {
+  const isBad = isBadPage([base.id]);
+  if (base.parserVersion === parserVersion) return distrustPages(session, isBad);
+  // A crawl of other params may have marked them since.
+  await session.rows(sql`
+    update responses set reusable = true
+    where not reusable and run = any(${[base.id, ...base.reuses]}) and ${isResponseTo(isBad)}`);
+  if (base.mode === "crawl") await distrustPages(session, sql`${isBad} and response_run <> ${base.id}`);
+}
+
+/** Before a new crawl: the bad pages of the source's ended runs, but for runs that a later one has parsed again. */
+export async function distrustPastFailures(session: Session, source: string): Promise<void> {
+  const runs = await session.rows(sql<{ id: number }>`
+    with ended as (
+      update runs set failures_distrusted = true
+      where source = ${source} and not failures_distrusted and ended_at is not null and mode <> 'preview' returning id
+    )
+    select id from ended where not exists (
+      select from runs where source = ${source} and id > ended.id and reuses[1] = ended.id and mode <> 'preview')`);
+  if (runs.length > 0) await distrustPages(session, isBadPage(runs.map(({ id }) => id)));
+}
+
+/** A check does not say which page was bad, so of a held run's pages only the responses up to the last release stay. */
+export async function distrustUnreleased(session: Session, held: Run): Promise<void> {
+  await session.rows(sql`
+    update responses set reusable = false
+    where reusable and ${isResponseTo(sql`requests.run = ${held.id}`)} and run > (
+      select coalesce(max(run), 0) from releases where source = ${held.source} and params_key = ${held.paramsKey})`);
+}

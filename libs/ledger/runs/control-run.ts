@@ -1,0 +1,81 @@
+/** What an operator can do to a run. */
+
+import { skipped } from "../../model/request.ts";
+import { ConflictError } from "../../util/errors.ts";
+import type { Starter } from "../db/idempotency.ts";
+import type { Session, Transaction } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { endRequests } from "../frontier/request-states.ts";
+import { makeDomainsDue } from "../frontier/sweep.ts";
+import { latestRelease } from "../records/read-records.ts";
+import { release } from "../records/release.ts";
+import { announce, closeRun } from "./end-run.ts";
+import { isOpen, type LockedRun, lockRun, lockSource } from "./run-lock.ts";
+import { getRun, listRuns, type Run } from "./runs.ts";
+
+function control(
+  starter: Starter,
+  id: number,
+  change: (transaction: Transaction, run: Run, locked: LockedRun) => Promise<void>,
+): Promise<Run> {
+  return starter.transaction(async (transaction) => {
+    await lockSource(transaction, (await getRun(transaction, id)).source);
+    await lockRun(transaction, id, async (locked) => change(transaction, await getRun(transaction, id), locked));
+    return getRun(transaction, id);
+  });
+}
+
+function requireOpen(run: Run, action: string): void {
+  if (!isOpen(run.state))
+    throw new ConflictError(`Run ${run.id} of ${run.source} cannot be ${action}: it is ${run.state}`);
+}
+
+/** Going back to an older run would put stale records over newer ones. */
+export async function requireLatest(session: Session, run: Run, action: string): Promise<void> {
+  const [latest] = await listRuns(session, { source: run.source, paramsKey: run.paramsKey }, 1);
+  if (latest?.id !== run.id)
+    throw new ConflictError(`Run ${run.id} cannot be ${action}: run ${latest?.id} has come after it, with newer data`);
+}
+
+export function pauseRun(starter: Starter, id: number): Promise<Run> {
+  return control(starter, id, async (transaction, run) => {
+    requireOpen(run, "paused");
+    await transaction.rows(sql`update runs set state = 'paused' where id = ${id}`);
+  });
+}
+
+export function resumeRun(starter: Starter, id: number): Promise<Run> {
+  return control(starter, id, async (transaction, run) => {
+    requireOpen(run, "resumed");
+    await transaction.rows(
+      sql`update runs set state = 'running', resumed_at = now() where id = ${id} and state = 'paused'`,
+    );
+    await makeDomainsDue(transaction, id);
+  });
+}
+
+export function cancelRun(starter: Starter, id: number): Promise<Run> {
+  return control(starter, id, async (transaction, run, locked) => {
+    requireOpen(run, "cancelled");
+    await endRequests(transaction, locked, sql`true`, skipped("cancelled", "the run was cancelled"));
+    await closeRun(transaction, locked, "cancelled", []);
+    await announce(transaction, locked, "run.ended");
+  });
+}
+
+/** Accepts an incomplete run, and records that this was a choice. */
+export function forceRelease(starter: Starter, id: number): Promise<Run> {
+  return control(starter, id, async (transaction, run, locked) => {
+    await requireLatest(transaction, run, "released");
+    // A retry may have added records since an earlier release of this run.
+    if (run.release && run.endedAt && new Date(run.release.at) >= run.endedAt) {
+      const current = await latestRelease(transaction, run.source);
+      if (current?.run === id) return;
+      throw new ConflictError(`Run ${id} was released already, and the release of run ${current?.run} came after it`);
+    }
+    if (run.state !== "incomplete")
+      throw new ConflictError(`Run ${id} is ${run.state}. Only a run that ended incomplete can be released`);
+    await release(transaction, run, locked.counts, true);
+    await announce(transaction, locked, "run.released");
+  });
+}

@@ -1,0 +1,9 @@
+import { lazyPackage } from "../util/lazy-package.ts";
+
+const tldts = lazyPackage<typeof import("tldts")>("tldts");
+
+/** Whose budget a host draws on: its registrable domain, private suffixes included. An IP address is its own. */
+export function domainOf(url: URL): string {
+  const host = url.hostname.replace(/\.$/, "");
+  return tldts().getDomain(host, { allowPrivateDomains: true, validateHostname: false }) ?? host;
+}

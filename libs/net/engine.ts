@@ -1,0 +1,109 @@
+import type { Readable } from "node:stream";
+import { CreelError } from "../util/errors.ts";
+
+export interface EngineRequest {
+  url: string;
+  method: string;
+  /** Names are in lower case. */
+  headers: Record<string, string>;
+  body?: string | Buffer;
+  /** Proxy URLs to choose from. With none, the request goes direct. */
+  proxies: readonly string[];
+  /** Lets this one request past the address guard. */
+  trusted: boolean;
+  /** For the whole exchange, body included. */
+  timeoutMs: number;
+  /** For how long the body may come at under 1 kB a second. Never less than the limit for a silence. */
+  dripMs?: number;
+  signal: AbortSignal;
+  /** Called once connected, just before the request is written. If it throws, nothing is sent and `fetch` rethrows. */
+  onSend(): void;
+  /** Decides, from the head alone, what becomes of the body. */
+  onHead(head: ResponseHead): BodyPlan;
+}
+
+export interface ResponseHead {
+  status: number;
+  /** Names are in lower case, and repeated headers are joined with ", ". `set-cookie` is not among them. */
+  headers: Record<string, string>;
+  setCookies: string[];
+}
+
+/** `maxBytes` counts bytes after content decoding. */
+export type BodyPlan =
+  | { keep: "nothing" }
+  /** Past the limit the request fails. */
+  | { keep: "whole"; maxBytes: number }
+  /** Past the limit the rest is dropped. */
+  | { keep: "start"; maxBytes: number }
+  /** As `whole`, but streamed to a temporary file. */
+  | { keep: "file"; maxBytes: number };
+
+/** A body too large for memory. Its file has no name, so that it vanishes with the process. */
+export interface SpooledBody {
+  size: number;
+  sha256: string;
+  /** Reads it from the start; may be called again. */
+  open(): Readable;
+  discard(): Promise<void>;
+}
+
+export interface EngineResponse extends ResponseHead {
+  /** After content decoding; null where the plan kept nothing. */
+  body: Buffer | SpooledBody | null;
+  /** Body bytes as they came over the wire. */
+  wireBytes: number;
+  /** From `onSend` to the head. */
+  latencyMs: number;
+}
+
+export type FaultKind =
+  /** The address guard refused the host. */
+  | "address"
+  /** The host's name does not exist. */
+  | "dns"
+  /** No connection could be made, or the resolver did not answer. */
+  | "connect"
+  | "certificate"
+  /** No proxy could be reached, or one refused our credentials. */
+  | "proxy"
+  | "timeout"
+  /** The connection broke, the body was cut short or would not decode, or the answer was not HTTP. */
+  | "broken"
+  | "too-large"
+  /** The browser could not finish the page. */
+  | "render"
+  /** The source's own code threw. */
+  | "middleware"
+  /** The request cannot be sent as it is written. */
+  | "invalid";
+
+/** Its message is fit for a user, names any limit that was passed, and holds no credentials. */
+export class FetchFault extends Error {
+  override name = "FetchFault";
+
+  constructor(
+    readonly kind: FaultKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A time-out that would come again: the body keeps coming, and does not end. */
+export class EndlessBody extends FetchFault {
+  constructor(message: string) {
+    super("timeout", message);
+  }
+}
+
+/** This process lacks a package or a source's code that the request needs. The message says how to get it. */
+export class LackError extends CreelError {}
+
+/** One exchange with a server. Redirects, retries, cookies and politeness are the caller's. */
+export interface Engine {
+  readonly name: string;
+  /** Rejects with a FetchFault, with the signal's reason, or with a ServiceError where our own disk failed. */
+  fetch(request: EngineRequest): Promise<EngineResponse>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,113 @@
+import type { Socket } from "node:net";
+import { messageOf } from "../../util/errors.ts";
+import { isAllowed, type Network } from "../address-guard.ts";
+import { FetchFault } from "../engine.ts";
+import { type HostCache, isLocalhost } from "./host-cache.ts";
+import type { Endpoint } from "./message.ts";
+import type { ProxyServer } from "./proxy-pool.ts";
+import { connectTcp, requestTunnel, type TlsClient } from "./sockets.ts";
+
+/** Only requests with the same route may share a connection. */
+export interface Route {
+  target: Endpoint;
+  trusted: boolean;
+  proxy: ProxyServer | undefined;
+}
+
+const SITE_PROTOCOLS = ["h2", "http/1.1"];
+const PROXY_PROTOCOLS = ["http/1.1"];
+
+/** Opens sockets. Every one passes the address guard here, and goes to the very address that passed. */
+export class Dialer {
+  constructor(
+    private readonly hosts: HostCache,
+    private readonly tls: TlsClient,
+    private readonly allowNetworks: readonly Network[],
+    private readonly timeoutMs: number,
+  ) {}
+
+  /** A socket on which the request can be written: to the site, through a tunnel, or to a proxy that forwards. */
+  async dial({ target, trusted, proxy }: Route, signal: AbortSignal): Promise<Socket> {
+    if (!proxy) return this.#connect(target, trusted, SITE_PROTOCOLS, signal);
+    const socket = await this.#reachProxy(proxy, target, trusted, signal);
+    return target.secure ? this.#tunnel(socket, proxy, target, signal) : socket;
+  }
+
+  /** A socket to the site with no TLS yet, for a client that brings its own. */
+  async dialBare({ target, trusted, proxy }: Route, signal: AbortSignal): Promise<Socket> {
+    const bare = { ...target, secure: false };
+    if (!proxy) return this.#connect(bare, trusted, [], signal);
+    return this.#tunnel(await this.#reachProxy(proxy, target, trusted, signal), proxy, bare, signal);
+  }
+
+  /** At least one, or a FetchFault. */
+  async allowedAddresses(peer: Endpoint, trusted: boolean): Promise<string[]> {
+    const addresses = await this.hosts.addressesOf(peer.hostname);
+    const allowed = trusted ? addresses : addresses.filter((address) => isAllowed(address, this.allowNetworks));
+    if (allowed.length === 0) throw refusal(peer, addresses);
+    return allowed;
+  }
+
+  async #reachProxy(proxy: ProxyServer, target: Endpoint, trusted: boolean, signal: AbortSignal): Promise<Socket> {
+    if (!trusted) await this.#guardBehindProxy(target);
+    return this.#connect(proxy.endpoint, true, PROXY_PROTOCOLS, signal).catch((error) => {
+      signal.throwIfAborted();
+      throw proxy.failed(`cannot be reached. ${messageOf(error)}`);
+    });
+  }
+
+  #connect(peer: Endpoint, trusted: boolean, protocols: string[], signal: AbortSignal): Promise<Socket> {
+    return this.#inTime(peer.host, signal, async (inTime) => {
+      const socket = await connectTcp(await this.allowedAddresses(peer, trusted), peer.port, inTime);
+      return peer.secure ? this.tls.secure(socket, peer, protocols, inTime) : socket;
+    });
+  }
+
+  /** The proxy picks the address, so all must pass. Those of localhost are one machine, and one is enough. */
+  async #guardBehindProxy(target: Endpoint): Promise<void> {
+    const addresses = await this.hosts.addressesOf(target.hostname).catch(() => []);
+    const refused = addresses.filter((address) => !isAllowed(address, this.allowNetworks));
+    if (isLocalhost(target.hostname) && refused.length < addresses.length) return;
+    if (refused.length > 0) throw refusal(target, refused);
+  }
+
+  /** Short of a 407, what goes wrong here may be the site's doing, so it does not count against the proxy. */
+  #tunnel(socket: Socket, proxy: ProxyServer, target: Endpoint, signal: AbortSignal): Promise<Socket> {
+    return this.#inTime(`${target.host} through the proxy ${proxy.endpoint.host}`, signal, async (inTime) => {
+      try {
+        const status = await requestTunnel(socket, target, proxy.headers, inTime);
+        if (status === 407) throw proxy.refusedCredentials();
+        if (status < 200 || status > 299) throw new Error(`it answered ${status}`);
+        return target.secure ? await this.tls.secure(socket, target, SITE_PROTOCOLS, inTime) : socket;
+      } catch (error) {
+        socket.destroy();
+        throw error;
+      }
+    });
+  }
+
+  /** Runs `connect` within the time limit, and turns its errors into faults. */
+  async #inTime(peer: string, signal: AbortSignal, connect: (inTime: AbortSignal) => Promise<Socket>): Promise<Socket> {
+    signal.throwIfAborted();
+    const limit = new AbortController();
+    const timer = setTimeout(() => limit.abort(), this.timeoutMs).unref();
+    signal.addEventListener("abort", () => limit.abort());
+    try {
+      return await connect(limit.signal);
+    } catch (error) {
+      if (error instanceof FetchFault) throw error;
+      const why = limit.signal.aborted ? `no answer within the limit of ${this.timeoutMs / 1000} s` : messageOf(error);
+      throw new FetchFault("connect", `Could not connect to ${peer}: ${why}`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+function refusal({ hostname }: Endpoint, [address]: string[]): FetchFault {
+  const subject = hostname === address ? address : `${hostname} is at ${address}, which`;
+  return new FetchFault(
+    "address",
+    `${subject} is not a public address. To allow it, add it or its range to CREEL_ALLOW_NETWORKS`,
+  );
+}

@@ -1,0 +1,51 @@
+import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
+import { addQueued, type Queued } from "../../ledger/domains/sites.ts";
+import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
+import { commitStarts } from "../../ledger/frontier/commit-parses.ts";
+import { failed } from "../../model/request.ts";
+import { emptyResult, type PageResult } from "../../model/results.ts";
+import type { Parts } from "../backends.ts";
+import { throughOutages } from "../outages.ts";
+import type { RunCode } from "../parse/run-handlers.ts";
+
+/** The run's discovery has no place among its requests, unless it fails: then it counts as one. */
+export function failedDiscovery(reason: string): PageResult {
+  const result = emptyResult({ ...failed("discovery", `start failed: ${reason}`), stage: "discover" });
+  return { ...result, counts: { discovered: 1, "failed.discovery": 1 } };
+}
+
+/**
+ * Runs the source's `start`, committing its requests in chunks. Nothing is fetched before it ends, since the start
+ * URLs make the default scope. Gives null where the lease was lost.
+ */
+export function discover(
+  parts: Parts,
+  { run, bundle, sandbox }: RunCode,
+  claim: ParseClaim,
+  signal: AbortSignal,
+): Promise<{ result: PageResult; queued: Queued } | null> {
+  return sandbox.use(async (thread) => {
+    await thread.select(bundle);
+    const limits = { seconds: run.settings.limits.handlerSeconds };
+    const queued: Queued = new Map();
+    let isOnTrial = claim.suspect;
+    if (isOnTrial) await addStrike(parts.ledger, claim);
+    try {
+      await thread.call("beginStarts", [run.params], limits);
+      for (;;) {
+        const { starts, counts, last } = await thread.call("nextStarts", [], limits);
+        // A long discovery meets many deaths that are not its fault, so its first chunk clears it.
+        if (isOnTrial) await clearStrikes(parts.ledger, claim);
+        isOnTrial = false;
+        const added = await throughOutages(parts.log, signal, () => commitStarts(parts.ledger, run, claim, starts));
+        if (!added) return null;
+        addQueued(queued, added);
+        parts.metrics.discovered.inc({ source: run.source }, starts.length);
+        if (last) return { result: { ...emptyResult(), counts }, queued };
+      }
+    } catch (error) {
+      if (sandbox.isClosed || !(error instanceof SourceThrew || error instanceof ThreadDied)) throw error;
+      return { result: failedDiscovery(error.message), queued };
+    }
+  });
+}

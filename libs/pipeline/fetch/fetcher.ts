@@ -1,0 +1,122 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import type { Consumer } from "../../backends/queue/queue.ts";
+import type { Buckets } from "../../backends/rate-limits/buckets.ts";
+import type { FetchQueue } from "../../ledger/db/fragments.ts";
+import { Condition } from "../../util/condition.ts";
+import type { Parts, Stage } from "../backends.ts";
+import { LeaseKeeper } from "../lease-keeper.ts";
+import { within } from "../outages.ts";
+import { Claimer } from "./claimer.ts";
+import { Turn, type TurnTools } from "./domain-job.ts";
+import type { Engines } from "./engines.ts";
+import { Flusher } from "./flusher.ts";
+import { HaltWatch } from "./halt-watch.ts";
+import { Gate } from "./rate-limiter.ts";
+import { RobotsCache } from "./robots-cache.ts";
+import { RunContext } from "./run-context.ts";
+import { Sender } from "./sender.ts";
+
+/** Most turns at polite rates are asleep, and cost a timer each. */
+const TURNS_PER_REQUEST_IN_FLIGHT = 16;
+const LAST_FLUSH_MS = 5000;
+
+const BROWSER_CHECK_MS = 5000;
+
+type SharedTools = Omit<TurnTools, "queue" | "claimer" | "sleep">;
+
+export interface FetcherOptions {
+  buckets: Buckets;
+  engines: Engines;
+  /** Whether it serves the plain queue. It serves the browser's where it has one. */
+  servesPlain: boolean;
+  /** The most requests in flight. */
+  concurrency: number;
+  trustsLiteralStarts: boolean;
+}
+
+/** The fetch stage. It takes a turn whenever fewer turns are awake than it may have requests in flight. */
+export class Fetcher implements Stage {
+  readonly #tools: SharedTools;
+  readonly #halts: HaltWatch;
+  readonly #consumers: Consumer[] = [];
+  readonly #stopping = new AbortController();
+  readonly #abandoning = new AbortController();
+
+  constructor(parts: Parts, { buckets, engines, servesPlain, concurrency, trustsLiteralStarts }: FetcherOptions) {
+    const { signal } = this.#abandoning;
+    setMaxListeners(0, this.#stopping.signal, signal);
+    const leases = new LeaseKeeper(parts);
+    const runs = new LRUCache<number, RunContext>({
+      max: 1000,
+      ignoreFetchAbort: true,
+      fetchMethod: (id) => RunContext.load(parts.ledger, id),
+    });
+    const browserServed = new LRUCache<"browser", boolean>({
+      max: 1,
+      ttl: BROWSER_CHECK_MS,
+      fetchMethod: async (queue) => (await parts.queue.status(queue)).consumers > 0,
+    });
+    const halts = new HaltWatch(parts);
+    this.#halts = halts;
+    const gate = new Gate(parts, buckets, halts, concurrency);
+    const robots = new RobotsCache(parts.ledger);
+    this.#tools = {
+      ...{ parts, leases, gate, robots },
+      flusher: new Flusher(parts, leases, signal),
+      sender: new Sender(parts, { engines, gate, halts, robots, trustsLiteralStarts, signal }),
+      runOf: (id) => runs.forceFetch(id),
+      isStopping: () => this.#stopping.signal.aborted,
+      isBrowserServed: () => browserServed.forceFetch("browser"),
+    };
+    if (servesPlain) this.#serve("fetch", concurrency);
+    if (engines.browser) this.#serve("browser", engines.browser.options.pages);
+  }
+
+  async stop(graceMs: number): Promise<void> {
+    const { flusher, gate, leases } = this.#tools;
+    this.#stopping.abort();
+    const drained = Promise.all(this.#consumers.map((consumer) => consumer.close())).then(() => flusher.flushed());
+    await within(graceMs, drained);
+    this.#abandoning.abort();
+    await within(LAST_FLUSH_MS, drained);
+    gate.close();
+    await leases.close();
+  }
+
+  #serve(queue: FetchQueue, places: number): void {
+    const { parts, leases } = this.#tools;
+    const room = new Condition();
+    let [turns, sleeping] = [0, 0];
+    const tools: TurnTools = {
+      ...this.#tools,
+      queue,
+      claimer: new Claimer(parts, leases, queue),
+      sleep: async (ms) => {
+        sleeping += 1;
+        room.changed();
+        // A listener for each of thousands of short sleeps would cost more than it saves in stopping.
+        await sleep(ms, undefined, ms > 1000 ? { signal: this.#stopping.signal } : {}).catch(() => {});
+        sleeping -= 1;
+      },
+    };
+    const consumer = parts.queue.consume(queue, {
+      ready: () =>
+        room.until(() => turns - sleeping < places && turns < Math.max(256, places * TURNS_PER_REQUEST_IN_FLIGHT)),
+      work: async (job) => {
+        turns += 1;
+        try {
+          await this.#halts.during(() => new Turn(tools, job).run());
+        } finally {
+          turns -= 1;
+          room.changed();
+        }
+      },
+      onError: (error) => {
+        if (!this.#abandoning.signal.aborted) parts.log.trouble(error);
+      },
+    });
+    this.#consumers.push(consumer);
+  }
+}

@@ -1,0 +1,91 @@
+import type { SourceSettings } from "../../handlers/source/settings.ts";
+import { Condition } from "../../util/condition.ts";
+import type { Parts } from "../backends.ts";
+import type { LeaseKeeper } from "../lease-keeper.ts";
+import type { Fetched } from "./pack-batch.ts";
+import { writeBatch } from "./write-batch.ts";
+
+/**
+ * How long an outcome waits for company, unless a turn has run out of work and needs its links. Each flush is a put, a
+ * commit and a get, however little it holds.
+ */
+const LINGER_MS = 500;
+const FULL_BATCH = 250;
+const MAX_UNFLUSHED = 2000;
+const MAX_UNFLUSHED_BYTES = 64 * 1024 * 1024;
+
+function bytesOf({ body, attached = [] }: Fetched): number {
+  return attached.reduce((bytes, capture) => bytes + capture.body.length, body?.length ?? 0);
+}
+
+/** Group commit: the outcomes of all domains share one segment, one ledger write and one parse job. */
+export class Flusher {
+  readonly #progress = new Condition();
+  readonly #settings = new Map<number, SourceSettings>();
+  #pending: Fetched[] = [];
+  #added = 0;
+  #flushed = 0;
+  #unflushedBytes = 0;
+  #urgentUpTo = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #flushing = false;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly leases: LeaseKeeper,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Gives a ticket for `flushed`. */
+  add(fetched: Fetched, settings: SourceSettings): number {
+    this.#settings.set(fetched.outcome.claim.run, settings);
+    this.#pending.push(fetched);
+    this.#unflushedBytes += bytesOf(fetched);
+    this.#added += 1;
+    if (this.#pending.length >= FULL_BATCH || !this.#hasRoom()) this.#hurry(this.#added);
+    else this.#timer ??= setTimeout(() => this.#hurry(this.#added), LINGER_MS);
+    return this.#added;
+  }
+
+  isFlushed(ticket: number): boolean {
+    return this.#flushed >= ticket;
+  }
+
+  flushed(ticket = this.#added): Promise<void> {
+    this.#hurry(ticket);
+    return this.#progress.until(() => this.isFlushed(ticket));
+  }
+
+  /** While the store or the ledger is away, this is what stops fetching. */
+  room(): Promise<void> {
+    return this.#progress.until(() => this.#hasRoom());
+  }
+
+  #hasRoom(): boolean {
+    return this.#added - this.#flushed < MAX_UNFLUSHED && this.#unflushedBytes < MAX_UNFLUSHED_BYTES;
+  }
+
+  #hurry(ticket: number): void {
+    this.#urgentUpTo = Math.max(this.#urgentUpTo, ticket);
+    if (!this.#flushing) void this.#flush();
+  }
+
+  async #flush(): Promise<void> {
+    this.#flushing = true;
+    while (this.#flushed < this.#urgentUpTo) {
+      clearTimeout(this.#timer);
+      this.#timer = undefined;
+      const batch = this.#pending;
+      const settings = new Map(this.#settings);
+      this.#pending = [];
+      this.#settings.clear();
+      // What cannot be written is left to its lease, and is fetched again.
+      await writeBatch(this.parts, this.signal, batch, settings).catch((error) => this.parts.log.trouble(error));
+      this.leases.forget(batch.map(({ outcome }) => outcome.claim));
+      this.#flushed += batch.length;
+      this.#unflushedBytes -= batch.reduce((bytes, fetched) => bytes + bytesOf(fetched), 0);
+      this.#progress.changed();
+    }
+    this.#flushing = false;
+  }
+}

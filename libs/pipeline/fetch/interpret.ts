@@ -1,0 +1,98 @@
+import { buffer } from "node:stream/consumers";
+import { type Capture, putLargeCapture } from "../../backends/store/segment-writer.ts";
+import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
+import type { StoredResponse } from "../../model/request.ts";
+import type { SpooledBody } from "../../net/engine.ts";
+import { sha256 } from "../../util/digest.ts";
+import type { Parts } from "../backends.ts";
+import { throughOutages } from "../outages.ts";
+import {
+  afterBrokenPage,
+  afterPassingError,
+  afterRefusal,
+  afterResponse,
+  afterRobots,
+  isPassingError,
+} from "./outcomes.ts";
+import type { Fetched } from "./pack-batch.ts";
+import type { Prepared, Received } from "./transmit.ts";
+import { selectedBy } from "./vary.ts";
+
+/** A download this small shares a segment with pages. */
+const SMALL_DOWNLOAD_BYTES = 1024 * 1024;
+const ATTACHMENT_TYPES = { screenshot: "image/png", captured: "application/json" };
+
+/** Each is a WARC record of its own, under a URN of the kind that web archives give screenshots. */
+function capturesOf({ url, attachments = {} }: Received): [name: string, Capture][] {
+  return Object.entries(ATTACHMENT_TYPES).flatMap(([name, type]) => {
+    const body = attachments[name as keyof typeof attachments];
+    const head = { url: `urn:${name}:${url}`, status: 200, headers: { "content-type": type }, fetchedAt: new Date() };
+    return body ? [[name, { ...head, body, sha256: sha256(body) }]] : [];
+  });
+}
+
+async function contentOf(
+  { ledger, store, log }: Parts,
+  signal: AbortSignal,
+  head: StoredResponse,
+  body: Buffer | SpooledBody | null,
+): Promise<{ digest: string | null; body?: Buffer; stored?: StoredBody }> {
+  if (body === null || Buffer.isBuffer(body)) return body ? { digest: sha256(body), body } : { digest: null };
+  try {
+    if (body.size <= SMALL_DOWNLOAD_BYTES) return { digest: body.sha256, body: await buffer(body.open()) };
+    const { size, sha256: digest } = body;
+    if ((await throughOutages(log, signal, () => knownBodies(ledger, [digest]))).size > 0) return { digest };
+    const capture = { ...head, fetchedAt: new Date(head.fetchedAt), size, sha256: digest, open: () => body.open() };
+    return {
+      digest,
+      stored: { ...(await throughOutages(log, signal, () => putLargeCapture(store, capture))), size, sha256: digest },
+    };
+  } finally {
+    await body.discard();
+  }
+}
+
+/** What follows from a response for its request, and what is to be stored of it. */
+export async function interpret(
+  parts: Parts,
+  signal: AbortSignal,
+  { attempt, outgoing, sentCookies }: Prepared,
+  received: Received,
+): Promise<Fetched> {
+  const { engine, answer, restraint, isChallenge } = received;
+  const { status } = received.response;
+  if (answer.kind === "refused" && received.isBrokenPage) {
+    const outcome = afterBrokenPage(attempt, status, answer.retryAfterMs ?? 0);
+    if (outcome) return { outcome };
+  } else if (answer.kind === "refused") {
+    const stated = answer.retryAfterMs !== null;
+    const outcome = restraint && !isChallenge ? afterRefusal(attempt, status, stated, restraint) : null;
+    if (outcome) return { outcome };
+  } else if (isPassingError(status) && !isChallenge && !attempt.isRobots) {
+    const outcome = afterPassingError(attempt, status);
+    if (outcome) return { outcome };
+  }
+
+  const { headers, body } = outgoing.storable(received.response, received.response.body);
+  const url = attempt.pageUrl(received.url);
+  const circumstances = { cookies: sentCookies, environment: parts.environmentOf(attempt.run.settings.name) };
+  const toKeep = (kept: StoredResponse) => ({ ...kept, selectedBy: selectedBy(attempt, kept.headers, circumstances) });
+  const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
+  const earlier = status === 304 ? outgoing.revalidated : null;
+  if (earlier) {
+    const fresh = Object.entries(headers).filter(([name]) => !name.startsWith("content-"));
+    response.status = earlier.status;
+    response.headers = { ...earlier.headers, ...Object.fromEntries(fresh) };
+    response.sha256 = earlier.sha256;
+    parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "revalidated" });
+    return { outcome: { response: toKeep(response), ...(await afterResponse(attempt, response, "notModified")) } };
+  }
+  const storable = body === null || Buffer.isBuffer(body) ? body : await outgoing.storableFile(received.response, body);
+  const content = await contentOf(parts, signal, response, storable);
+  response.sha256 = content.digest;
+  if (attempt.isRobots) return { outcome: await afterRobots(attempt, response, content.body ?? null) };
+  const captures = received.attachments ? capturesOf(received) : [];
+  if (captures.length > 0) response.attachments = Object.fromEntries(captures.map(([name, one]) => [name, one.sha256]));
+  const outcome = { response: toKeep(response), ...(await afterResponse(attempt, response, "fetched")) };
+  return { outcome, body: content.body, stored: content.stored, attached: captures.map(([, capture]) => capture) };
+}

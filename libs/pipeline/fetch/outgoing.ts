@@ -1,0 +1,173 @@
+import { noteSentSecrets } from "../../ledger/frontier/sent-secrets.ts";
+import {
+  isCredential,
+  isCredentialInResponse,
+  literalCredentials,
+  withoutCredentials,
+} from "../../model/credentials.ts";
+import { isListing } from "../../model/request.ts";
+import {
+  type Environment,
+  fieldsWithSecrets,
+  LENT_SECRETS,
+  Secrets,
+  secretsIn,
+  secretsSpeltIn,
+} from "../../model/secrets.ts";
+import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../../net/engine.ts";
+import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
+import { mapValues } from "../../util/map-values.ts";
+import type { Parts } from "../backends.ts";
+import type { Attempt } from "./attempt.ts";
+import { concealBody, concealFile } from "./conceal-body.ts";
+import { isRedirect, SETS_COOKIE } from "./redirects.ts";
+
+const MAX_ERROR_PAGE_BYTES = 1024 * 1024;
+
+function bodyEncoder(contentType = ""): (value: string) => string {
+  if (contentType.includes("urlencoded")) return encodeURIComponent;
+  return contentType.includes("json") ? (value) => JSON.stringify(value).slice(1, -1) : String;
+}
+
+/** Base64 has no colon, so "Basic user:password" is still to be encoded. That lets the password be a secret. */
+function encodeBasic(authorization: string): string {
+  return authorization.replace(
+    /^Basic (.*:.*)$/is,
+    (_, pair: string) => `Basic ${Buffer.from(pair).toString("base64")}`,
+  );
+}
+
+/** An attempt as it goes over the wire: the only place where secrets have their values. */
+export class Outgoing {
+  readonly #own: Secrets;
+  readonly #shared: Secrets;
+  /** All that a response may echo. */
+  readonly #known: Secrets;
+  /** The secrets that a link can be given back, by name. */
+  readonly #values: Environment;
+
+  /** Throws a UsageError where a secret is not set. */
+  static async of({ ledger, environmentOf }: Parts, attempt: Attempt): Promise<Outgoing> {
+    const { exchange, details, run } = attempt;
+    const { name, usesSecrets } = run.settings;
+    const sending = [...(exchange.secrets ?? []), ...(details.rendering?.secrets ?? [])];
+    // The page after a login may be fetched by another process, so the ledger is told before the password is sent.
+    const sent = usesSecrets ? await noteSentSecrets(ledger, name, sending) : [];
+    return new Outgoing(attempt, environmentOf(name), sent);
+  }
+
+  private constructor(
+    private readonly attempt: Attempt,
+    environment: Environment,
+    sent: string[],
+  ) {
+    const { exchange, details, run } = attempt;
+    const names = [exchange.secrets, run.settings.secrets, details.secrets, details.rendering?.secrets, sent];
+    this.#values = {
+      ...Object.fromEntries(names.flatMap((some = []) => some.map((name) => [name, environment[name]]))),
+      ...literalCredentials(run.settings.headers),
+    };
+    this.#own = new Secrets(exchange.secrets ?? [], this.#values);
+    this.#shared = new Secrets(run.settings.secrets, this.#values);
+    // Any other token in a request's own header was most likely read from a page, and may be needed from the next.
+    const { authorization = "" } = { ...run.settings.headers, ...exchange.headers };
+    const basic = /^Basic (.+)/is.exec(encodeBasic(this.#own.reveal(this.#shared.reveal(authorization))))?.[1];
+    const known = { ...this.#values, basic_credential: basic };
+    const knownNames = Object.entries(known).flatMap(([name, value]) => (value ? [name] : []));
+    const fields = knownNames.length > 0 ? fieldsWithSecrets(`${exchange.url} ${exchange.body ?? ""}`) : [];
+    this.#known = new Secrets(knownNames, known, { fields });
+  }
+
+  /** The stored response that a 304 would stand for, where this request asks for one. */
+  get revalidated(): Attempt["claim"]["stored"] {
+    const { claim, exchange } = this.attempt;
+    const asksItself = Object.keys(exchange.headers ?? {}).some((name) => name.startsWith("if-"));
+    // A document that has not changed may still be filled with other data.
+    if (claim.stored?.engine === "browser") return null;
+    return claim.stored?.status === 200 && claim.stored.sha256 && !exchange.method && !asksItself ? claim.stored : null;
+  }
+
+  async request(
+    cookies: string,
+  ): Promise<Pick<EngineRequest, "url" | "method" | "headers" | "body" | "proxies" | "timeoutMs">> {
+    const { exchange, run, claim } = this.attempt;
+    const { userAgent, proxies, limits } = run.settings;
+    const headers: Record<string, string> = {
+      "user-agent": userAgent,
+      ...mapValues(await this.#sourceHeaders(), (value) => this.#shared.reveal(value)),
+      ...mapValues(exchange.headers ?? {}, (value) => this.#own.reveal(value)),
+    };
+    if (headers.authorization) headers.authorization = encodeBasic(headers.authorization);
+    if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
+    const { etag, "last-modified": lastModified } = this.revalidated?.headers ?? {};
+    if (etag && /^[\x20-\x7e]+$/.test(etag)) headers["if-none-match"] = etag;
+    if (lastModified && /^[\x20-\x7e]+$/.test(lastModified)) headers["if-modified-since"] = lastModified;
+    return {
+      url: this.#own.revealUrl(exchange.url),
+      method: exchange.method ?? "GET",
+      headers,
+      body: exchange.body && this.#own.reveal(exchange.body, bodyEncoder(headers["content-type"])),
+      proxies: proxies.map((proxy) => this.#shared.revealUrl(proxy)),
+      timeoutMs: 1000 * (claim.kind === "download" ? limits.downloadSeconds : limits.timeoutSeconds),
+    };
+  }
+
+  planBody(head: ResponseHead): BodyPlan {
+    const { attempt } = this;
+    const { kind } = attempt.claim;
+    const { limits } = attempt.run.settings;
+    if (isRedirect(head) || head.status === 304) return { keep: "nothing" };
+    if (head.status >= 300) return { keep: "start", maxBytes: Math.min(MAX_ERROR_PAGE_BYTES, limits.maxBytes) };
+    if (kind === "robots") return { keep: "start", maxBytes: ROBOTS_MAX_BYTES + 1 };
+    if (kind === "download") return { keep: "file", maxBytes: limits.maxDownloadBytes };
+    if (!attempt.accepts(head.headers)) return { keep: "nothing" };
+    return { keep: "whole", maxBytes: isListing(kind) ? limits.maxSitemapBytes : limits.maxBytes };
+  }
+
+  /** A response as it may be stored: without credentials, and with markers where it echoes a secret. */
+  storable<Body>(head: ResponseHead, body: Body): { headers: Record<string, string>; body: Body | Buffer } {
+    const headers = { ...head.headers };
+    for (const name in headers) if (isCredentialInResponse(name) || name === LENT_SECRETS) delete headers[name];
+    if (isRedirect(head) && head.setCookies.length > 0) headers[SETS_COOKIE] = "true";
+    if (this.#known.isEmpty) return { headers, body };
+
+    const { exchange } = this.attempt;
+    const inUrl = secretsIn(exchange.url).filter((name) => exchange.secrets?.includes(name));
+    const bytes = Buffer.isBuffer(body) ? body : Buffer.alloc(0);
+    const { body: concealed, contentType } = concealBody(this.#known, headers, bytes);
+    const stored = mapValues(headers, (value) => this.conceal(value));
+    if (contentType) stored["content-type"] = contentType;
+    if (stored.location && isRedirect(head))
+      stored.location = new Secrets(inUrl, this.#values, { minLength: 1 }).conceal(stored.location);
+    const echoed = secretsIn((concealed === bytes ? "" : concealed.toString("latin1")) + Object.values(stored));
+    const held = [...new Set([...inUrl, ...echoed])].filter((name) => this.#values[name]);
+    // A response that spells a marker itself is asking for the secret.
+    const asked = held.length > 0 ? secretsSpeltIn(bytes.toString("latin1") + Object.values(headers)) : [];
+    const lent = held.filter((name) => !asked.includes(name));
+    if (lent.length > 0 && head.status !== 304) stored[LENT_SECRETS] = lent.join(" ");
+    return { headers: stored, body: concealed === bytes ? body : concealed };
+  }
+
+  /** A download as it may be stored. One that has to match a checksum is a published file, and stays as it is. */
+  async storableFile(head: ResponseHead, file: SpooledBody): Promise<SpooledBody> {
+    return this.#known.isEmpty || this.attempt.details.download?.checksum
+      ? file
+      : concealFile(this.#known, head.headers, file);
+  }
+
+  conceal(text: string): string {
+    return this.#known.conceal(text);
+  }
+
+  /** For an address that a page made, where a short secret may be the value of any field. */
+  concealUrl(url: string): string {
+    return this.#known.concealFields(url);
+  }
+
+  async #sourceHeaders(): Promise<Record<string, string>> {
+    const { run, hop, url } = this.attempt;
+    const { headers } = run.settings;
+    if (!Object.entries(headers).some(([name, value]) => isCredential(name, value))) return headers;
+    return !hop?.foreign && (await run.isStartSite(url)) ? headers : withoutCredentials(headers);
+  }
+}

@@ -1,0 +1,50 @@
+import { type Capture, packSegment } from "../../backends/store/segment-writer.ts";
+import type { FetchOutcome, StoredBatch } from "../../ledger/frontier/commit-fetches.ts";
+import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
+import { timed } from "../../util/telemetry/metrics.ts";
+import type { Parts } from "../backends.ts";
+
+export interface Fetched {
+  outcome: FetchOutcome;
+  /** The response's body, still to be stored. */
+  body?: Buffer;
+  /** Where a large download has been put already. */
+  stored?: StoredBody;
+  /** What is stored beside a rendered page. */
+  attached?: Capture[];
+}
+
+export interface PackedBatch extends Omit<StoredBatch, "put"> {
+  segmentBytes: number;
+  /** Puts the segment in the store: once, unless that fails. */
+  put(): Promise<void>;
+}
+
+/** Packs the responses of a batch into one segment. */
+export async function packBatch({ ledger, store, metrics }: Parts, batch: Fetched[]): Promise<PackedBatch> {
+  const bodies = new Map(batch.flatMap(({ stored }) => (stored ? [[stored.sha256, stored] as const] : [])));
+  const captures = batch.flatMap(({ outcome: { response }, body, attached = [] }): Capture[] => {
+    if (!body || !response?.sha256) return [];
+    const { url, status, headers, sha256, fetchedAt } = response;
+    return [{ url, status, headers, sha256, fetchedAt: new Date(fetchedAt), body }, ...attached];
+  });
+  if (captures.length === 0) return { bodies, segment: null, segmentBytes: 0, put: async () => {} };
+  const known = await knownBodies(
+    ledger,
+    captures.map(({ sha256 }) => sha256),
+  );
+  const { name, bytes, bodies: locations } = await packSegment(captures, (sha256) => known.has(sha256));
+  for (const { sha256, body } of captures) {
+    const location = locations.get(sha256);
+    if (location) bodies.set(sha256, { sha256, size: body.length, ...location });
+  }
+  let putting: Promise<void> | undefined;
+  const put = (): Promise<void> => {
+    putting ??= timed(metrics.storeSeconds, "put", store.put(name, bytes));
+    putting.catch(() => {
+      putting = undefined;
+    });
+    return putting;
+  };
+  return { bodies, segment: name, segmentBytes: bytes.length, put };
+}

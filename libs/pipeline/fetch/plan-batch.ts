@@ -1,0 +1,76 @@
+import type { Ledger } from "../../ledger/db/ledger.ts";
+import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
+import { budgetPages, pastMaxPages } from "../../ledger/frontier/page-budget.ts";
+import type { Parts } from "../backends.ts";
+import { Attempt } from "./attempt.ts";
+import type { RunCookies } from "./cookie-jar.ts";
+import type { RobotsCache } from "./robots-cache.ts";
+import type { RunContext } from "./run-context.ts";
+import { type Plan, triage } from "./triage.ts";
+import { isSameVariant, selectedBy, variedNames } from "./vary.ts";
+
+export interface PlanningTools {
+  parts: Parts;
+  robots: RobotsCache;
+  runOf(id: number): Promise<RunContext>;
+  /** Whether any fetcher has a browser. */
+  isBrowserServed(): Promise<boolean>;
+}
+
+interface Step {
+  attempt: Attempt;
+  plan: Plan;
+}
+
+/** Only a request that must be sent moves, so that stored pages need no browser. */
+async function isForBrowser(tools: PlanningTools, { claim, details }: Attempt): Promise<boolean> {
+  if (claim.browser) return false;
+  return details.engine === "browser" || (claim.site.neededBrowser && tools.isBrowserServed());
+}
+
+type CookiesOf = (run: number) => Promise<RunCookies>;
+
+/** A replay sends no headers, and a run's own have not changed. */
+async function hasOtherVariant({ parts }: PlanningTools, cookiesOf: CookiesOf, attempt: Attempt): Promise<boolean> {
+  const { stored, site, run } = attempt.claim;
+  if (!stored || site.offline || stored.run === run) return false;
+  const needsCookies = site.hasCookies && variedNames(stored.headers).includes("cookie");
+  const cookies = needsCookies ? (await cookiesOf(run)).headerFor(attempt.url.href) : "";
+  const environment = parts.environmentOf(attempt.run.settings.name);
+  return !isSameVariant(stored, selectedBy(attempt, stored.headers, { cookies, environment }));
+}
+
+function wantsPlace({ attempt: { claim, run }, plan }: Step): boolean {
+  const isCapped = run.settings.limits.maxPages !== undefined && (claim.kind === "page" || claim.kind === "download");
+  return isCapped && plan.to !== "settle" && !claim.budgeted;
+}
+
+/** Ends the steps that find no place under `maxPages`. */
+async function applyMaxPages(ledger: Ledger, steps: Step[]): Promise<void> {
+  const wanting = steps.filter(wantsPlace);
+  for (const { id, settings } of new Set(wanting.map(({ attempt }) => attempt.run))) {
+    const own = wanting.filter(({ attempt }) => attempt.claim.run === id);
+    const granted = await budgetPages(
+      ledger,
+      id,
+      settings.limits,
+      own.map(({ attempt }) => attempt.claim.id),
+    );
+    for (const step of own.filter(({ attempt }) => !granted.includes(attempt.claim.id)))
+      step.plan = { to: "settle", outcome: { claim: step.attempt.claim, next: pastMaxPages(settings.limits) } };
+  }
+}
+
+/** Decides for each claim whether it is settled as it is, answered from the store, or sent. */
+export async function planBatch(tools: PlanningTools, claims: FetchClaim[], cookiesOf: CookiesOf): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (const claim of claims) {
+    const attempt = new Attempt(claim, await tools.runOf(claim.run));
+    if (await hasOtherVariant(tools, cookiesOf, attempt)) claim.stored = null;
+    const plan = await triage(attempt, tools.robots);
+    const movesOn = plan.to === "send" && attempt.mayRender && (await isForBrowser(tools, attempt));
+    steps.push({ attempt, plan: movesOn ? { to: "settle", outcome: attempt.toBrowser() } : plan });
+  }
+  await applyMaxPages(tools.parts.ledger, steps);
+  return steps;
+}

@@ -1,0 +1,130 @@
+import { randomUUID } from "node:crypto";
+import { Semaphore } from "async-mutex";
+import {
+  type Answer,
+  type Buckets,
+  needsSent,
+  type Pace,
+  type Restraint,
+  SLOT_LEASE_MS,
+  type Slot,
+} from "../../backends/rate-limits/buckets.ts";
+import { readRestraint } from "../../ledger/domains/domains.ts";
+import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
+import type { Parts } from "../backends.ts";
+import type { HaltWatch } from "./halt-watch.ts";
+
+const RENEW_EVERY_MS = SLOT_LEASE_MS / 4;
+/** A grant that took longer than this to arrive may predate a pause, and is thrown away. */
+const STALE_GRANT_MS = 500;
+
+/** Leave to send one request. */
+export interface Pass {
+  /** False once its slot may have been given to another, or an operator may have halted its run or domain. */
+  isValid(): boolean;
+  sent(): void;
+  /** Must be called, once. Gives null where the buckets could not be told. */
+  leave(answer: Answer): Promise<Restraint | null>;
+}
+
+export interface Wait {
+  on: "token" | "slot" | "pause" | "halt";
+  waitMs: number;
+}
+
+/** The only way to a site: a place among this process's requests, and then the domain's token and slot. */
+export class Gate {
+  readonly #places: Semaphore;
+  readonly #process = randomUUID();
+  readonly #renewedAt = new Map<Slot, number>();
+  readonly #timer = setInterval(() => this.#renew(), RENEW_EVERY_MS).unref();
+  #slotsTaken = 0;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly buckets: Buckets,
+    private readonly halts: HaltWatch,
+    concurrency: number,
+  ) {
+    this.#places = new Semaphore(concurrency);
+  }
+
+  /** Never sleeps for the domain: a caller that is told to wait holds nothing meanwhile. */
+  async enter(claim: FetchClaim, pace: Pace): Promise<Pass | Wait> {
+    const [, vacate] = await this.#places.acquire();
+    const slot = { domain: claim.site.domain, id: `${this.#process}-${this.#slotsTaken++}` };
+    const wait = await this.#take(slot, claim, pace).catch((error) => {
+      vacate();
+      throw error;
+    });
+    if (!wait) return this.#pass(slot, claim.run, pace, vacate);
+    vacate();
+    return wait;
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+  }
+
+  async #take(slot: Slot, claim: FetchClaim, pace: Pace): Promise<Wait | null> {
+    if (!(await this.halts.confirm(claim.run, slot.domain))) return { on: "halt", waitMs: 0 };
+    const askedAt = performance.now();
+    const take = await this.buckets.take(slot, pace);
+    if (take.outcome === "wait") return take;
+    if (take.outcome === "missing") {
+      const { untouched } = claim.site;
+      claim.site.untouched = false;
+      await this.buckets.restore(
+        slot.domain,
+        untouched ? claim.site.restraint : await readRestraint(this.parts.ledger, slot.domain),
+        untouched,
+      );
+      return { on: "slot", waitMs: 0 };
+    }
+    claim.site.untouched = false;
+    if (performance.now() - askedAt > STALE_GRANT_MS) {
+      await this.buckets.release(slot, pace, { kind: "unused" });
+      return { on: "slot", waitMs: 0 };
+    }
+    this.#renewedAt.set(slot, askedAt);
+    return null;
+  }
+
+  #pass(slot: Slot, run: number, pace: Pace, vacate: () => void): Pass {
+    const { log, metrics } = this.parts;
+    metrics.inFlight.inc();
+    return {
+      isValid: () =>
+        performance.now() - (this.#renewedAt.get(slot) ?? 0) < SLOT_LEASE_MS - STALE_GRANT_MS &&
+        this.halts.allows(run, slot.domain),
+      sent: () => {
+        if (needsSent(pace)) this.buckets.sent(slot, pace).catch((error) => log.trouble(error));
+      },
+      leave: (answer) => {
+        this.#renewedAt.delete(slot);
+        metrics.inFlight.dec();
+        const released = this.buckets.release(slot, pace, answer);
+        vacate();
+        return released.catch((error) => {
+          log.trouble(error);
+          return null;
+        });
+      },
+    };
+  }
+
+  async #renew(): Promise<void> {
+    const [slots, now] = [[...this.#renewedAt.keys()], performance.now()];
+    if (slots.length === 0) return;
+    try {
+      await this.buckets.renew(slots);
+      for (const slot of slots) {
+        // A slot that has lapsed, as in a stopped process, stays void.
+        if (now - (this.#renewedAt.get(slot) ?? Number.NEGATIVE_INFINITY) < SLOT_LEASE_MS)
+          this.#renewedAt.set(slot, now);
+      }
+    } catch (error) {
+      this.parts.log.trouble(error);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { claimSite } from "../../../ledger/domains/site-facts.ts";
+import { askRobotsOf } from "../../../ledger/frontier/browser.ts";
+import { domainOf } from "../../../model/domain.ts";
+import type { Ending } from "../../../model/request.ts";
+import { FetchFault } from "../../../net/engine.ts";
+import { CreelError } from "../../../util/errors.ts";
+import type { Parts } from "../../backends.ts";
+import { throughOutages } from "../../outages.ts";
+import { wake } from "../../wake.ts";
+import { Attempt } from "../attempt.ts";
+import type { HaltWatch } from "../halt-watch.ts";
+import type { Gate, Pass } from "../rate-limiter.ts";
+import { refusalOf } from "../redirects.ts";
+import type { RobotsCache } from "../robots-cache.ts";
+import { StalePass } from "../transmit.ts";
+import { triage } from "../triage.ts";
+
+const POLL_MS = 200;
+
+/** Ends a page that is being rendered, with no retry. */
+export class PageEnded extends CreelError {
+  constructor(readonly ending: Ending) {
+    super(ending.reason);
+  }
+}
+
+/** Takes a browser's navigation the way of any request: scope, then robots.txt, then a token and a slot. */
+export class Navigator {
+  constructor(
+    private readonly parts: Parts,
+    private readonly gate: Gate,
+    private readonly halts: HaltWatch,
+    private readonly robots: RobotsCache,
+  ) {}
+
+  /** `wanted` is the page's claim, at the navigation's URL. The attempt that comes back knows that URL's site. */
+  async admit(page: Attempt, wanted: Attempt, signal: AbortSignal): Promise<{ attempt: Attempt; pass: Pass } | Ending> {
+    const refusal = await refusalOf(page, wanted.url, false);
+    if (refusal) return refusal;
+    const { ledger, log } = this.parts;
+    const { origin } = wanted.url;
+    const run = page.run.id;
+    for (;;) {
+      const site = await throughOutages(log, signal, () => claimSite(ledger, run, origin));
+      const attempt = new Attempt({ ...wanted.claim, origin, site }, page.run);
+      const plan = await triage(attempt, this.robots);
+      if (plan.to === "send") {
+        const pace = { ...site.pace, intervalMs: Math.max(site.pace.intervalMs, plan.crawlDelayMs) };
+        await sleep(site.restraint.pausedForMs, undefined, { signal });
+        for (;;) {
+          const entry = await this.gate.enter(attempt.claim, pace);
+          if (!("waitMs" in entry)) return { attempt, pass: entry };
+          if (entry.on === "halt") break;
+          await sleep(entry.waitMs, undefined, { signal });
+        }
+        await this.#afterHalt(page, signal);
+        continue;
+      }
+      if (plan.to === "settle" && "reason" in plan.outcome.next && plan.outcome.next.state !== "waiting") {
+        const { next } = plan.outcome;
+        return { ...next, reason: `it goes on to ${wanted.url.href}: ${next.reason}` };
+      }
+      await throughOutages(log, signal, () => askRobotsOf(ledger, run, origin, site.robotsEdition));
+      wake(this.parts, "fetch", [{ domain: site.domain, lane: 0 }]);
+      await sleep(POLL_MS, undefined, { signal });
+    }
+  }
+
+  /** Sends what a page loads without a token, but never past an operator's halt. */
+  async unlessHalted<Result>(
+    page: Attempt,
+    url: URL,
+    signal: AbortSignal,
+    send: (onSend: () => void) => Promise<Result>,
+  ): Promise<Result> {
+    const domain = domainOf(url);
+    const onSend = (): void => {
+      if (!this.halts.allows(page.run.id, domain)) throw new StalePass();
+    };
+    for (;;) {
+      try {
+        if (await this.halts.confirm(page.run.id, domain)) return await send(onSend);
+      } catch (error) {
+        if (!(error instanceof StalePass)) throw error;
+      }
+      await this.#afterHalt(page, signal);
+      if (this.halts.isBlocked(domain)) throw new FetchFault("address", `An operator has blocked ${domain}`);
+    }
+  }
+
+  /** A page that is halted itself is handed back. One that needs another, paused domain waits for it. */
+  async #afterHalt({ claim }: Attempt, signal: AbortSignal): Promise<void> {
+    if (!(await this.halts.confirm(claim.run, claim.site.domain))) throw new StalePass();
+    await sleep(POLL_MS, undefined, { signal });
+  }
+}

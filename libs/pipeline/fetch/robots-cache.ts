@@ -1,0 +1,27 @@
+import { LRUCache } from "lru-cache";
+import type { Ledger } from "../../ledger/db/ledger.ts";
+import { readRobots } from "../../ledger/domains/robots.ts";
+import { parseRobots, type RobotsRules } from "../../net/robots/robots.ts";
+import type { Attempt } from "./attempt.ts";
+
+const MAX_CACHED_BYTES = 32 * 1024 * 1024;
+const ENTRY_BYTES = 500;
+
+/** The ledger's robots.txt files, parsed. Each claim names the edition that is current, so none is ever stale. */
+export class RobotsCache {
+  readonly #rules = new LRUCache<string, { rules: RobotsRules | null }>({ maxSize: MAX_CACHED_BYTES });
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** Null where the origin's host did not resolve. */
+  async rulesFor({ claim, run }: Attempt): Promise<RobotsRules | null> {
+    const { userAgent } = run.settings;
+    const key = `${claim.site.robotsEdition} ${userAgent}`;
+    const cached = this.#rules.get(key);
+    if (cached) return cached.rules;
+    const body = await readRobots(this.ledger, claim.origin);
+    const rules = body && parseRobots(body, userAgent);
+    this.#rules.set(key, { rules }, { size: ENTRY_BYTES + 4 * (body?.length ?? 0) });
+    return rules;
+  }
+}

@@ -1,0 +1,65 @@
+import { LRUCache } from "lru-cache";
+import type { SourceSettings } from "../../handlers/source/settings.ts";
+import type { Ledger } from "../../ledger/db/ledger.ts";
+import { type Anchor, anchorsAt } from "../../ledger/domains/sites.ts";
+import { hasUnmarkedRun } from "../../ledger/frontier/replay.ts";
+import { findRun, getRun } from "../../ledger/runs/runs.ts";
+import { isSameSite } from "../../model/credentials.ts";
+import { bareHost, hasLiteralHost, Scope } from "../../model/scope.ts";
+
+const HOSTS_REMEMBERED = 10_000;
+
+/** What a fetcher knows of a run: all of it fixed once the run's discovery is over. */
+export class RunContext {
+  readonly scope: Scope;
+  readonly #anchors = new LRUCache<string, Anchor[]>({ max: HOSTS_REMEMBERED });
+
+  private constructor(
+    private readonly ledger: Ledger,
+    readonly id: number,
+    readonly settings: SourceSettings,
+    readonly parserVersion: string,
+    /** The run that this one replays was cut by `maxPages`, so the store lacks pages for a good reason. */
+    readonly replaysCappedRun: boolean,
+    readonly replaysUnmarkedRun: boolean,
+  ) {
+    this.scope = new Scope(settings.scope);
+  }
+
+  get ignoresRobots(): boolean {
+    return Boolean(this.settings.robots);
+  }
+
+  static async load(ledger: Ledger, id: number): Promise<RunContext> {
+    const { settings, parserVersion, reuses } = await getRun(ledger, id);
+    const [baseId] = reuses;
+    const base = baseId === undefined ? undefined : await findRun(ledger, baseId);
+    const wasCapped = Boolean(base?.counts["skipped.maxPages"]);
+    return new RunContext(ledger, id, settings, parserVersion, wasCapped, await hasUnmarkedRun(ledger, reuses));
+  }
+
+  /** Whether the source's own credentials belong at this URL. */
+  async isStartSite(url: URL): Promise<boolean> {
+    return (await this.#anchorsOf(url)).some(({ origin, moved }) => !moved && isSameSite(new URL(origin), url));
+  }
+
+  /** Whether the user wrote this very origin as a start URL, with `localhost` or a literal address as its host. */
+  async isLiteralStart(url: URL): Promise<boolean> {
+    if (this.settings.guarded || !hasLiteralHost(url)) return false;
+    return (await this.#anchorsOf(url)).some(({ origin, moved }) => !moved && origin === url.origin);
+  }
+
+  async hasHostInScope(url: URL): Promise<boolean> {
+    if (this.settings.scope.domains || this.#anchors.get(bareHost(url))?.length) return true;
+    // A start URL may have moved there since the last look.
+    this.#anchors.delete(bareHost(url));
+    return (await this.#anchorsOf(url)).length > 0;
+  }
+
+  async #anchorsOf(url: URL): Promise<Anchor[]> {
+    const host = bareHost(url);
+    const anchors = this.#anchors.get(host) ?? (await anchorsAt(this.ledger, this.id, [host]));
+    this.#anchors.set(host, anchors);
+    return anchors;
+  }
+}

@@ -1,0 +1,153 @@
+import { type HealthyAnswer, recordAnswers } from "../../ledger/domains/domains.ts";
+import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
+import { failed } from "../../model/request.ts";
+import { FetchFault, LackError } from "../../net/engine.ts";
+import { messageOf, ServiceError, UsageError } from "../../util/errors.ts";
+import type { Parts } from "../backends.ts";
+import { throughOutages } from "../outages.ts";
+import type { Attempt } from "./attempt.ts";
+import type { RunCookies } from "./cookie-jar.ts";
+import type { Engines } from "./engines.ts";
+import type { HaltWatch } from "./halt-watch.ts";
+import { interpret } from "./interpret.ts";
+import { afterFault, isPassingError } from "./outcomes.ts";
+import { Outgoing } from "./outgoing.ts";
+import type { Fetched } from "./pack-batch.ts";
+import type { Gate, Pass } from "./rate-limiter.ts";
+import { Navigator, PageEnded } from "./rendering/navigator.ts";
+import type { Renderer } from "./rendering/renderer.ts";
+import type { RobotsCache } from "./robots-cache.ts";
+import { SiteHealth } from "./site-health.ts";
+import { type Prepared, type Received, StalePass, transmit } from "./transmit.ts";
+
+/** A source that allows its responses more time lets them drip for longer too. */
+const DRIP_SHARE = 0.1;
+
+export interface SenderOptions {
+  engines: Engines;
+  gate: Gate;
+  halts: HaltWatch;
+  robots: RobotsCache;
+  /** Lets through the origin of a start URL that was written as `localhost` or an address. */
+  trustsLiteralStarts: boolean;
+  signal: AbortSignal;
+}
+
+function healthyAnswerOf({ claim, exchange }: Attempt, received: Received): HealthyAnswer | undefined {
+  const { answer, restraint, response } = received;
+  if (answer.kind !== "healthy" || !restraint) return undefined;
+  const isRepeatable = !exchange.method && (response.status < 300 || response.status === 304);
+  return { delayMs: restraint.delayMs, ...(isRepeatable && { request: claim.id }) };
+}
+
+/** Makes one exchange with a site, and says what follows from it. */
+export class Sender {
+  readonly #health = new SiteHealth();
+  #renderer: Renderer | undefined;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly options: SenderOptions,
+  ) {}
+
+  /** Does all that may be slow before a token is taken. Gives an outcome where the request cannot be made. */
+  async prepare(
+    attempt: Attempt,
+    cookies: () => Promise<RunCookies>,
+    hasCookies: boolean,
+  ): Promise<Prepared | FetchOutcome> {
+    try {
+      const header = hasCookies ? (await cookies()).headerFor(attempt.url.href) : "";
+      return { cookies, ...(await this.#prepare(attempt, header)) };
+    } catch (error) {
+      if (error instanceof LackError) return attempt.end(failed("engine", error.message));
+      if (error instanceof UsageError) return attempt.end(failed("secret", error.message));
+      throw error;
+    }
+  }
+
+  /** A fault of Creel's own on one response fails that request, which would otherwise be fetched for ever. */
+  async send(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<Fetched> {
+    try {
+      return await this.#exchange(prepared, pass, isHeld);
+    } catch (error) {
+      if (error instanceof StalePass || error instanceof ServiceError || this.options.signal.aborted) throw error;
+      this.parts.log.trouble(error);
+      return { outcome: prepared.attempt.end(failed("internal", prepared.outgoing.conceal(messageOf(error)))) };
+    }
+  }
+
+  /** Keeps nothing of the response. Gives whether it showed the site to be well, or to be refusing. */
+  async sendCanary(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<boolean> {
+    const { attempt } = prepared;
+    const received = await transmit(this.parts, prepared, pass, isHeld, this.options.signal).catch((error) =>
+      error instanceof FetchFault ? null : Promise.reject(error),
+    );
+    const healthy = received && healthyAnswerOf(attempt, received);
+    if (!healthy) return received?.answer.kind === "refused";
+    const answers = new Map([[attempt.claim.site.domain, healthy]]);
+    await this.parts.ledger.transaction(async (transaction) => recordAnswers(transaction, answers));
+    return true;
+  }
+
+  async #exchange(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<Fetched> {
+    const { attempt, outgoing } = prepared;
+    let received: Received | null;
+    try {
+      received = await transmit(this.parts, prepared, pass, isHeld, this.options.signal);
+      const { setCookies } = received.response;
+      if (setCookies.length > 0) {
+        await this.#persist(async () => (await prepared.cookies()).take(attempt.url.href, setCookies));
+      }
+      if (attempt.mayRender) received = await this.#rendered(prepared, received, isHeld);
+    } catch (error) {
+      if (error instanceof PageEnded) return { outcome: attempt.end(error.ending) };
+      if (!(error instanceof FetchFault)) throw error;
+      this.parts.metrics.faults.inc({ source: attempt.run.settings.name, kind: error.kind });
+      const outcome = afterFault(attempt, error, outgoing.conceal(error.message));
+      return { outcome: this.#health.afterFault(attempt, outcome, error) };
+    }
+    if (!received) return { outcome: attempt.toBrowser() };
+
+    const { response, answer, isChallenge } = received;
+    const fetched = await interpret(this.parts, this.options.signal, prepared, received);
+    const { outcome } = fetched;
+    if (attempt.isRobots) return fetched;
+    outcome.counts = { "network.bytes": response.wireBytes, ...outcome.counts };
+    outcome.healthy = healthyAnswerOf(attempt, received);
+    const isError = isPassingError(response.status) && answer.kind !== "refused" && !isChallenge;
+    return { ...fetched, outcome: this.#health.afterAnswer(attempt, outcome, isError) };
+  }
+
+  async #prepare(attempt: Attempt, cookies: string): Promise<Omit<Prepared, "cookies">> {
+    const outgoing = await Outgoing.of(this.parts, attempt);
+    const request = await outgoing.request(cookies);
+    const trusted = this.options.trustsLiteralStarts && (await attempt.run.isLiteralStart(attempt.url));
+    const dripMs = attempt.run.settings.limits.timeoutSeconds * 1000 * DRIP_SHARE;
+    return {
+      attempt,
+      outgoing,
+      sentCookies: cookies,
+      engine: await this.options.engines.of(attempt),
+      request: { trusted, dripMs, ...request },
+    };
+  }
+
+  /** Null where the answer needs a browser, and the request is not yet in that queue. */
+  async #rendered(prepared: Prepared, received: Received, isHeld: () => boolean): Promise<Received | null> {
+    const { attempt } = prepared;
+    const { engines, gate, halts, robots, signal } = this.options;
+    const { needsBrowser } = await import("./rendering/needs-browser.ts");
+    if (!needsBrowser(attempt.details, received)) return received;
+    if (!attempt.claim.browser || !engines.browser) return null;
+    const { Renderer } = await import("./rendering/renderer.ts");
+    const navigator = new Navigator(this.parts, gate, halts, robots);
+    const tools = { parts: this.parts, navigator, prepare: this.#prepare.bind(this) };
+    this.#renderer ??= new Renderer(tools, engines.browser, signal);
+    return this.#renderer.render(prepared, received, isHeld);
+  }
+
+  #persist<Result>(work: () => Promise<Result>): Promise<Result> {
+    return throughOutages(this.parts.log, this.options.signal, work);
+  }
+}

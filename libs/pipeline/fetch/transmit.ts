@@ -1,0 +1,116 @@
+import type { Answer, Restraint } from "../../backends/rate-limits/buckets.ts";
+import { isPagesOwnFault } from "../../backends/rate-limits/refusals.ts";
+import type { Ledger } from "../../ledger/db/ledger.ts";
+import { recordBrokenPage, recordRefusal } from "../../ledger/domains/domains.ts";
+import { markBrokenPages } from "../../ledger/domains/sites.ts";
+import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
+import type { Attachments } from "../../model/rendering.ts";
+import { blockSign } from "../../net/block-signs/block-signs.ts";
+import type { Engine, EngineRequest, EngineResponse } from "../../net/engine.ts";
+import { retryAfterMs } from "../../net/retry-after.ts";
+import type { Parts } from "../backends.ts";
+import { throughOutages } from "../outages.ts";
+import type { Attempt } from "./attempt.ts";
+import type { RunCookies } from "./cookie-jar.ts";
+import type { Outgoing } from "./outgoing.ts";
+import type { Pass } from "./rate-limiter.ts";
+
+/** The grant or the lease ran out while connecting, or an operator halted the request. Nothing was sent. */
+export class StalePass extends Error {}
+
+export interface Prepared {
+  attempt: Attempt;
+  outgoing: Outgoing;
+  engine: Engine;
+  request: Omit<EngineRequest, "signal" | "onSend" | "onHead">;
+  /** Those of the run that go with it. */
+  sentCookies: string;
+  cookies(): Promise<RunCookies>;
+}
+
+/** A response, and what it means for its domain. */
+export interface Received {
+  url: string;
+  engine: string;
+  response: EngineResponse;
+  answer: Answer;
+  /** Null where the buckets could not be told of an answer that was no refusal. */
+  restraint: Restraint | null;
+  isChallenge: boolean;
+  /** A refusal that was put down to the page, and paused nothing. */
+  isBrokenPage: boolean;
+  attachments?: Attachments<Buffer>;
+}
+
+function answerOf(response: EngineResponse, sentAt: number, isChallenge: boolean): Answer {
+  const { status, headers, latencyMs } = response;
+  const timing = { sentAgoMs: performance.now() - sentAt, latencyMs };
+  if (status === 429 || (status === 503 && (!isChallenge || "retry-after" in headers))) {
+    return { kind: "refused", ...timing, retryAfterMs: retryAfterMs(headers, Date.now()) };
+  }
+  return { kind: status < 400 || status === 404 || status === 410 ? "healthy" : "error", ...timing };
+}
+
+/** A site has broken pages until one that it refused is answered after all, which is how a rate limit behaves. */
+async function learnOfPage(ledger: Ledger, { run, origin, site }: FetchClaim, isBroken: boolean): Promise<void> {
+  if (site.hasBrokenPages !== isBroken) await markBrokenPages(ledger, run, origin, isBroken);
+  site.hasBrokenPages = isBroken;
+  if (isBroken) await recordBrokenPage(ledger, site.domain);
+}
+
+/** Spends a pass on one exchange, and tells the domain's bucket how it went. */
+export async function transmit(
+  { metrics, ledger, log }: Parts,
+  { attempt, outgoing, engine, request }: Omit<Prepared, "cookies">,
+  pass: Pass,
+  isHeld: () => boolean,
+  signal: AbortSignal,
+): Promise<Received> {
+  let sentAt: number | undefined;
+  let response: EngineResponse;
+  try {
+    response = await engine.fetch({
+      signal,
+      onHead: (head) => outgoing.planBody(head),
+      onSend() {
+        if (!pass.isValid() || !isHeld()) throw new StalePass();
+        sentAt = performance.now();
+        pass.sent();
+      },
+      ...request,
+    });
+  } catch (error) {
+    await pass.leave(
+      sentAt === undefined ? { kind: "unused" } : { kind: "silent", sentAgoMs: performance.now() - sentAt },
+    );
+    throw error;
+  }
+  const { status, headers, body } = response;
+  const isChallenge =
+    status >= 400 && !attempt.isRobots && Buffer.isBuffer(body) && blockSign({ status, headers, body }) !== null;
+  const answer = answerOf(response, sentAt ?? performance.now(), isChallenge);
+  const { claim } = attempt;
+  const { site } = claim;
+  const isBrokenPage =
+    status === 503 &&
+    answer.kind === "refused" &&
+    !isChallenge &&
+    !attempt.isRobots &&
+    isPagesOwnFault(site, claim.singledOut);
+  let restraint = await pass.leave(isBrokenPage ? { ...answer, kind: "error" } : answer);
+  const source = attempt.run.settings.name;
+  metrics.responses.inc({ source, status: status === 429 ? "429" : `${Math.floor(status / 100)}xx` });
+  metrics.bytes.inc({ source }, response.wireBytes);
+  metrics.fetchSeconds.observe({ source }, (performance.now() - (sentAt ?? 0)) / 1000);
+  // The rest of the batch shares these facts.
+  if (answer.kind === "refused") site.refusedInARow += 1;
+  if (answer.kind === "healthy") site.refusedInARow = 0;
+  if (isBrokenPage || (answer.kind === "healthy" && claim.wasRefused)) {
+    await throughOutages(log, signal, () => learnOfPage(ledger, claim, isBrokenPage));
+  } else if (answer.kind === "refused") {
+    const learned = restraint ?? { ...site.restraint, pausedForMs: answer.retryAfterMs ?? 1000 };
+    await throughOutages(log, signal, () => recordRefusal(ledger, site.domain, learned));
+    restraint = learned;
+  }
+  return { url: attempt.url.href, engine: engine.name, response, answer, restraint, isChallenge, isBrokenPage };
+}

@@ -1,0 +1,57 @@
+import { type Claim, LEASE_MS, releaseClaims, renewLeases } from "../ledger/frontier/leases.ts";
+import type { Parts } from "./backends.ts";
+
+const RENEW_EVERY_MS = 1000;
+const RENEW_AFTER_MS = 2000;
+
+/** Keeps a process's claims alive for as long as it holds them. Most are committed before their first renewal. */
+export class LeaseKeeper {
+  readonly #renewedAt = new Map<Claim, number>();
+  readonly #timer = setInterval(() => this.#renew(), RENEW_EVERY_MS).unref();
+  #renewing = false;
+
+  constructor(private readonly parts: Parts) {}
+
+  async hold<Held extends Claim>(claiming: Promise<Held[]>): Promise<Held[]> {
+    const askedAt = performance.now();
+    const claims = await claiming;
+    for (const claim of claims) this.#renewedAt.set(claim, askedAt);
+    return claims;
+  }
+
+  /** False once the sweep may have given the request to someone else, or the ledger may have forgotten the claim. */
+  isHeld(claim: Claim): boolean {
+    const renewedAt = this.#renewedAt.get(claim) ?? Number.NEGATIVE_INFINITY;
+    return performance.now() - renewedAt < LEASE_MS && !this.parts.ledger.hasCrashedSince(renewedAt);
+  }
+
+  forget(claims: readonly Claim[]): void {
+    for (const claim of claims) this.#renewedAt.delete(claim);
+  }
+
+  /** If the ledger cannot be told, the leases run out and the sweep does the same. */
+  async release(claims: readonly Claim[]): Promise<void> {
+    this.forget(claims);
+    await releaseClaims(this.parts.ledger, claims).catch((error) => this.parts.log.trouble(error));
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#timer);
+    await this.release([...this.#renewedAt.keys()]);
+  }
+
+  async #renew(): Promise<void> {
+    const now = performance.now();
+    const due = [...this.#renewedAt].filter(([, at]) => now - at >= RENEW_AFTER_MS).map(([claim]) => claim);
+    if (this.#renewing || due.length === 0) return;
+    this.#renewing = true;
+    try {
+      const renewed = new Set(await renewLeases(this.parts.ledger, due));
+      for (const claim of due) if (renewed.has(claim.id) && this.#renewedAt.has(claim)) this.#renewedAt.set(claim, now);
+    } catch (error) {
+      this.parts.log.trouble(error);
+    } finally {
+      this.#renewing = false;
+    }
+  }
+}

@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { readMembers, streamBody } from "../../backends/store/segment-reader.ts";
+import { DamagedError, type Store } from "../../backends/store/store.ts";
+import type { ParseClaim } from "../../ledger/frontier/claim-parses.ts";
+import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
+import { findBody, markBodiesLost, type StoredBody } from "../../ledger/responses/bodies.ts";
+import type { Attachments } from "../../model/rendering.ts";
+import { type Ending, failed, hashesOf, type RequestDetails } from "../../model/request.ts";
+import { emptyResult } from "../../model/results.ts";
+import { timed } from "../../util/telemetry/metrics.ts";
+import type { Parts } from "../backends.ts";
+import type { PageInHand } from "./run-handlers.ts";
+
+/** A download is read only where it is small enough to be a block page. */
+const MAX_INSPECTED_DOWNLOAD_BYTES = 1024 * 1024;
+
+function needsBytes({ kind, body }: ParseClaim): boolean {
+  return body !== null && (kind !== "download" || body.size <= MAX_INSPECTED_DOWNLOAD_BYTES);
+}
+
+async function checksumFault(
+  store: Store,
+  { kind, details, response }: ParseClaim,
+  body: StoredBody | null,
+): Promise<Ending | null> {
+  const checksum = kind === "download" ? (JSON.parse(details) as RequestDetails).download?.checksum : undefined;
+  if (!checksum || !body || (response?.status ?? 0) >= 300) return null;
+  const [algorithm = "", expected] = checksum.split(":");
+  let actual = body.sha256;
+  if (algorithm !== "sha256") {
+    const hash = createHash(algorithm);
+    for await (const chunk of await streamBody(store, body)) hash.update(chunk);
+    actual = hash.digest("hex");
+  }
+  return actual === expected
+    ? null
+    : failed("checksum", `its ${algorithm} checksum is ${actual}, and ${expected} was expected`);
+}
+
+async function loadAttachments(
+  { ledger, store }: Parts,
+  hashes: Attachments<string>,
+): Promise<Attachments<Uint8Array>> {
+  const loading = Object.entries(hashes).map(async ([name, sha256]) => {
+    const body = await findBody(ledger, sha256);
+    const [member] = body ? await readMembers(store, [body]) : [];
+    if (member instanceof Uint8Array) return [name, member];
+    throw member ?? new DamagedError(`The ledger has lost the place of its ${name}`);
+  });
+  return Object.fromEntries(await Promise.all(loading));
+}
+
+/** Reads the claims' bodies from the store. Those that cannot go to a handler come back failed. */
+export async function loadPages(
+  parts: Parts,
+  claims: ParseClaim[],
+): Promise<{ ready: PageInHand[]; failures: ParsedPage[] }> {
+  const { store, metrics } = parts;
+  const wanted = claims.filter(needsBytes);
+  const members = await timed(
+    metrics.storeSeconds,
+    "read",
+    readMembers(
+      store,
+      wanted.flatMap(({ body }) => body ?? []),
+    ),
+  );
+  const memberOf = new Map(wanted.map((claim, index) => [claim, members[index]]));
+  const [ready, failures]: [PageInHand[], ParsedPage[]] = [[], []];
+  for (const claim of claims) {
+    const { url, kind, details, isStart, priority, response, body } = claim;
+    try {
+      const member = memberOf.get(claim) ?? null;
+      if (member instanceof DamagedError) throw member;
+      if (!response || (response.sha256 && !body)) throw new DamagedError("The ledger has lost the place of its body");
+      const fault = await checksumFault(store, claim, body);
+      const attachments = response.attachments ? await loadAttachments(parts, response.attachments) : undefined;
+      if (fault) failures.push({ claim, result: emptyResult({ ...fault, stage: "fetch" }) });
+      else
+        ready.push({
+          claim,
+          task: {
+            url,
+            kind,
+            details,
+            isStart,
+            priority,
+            response,
+            member,
+            attachments,
+            size: body?.size ?? 0,
+          },
+        });
+    } catch (error) {
+      if (!(error instanceof DamagedError)) throw error;
+      failures.push({ claim, result: emptyResult({ ...failed("store", error.message), stage: "fetch" }) });
+    }
+  }
+  return { ready, failures };
+}
+
+export function noteLostBodies({ ledger }: Parts, pages: ParsedPage[]): Promise<void> {
+  return markBodiesLost(
+    ledger,
+    pages.flatMap(({ claim, result }) =>
+      result.ending?.cause === "store" && claim.response ? hashesOf(claim.response) : [],
+    ),
+  );
+}

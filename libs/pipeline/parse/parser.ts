@@ -1,0 +1,211 @@
+import { LRUCache } from "lru-cache";
+import type { Consumer, Jobs } from "../../backends/queue/queue.ts";
+import type { Catalog } from "../../handlers/threads/catalog.ts";
+import type { Sandbox } from "../../handlers/threads/thread-pool.ts";
+import { claimParses, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
+import { commitParses, type ParseCommit, type ParsedPage } from "../../ledger/frontier/commit-parses.ts";
+import { findRun, type Run } from "../../ledger/runs/runs.ts";
+import { type Ending, failed, isCounted } from "../../model/request.ts";
+import { emptyResult, type PageResult } from "../../model/results.ts";
+import { Condition } from "../../util/condition.ts";
+import { timed } from "../../util/telemetry/metrics.ts";
+import type { Parts, Stage } from "../backends.ts";
+import { discover, failedDiscovery } from "../discover/discover.ts";
+import { LeaseKeeper } from "../lease-keeper.ts";
+import { commitOrIsolate, throughOutages, within } from "../outages.ts";
+import { Judge } from "../release/judge.ts";
+import { wake, wakeDomains } from "../wake.ts";
+import { KnownLinks } from "./known-links.ts";
+import { loadPages, noteLostBodies } from "./load-pages.ts";
+import { type RunCode, runHandlers } from "./run-handlers.ts";
+import { PageScreen } from "./screen-pages.ts";
+
+const FIRST_BATCH = 8;
+const MAX_BATCH = 200;
+const MAX_BATCH_BYTES = 16 * 1024 * 1024;
+/** A page that has been alone in a process as it died this many times is taken to have killed it. */
+const MAX_STRIKES = 2;
+
+function asFailure(claim: ParseClaim, ending: Ending): ParsedPage {
+  return {
+    claim,
+    result: claim.kind === "discover" ? failedDiscovery(ending.reason) : emptyResult({ ...ending, stage: "parse" }),
+  };
+}
+
+/** The discover and parse stages: all that runs a source's code. */
+export class Parser implements Stage {
+  readonly #consumers: Consumer[];
+  readonly #leases: LeaseKeeper;
+  readonly #judge: Judge;
+  readonly #screen: PageScreen;
+  readonly #known = new KnownLinks();
+  readonly #runs = new LRUCache<number, { run: Run; batchSize: number }>({ max: 1000 });
+  readonly #progress = new Condition();
+  readonly #abandoning = new AbortController();
+  #batches = 0;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly sandbox: Sandbox,
+    private readonly catalog: Catalog,
+  ) {
+    this.#leases = new LeaseKeeper(parts);
+    this.#judge = new Judge(parts);
+    this.#screen = new PageScreen(parts.ledger);
+    this.#consumers = (["discover", "parse"] as const).map((stage) =>
+      parts.queue.consume(stage, {
+        // One batch more than there are threads, so that none idles during a read or a commit.
+        ready: () => this.#progress.until(() => this.#batches <= sandbox.size),
+        work: (job) => this.#take(job),
+        onError: (error) => this.#trouble(error),
+      }),
+    );
+  }
+
+  async stop(graceMs: number): Promise<void> {
+    const closed = Promise.all(this.#consumers.map((consumer) => consumer.close()));
+    await within(
+      graceMs,
+      closed.then(() => this.#progress.until(() => this.#batches === 0)),
+    );
+    this.#abandoning.abort();
+    await this.#leases.close();
+  }
+
+  /** The job is over once its batch is claimed: from there the lease stands for the work. */
+  async #take(job: Jobs["parse"]): Promise<void> {
+    const { ledger, metrics } = this.parts;
+    this.#batches += 1;
+    let work: Promise<void> = Promise.resolve();
+    try {
+      const state = await this.#stateOf(job.run);
+      const code = state && (await this.#codeOf(state.run));
+      if (!state || !code) return;
+      const claiming = claimParses(ledger, state.run, state.batchSize, MAX_BATCH_BYTES);
+      const claims = await this.#leases.hold(timed(metrics.ledgerSeconds, "claim_parses", claiming));
+      if (claims.length === state.batchSize) wake(this.parts, "parse", [job]);
+      if (claims.length > 0) work = this.#process(code, claims, state);
+      if (claims.length === 0 || this.#judge.isDue(state.run)) await this.#judge.consider(code);
+    } finally {
+      void work
+        .catch((error) => this.#trouble(error))
+        .finally(() => {
+          this.#batches -= 1;
+          this.#progress.changed();
+        });
+    }
+  }
+
+  async #stateOf(id: number): Promise<{ run: Run; batchSize: number } | undefined> {
+    const run = this.#runs.has(id) ? undefined : await findRun(this.parts.ledger, id);
+    if (run) this.#runs.set(id, { run, batchSize: FIRST_BATCH });
+    return this.#runs.get(id);
+  }
+
+  async #codeOf(run: Run): Promise<RunCode | undefined> {
+    const entry = await this.catalog.version(run.parserVersion, run.source);
+    if (entry) return { run, bundle: entry.bundle, sandbox: this.sandbox };
+    this.parts.log.trouble(
+      `Run ${run.id} needs version ${run.parserVersion} of ${run.source}, which is not in this parser's CREEL_SOURCES`,
+    );
+    return undefined;
+  }
+
+  async #process(code: RunCode, claims: ParseClaim[], state: { batchSize: number }): Promise<void> {
+    const unsettled = new Set(claims);
+    const commit = async (pages: ParsedPage[]): Promise<void> => {
+      await commitOrIsolate(
+        pages,
+        (some) => this.#commit(code.run, some),
+        ({ claim }, ending) => asFailure(claim, ending),
+      );
+      for (const { claim } of pages) unsettled.delete(claim);
+    };
+    try {
+      const [first] = claims;
+      if (first && first.strikes >= MAX_STRIKES) {
+        await commit([
+          asFailure(
+            first,
+            failed("handler", `its parser's whole process died ${first.strikes} times while parsing it alone`),
+          ),
+        ]);
+      } else if (first?.kind === "discover") {
+        await this.#discover(code, first, commit);
+      } else {
+        const pages = await this.#parse(code, claims);
+        state.batchSize =
+          pages.length < claims.length
+            ? pages.length
+            : Math.min(Math.max(state.batchSize, claims.length * 2), MAX_BATCH);
+        // Before the commit, whose wake-up is then for these too.
+        await this.#handBack(unsettled, pages);
+        await commit(pages);
+      }
+    } finally {
+      this.#leases.forget(claims);
+      await this.#leases.release([...unsettled]);
+    }
+  }
+
+  async #handBack(unsettled: Set<ParseClaim>, parsed: ParsedPage[]): Promise<void> {
+    const kept = new Set(parsed.map(({ claim }) => claim));
+    const rest = [...unsettled].filter((claim) => !kept.has(claim));
+    for (const claim of rest) unsettled.delete(claim);
+    await this.#leases.release(rest);
+  }
+
+  async #discover(code: RunCode, claim: ParseClaim, commit: (pages: ParsedPage[]) => Promise<void>): Promise<void> {
+    const found = await discover(this.parts, code, claim, this.#abandoning.signal);
+    if (!found) return;
+    await commit([{ claim, result: found.result }]);
+    wakeDomains(this.parts, code.run.settings, found.queued);
+  }
+
+  async #parse(code: RunCode, claims: ParseClaim[]): Promise<ParsedPage[]> {
+    const { ready, failures } = await this.#persist(() => loadPages(this.parts, claims));
+    const stopTimer = this.parts.metrics.parseSeconds.startTimer({ source: code.run.source });
+    const pages = [...failures, ...(ready.length > 0 ? await runHandlers(this.parts, code, ready) : [])];
+    stopTimer();
+    await this.#persist(() => noteLostBodies(this.parts, pages));
+    return this.#persist(() => this.#screen.screen(code.run, pages));
+  }
+
+  async #commit(run: Run, pages: ParsedPage[]): Promise<void> {
+    const { ledger, metrics } = this.parts;
+    const news = pages.map((page) => this.#known.withoutKnown(run, page));
+    const wakeNext = ({ queued, hasUnparsed, looksEnded }: ParseCommit): void => {
+      wakeDomains(this.parts, run.settings, queued);
+      if (hasUnparsed || looksEnded) wake(this.parts, "parse", [{ run: run.id }]);
+    };
+    const commit = await this.#persist(() =>
+      timed(metrics.ledgerSeconds, "commit_parses", commitParses(ledger, run, news, wakeNext)),
+    );
+    if (!commit) return;
+    this.#known.learn(run, commit);
+    const { source } = run;
+    metrics.reuses.inc({ source, how: "stored" }, commit.replayed);
+    const results = pages.filter(({ claim }) => isCounted(claim.kind)).map(({ result }) => result);
+    const total = (count: (result: PageResult) => number) => results.reduce((sum, result) => sum + count(result), 0);
+    metrics.pages.inc({ source }, results.length);
+    metrics.records.inc(
+      { source, outcome: "accepted" },
+      total(({ records }) => records.length),
+    );
+    metrics.records.inc(
+      { source, outcome: "rejected" },
+      total(({ rejections }) => rejections.length),
+    );
+    for (const { ending } of results)
+      metrics.ended.inc({ source, outcome: ending?.state ?? "done", cause: ending?.cause ?? "" });
+  }
+
+  #persist<Result>(work: () => Promise<Result>): Promise<Result> {
+    return throughOutages(this.parts.log, this.#abandoning.signal, work);
+  }
+
+  #trouble(error: unknown): void {
+    if (!this.#abandoning.signal.aborted) this.parts.log.trouble(error);
+  }
+}

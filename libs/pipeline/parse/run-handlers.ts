@@ -1,0 +1,68 @@
+import type { Bundle } from "../../handlers/source/bundle.ts";
+import type { Pacing, PageTask } from "../../handlers/threads/protocol.ts";
+import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
+import type { Isolation, Sandbox } from "../../handlers/threads/thread-pool.ts";
+import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
+import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
+import type { Run } from "../../ledger/runs/runs.ts";
+import { failed } from "../../model/request.ts";
+import { emptyResult, type PageResult } from "../../model/results.ts";
+import type { Parts } from "../backends.ts";
+
+/**
+ * A thread hands its batch back after a slice, so that slow handlers spread over threads and commit as they go. A
+ * message for each page would cost a tenth of a quick handler's time.
+ */
+const PACING: Pacing = { sliceMs: 500, gatherMs: 20 };
+
+export interface PageInHand {
+  claim: ParseClaim;
+  task: PageTask;
+}
+
+export interface RunCode {
+  run: Run;
+  bundle: Bundle;
+  sandbox: Sandbox;
+}
+
+function failureOf(fault: ThreadDied | SourceThrew): PageResult {
+  const limit = fault instanceof ThreadDied && fault.timedOut ? " (limits.handlerSeconds)" : "";
+  return emptyResult({ ...failed("handler", `the handler was stopped: ${fault.message}${limit}`), stage: "parse" });
+}
+
+/** Gives the results of some of the pages, at least one. A page that stops its thread fails alone. */
+export async function runHandlers(
+  parts: Parts,
+  code: RunCode,
+  pages: PageInHand[],
+  isolation: Isolation = pages.some(({ claim }) => claim.suspect) ? "alone" : "shared",
+): Promise<ParsedPage[]> {
+  const { run, bundle, sandbox } = code;
+  const results: PageResult[] = [];
+  const stop = await sandbox.use(async (thread) => {
+    await thread.select(bundle);
+    await thread.prepareToParse();
+    const suspects = pages.map(({ claim }) => claim).filter(({ suspect }) => suspect);
+    for (const claim of suspects) await addStrike(parts.ledger, claim);
+    const limits = { seconds: run.settings.limits.handlerSeconds, onPage: (page: PageResult) => results.push(page) };
+    const stop = await thread
+      .call("parse", [run.params, pages.map(({ task }) => task), PACING], limits)
+      .catch((fault) => {
+        if (!(fault instanceof ThreadDied || fault instanceof SourceThrew)) throw fault;
+        return { fault, culprit: pages[Math.max(fault instanceof ThreadDied ? fault.page : 0, results.length)] };
+      });
+    // Before the next suspect runs, which may kill the process ahead of this one's commit.
+    for (const claim of suspects) await clearStrikes(parts.ledger, claim);
+    return stop;
+  }, isolation);
+  const parsed = pages.flatMap(({ claim }, place) => (results[place] ? [{ claim, result: results[place] }] : []));
+  if (!stop?.culprit) return parsed;
+  const { fault, culprit } = stop;
+  if (sandbox.isClosed) throw fault;
+  if (isolation === "afresh" || (fault instanceof ThreadDied && fault.timedOut))
+    return [...parsed, { claim: culprit.claim, result: failureOf(fault) }];
+  // An earlier page may have left the thread short of memory, or set the timer that threw.
+  parts.log.trouble(`A handler of ${run.source} stopped its thread: ${fault.message}`);
+  return [...parsed, ...(await runHandlers(parts, code, [culprit], "afresh"))];
+}

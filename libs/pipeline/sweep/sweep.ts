@@ -1,0 +1,46 @@
+import { endStalledSessions, reviveRequests, runsForParsers, takeDueDomains } from "../../ledger/frontier/sweep.ts";
+import { Chore } from "../../util/periodic-task.ts";
+import type { Parts } from "../backends.ts";
+import { turnsFor } from "../wake.ts";
+import { BrowserSweep } from "./browser-sweep.ts";
+
+const SWEEP_EVERY_MS = 500;
+/** After the ledger was out of reach, workers get this long to renew their leases before any is taken back. */
+const SETTLE_MS = 2000;
+
+/**
+ * Re-creates, from the ledger alone, every job that should exist. It is the one way back from a lost worker, an empty
+ * Redis and an embedded restart, and it is what ends the waits of retries and pauses.
+ */
+export function startSweep(parts: Parts, browserLack?: string): Chore {
+  const { ledger, queue, metrics, log } = parts;
+  const browserSweep = new BrowserSweep(parts, browserLack);
+  let [lastSweptAt, steadySince] = [0, 0];
+  return new Chore(log, SWEEP_EVERY_MS, async () => {
+    const parsing = await runsForParsers(ledger);
+    await endStalledSessions(ledger);
+    const now = performance.now();
+    if (now - lastSweptAt > SETTLE_MS + SWEEP_EVERY_MS) steadySince = now;
+    const { lost } = await reviveRequests(ledger, now - steadySince >= SETTLE_MS ? "lapsed" : "none");
+    const domains = await takeDueDomains(ledger);
+    try {
+      if (lost > 0) log.info("Took back requests whose worker had gone silent", { requests: lost });
+      metrics.lostLeases.inc(lost);
+      await queue.wake(
+        "discover",
+        parsing.filter(({ discovered }) => !discovered).map(({ run }) => ({ run })),
+      );
+      await queue.wake(
+        "parse",
+        parsing.filter(({ discovered }) => discovered).map(({ run }) => ({ run })),
+      );
+      await queue.wake(
+        "fetch",
+        domains.flatMap(({ domain, ...pace }) => turnsFor(domain, pace, Number.POSITIVE_INFINITY)),
+      );
+      await browserSweep.run();
+    } finally {
+      lastSweptAt = performance.now();
+    }
+  });
+}

@@ -1,3 +1,0 @@
-import { lazyPackage } from "../package/lazy.ts";
-
-export const esbuild = lazyPackage<typeof import("esbuild")>("esbuild");

@@ -1,0 +1,116 @@
+/** Finds the fields that like blocks, or like pages, have in common. */
+import { type Element, isTag, type ParentNode } from "domhandler";
+import type { Scope } from "../../extract/page/scope.ts";
+import { ancestorsOf } from "../repair/likeness.ts";
+import { best, mean } from "../repair/measures.ts";
+import { contentElements, ownText, plainSelectors, wholeText } from "./elements.ts";
+import { type Guess, guessesFor, idGuess } from "./guesses.ts";
+import { labelOf, ownLabelOf } from "./names.ts";
+
+const MAX_FIELDS = 16;
+const ELEMENTS_SEEN = 1000;
+const ELEMENTS_TRIED = 60;
+const SELECTORS_READ = 4;
+const LEAST_FILLED = 0.6;
+
+/** A block or a page: its helpers, and the node that they look into. */
+export interface Sample {
+  scope: Scope;
+  root: ParentNode;
+}
+
+export interface Field extends Guess {
+  /** Left out for an attribute of the block itself. */
+  selector?: string;
+  /** One for each sample; null where it has none. */
+  values: unknown[];
+}
+
+function read(scope: Scope, { reading, attribute = "" }: Guess, selector: string): unknown {
+  if (reading === "attr") return scope.attr(selector, attribute);
+  if (reading === "link") return scope.links(selector)[0] ?? null;
+  if (reading === "texts") return scope.texts(selector).join() || null;
+  const value = scope[reading](selector);
+  return value === "" ? null : value;
+}
+
+export function filledShare({ values }: Field): number {
+  return mean(values.map((value) => value !== null));
+}
+
+export function varies({ values }: Field): boolean {
+  return new Set(values.filter((value) => value !== null)).size > 1;
+}
+
+export function isDistinct({ values }: Field): boolean {
+  return !values.includes(null) && new Set(values).size === values.length;
+}
+
+/** Whether a selector would find the same thing in another block or page. */
+function travels(selector: string, element: Element, { root }: Sample): boolean {
+  if (selector.includes(`:contains("${wholeText(element)}")`)) return false;
+  // Blocks are many, so they show up a selector that fits only one of them. Pages are too few for that.
+  if (isTag(root)) return true;
+  const label = labelOf(element) ?? ownLabelOf(element) ?? "";
+  const sought = Array.from(selector.matchAll(/:contains\("(.*?)"\)/g), ([, text = ""]) => text);
+  return !/:(nth|last)-child/.test(selector) && sought.every((text) => label.startsWith(text));
+}
+
+/** The guess under the selector that serves the most samples, and is alone in them. */
+export function fieldFor(guess: Guess, element: Element, home: Sample, samples: Sample[]): Field | undefined {
+  const plain = plainSelectors(element, home.root).filter((selector) => travels(selector, element, home));
+  const selectors = guess.attribute?.startsWith("data-") ? [`[${guess.attribute}]`, ...plain] : plain;
+  const isAlone = (selector: string, { scope }: Sample) =>
+    guess.reading === "texts" || scope.all(selector).length === 1;
+  const fields = selectors
+    .filter((selector) => isAlone(selector, home))
+    .slice(0, SELECTORS_READ)
+    .flatMap((selector) => {
+      try {
+        return [{ ...guess, selector, values: samples.map(({ scope }) => read(scope, guess, selector)) }];
+      } catch {
+        // A number or a date with two readings is better kept as text.
+        return [];
+      }
+    })
+    .filter((field) => filledShare(field) >= LEAST_FILLED);
+  return best(fields, (field) => filledShare(field) + mean(samples.map((one) => isAlone(field.selector, one))))[0];
+}
+
+function ownIdField(samples: Sample[]): Field[] {
+  const roots = samples.map(({ root }) => root).filter(isTag);
+  const guess = roots[0] && idGuess(roots[0]);
+  return guess ? [{ ...guess, values: roots.map(({ attribs }) => attribs[guess.attribute ?? ""] ?? null) }] : [];
+}
+
+/** `candidates` are elements of the first sample. Names may repeat. */
+export function fieldsOf(samples: Sample[], candidates?: Element[]): Field[] {
+  const [home] = samples;
+  if (!home) return [];
+  const fields = ownIdField(samples);
+  const readWhole = new Set<Element>();
+  let tried = 0;
+  for (const element of (candidates ?? contentElements(home.root)).slice(0, ELEMENTS_SEEN)) {
+    if (tried >= ELEMENTS_TRIED) break;
+    if (ancestorsOf(element).some((above) => readWhole.has(above))) continue;
+    const [id, guesses] = [idGuess(element), guessesFor(element)];
+    if (id || guesses.length > 0) tried++;
+    const content = guesses.map((guess) => fieldFor(guess, element, home, samples)).find(Boolean);
+    if (content && (content.reading === "number" || !ownText(element))) readWhole.add(element);
+    for (const field of [id && fieldFor(id, element, home, samples), content]) {
+      if (field && !fields.some(({ values }) => String(values) === String(field.values))) fields.push(field);
+    }
+  }
+  return fields;
+}
+
+/** As many as a first source should have, each under a name of its own. `url` is kept for the record's address. */
+export function named(fields: Field[]): Field[] {
+  const taken = new Set(["url"]);
+  return fields.slice(0, MAX_FIELDS).map((field) => {
+    let { name } = field;
+    for (let number = 2; taken.has(name); number++) name = `${field.name}${number}`;
+    taken.add(name);
+    return { ...field, name };
+  });
+}

@@ -1,0 +1,126 @@
+/** Proposes a source for a JSON reply: its list of objects, their key, and the way to the next reply. */
+
+import type { Page } from "../../extract/page/page.ts";
+import { isPlainObject } from "../../util/json.ts";
+import { best } from "../repair/measures.ts";
+import { access, literal, propertyName } from "./code.ts";
+import type { Plan } from "./plan.ts";
+
+const MAX_DEPTH = 4;
+const KEY_NAMES = ["id", "_id", "uuid", "sku", "key", "slug", "url", "code", "name"];
+const NEXT_LINK = /(^|\.)next(_?page)?(_?(url|link|uri)|\.href|\.url)?$|nextlink$/i;
+const NEXT_CURSOR = /(^|\.)(next_?(cursor|page_?token|token)|end_?cursor)$/i;
+
+interface Entry {
+  path: string[];
+  value: unknown;
+}
+
+interface Paging {
+  /** The part of the reply that it reads, and that part's type. */
+  reads?: [path: string[], type: string];
+  statements: string[];
+  finding: string;
+}
+
+function entriesOf(value: unknown, path: string[] = []): Entry[] {
+  const inner = isPlainObject(value) && path.length < MAX_DEPTH ? Object.entries(value) : [];
+  return [{ path, value }, ...inner.flatMap(([name, child]) => entriesOf(child, [...path, name]))];
+}
+
+function typeOf(parts: [path: string[], type: string][]): string {
+  const whole = parts.find(([path]) => path.length === 0);
+  if (whole) return whole[1];
+  const members = [...new Set(parts.map(([[name = ""]]) => name))].map((name) => {
+    const inner = parts
+      .filter(([[first]]) => first === name)
+      .map(([path, type]): [string[], string] => [path.slice(1), type]);
+    return `${propertyName(name)}: ${typeOf(inner)}`;
+  });
+  return `{ ${members.join("; ")} }`;
+}
+
+function followWithParam(condition: string, name: string, value: string): string[] {
+  return [
+    "const next = new URL(page.url);",
+    `next.searchParams.set(${literal(name)}, ${value});`,
+    `if (${condition}) follow(next);`,
+  ];
+}
+
+function pagingOf(page: Page, entries: Entry[], items: string): Paging {
+  const named = (pattern: RegExp, test: (value: unknown) => boolean): string[] | undefined =>
+    entries.find(({ path, value }) => pattern.test(path.join(".")) && test(value))?.path;
+  const link = named(NEXT_LINK, (value) => typeof value === "string" && /^(https?:|[/?])/.test(value));
+  if (link) {
+    const statements = [`follow(reply${access(link, true)} || null);`];
+    return { reads: [link, "string | null"], statements, finding: `a link to the next reply in ${link.join(".")}` };
+  }
+  if (/rel="?next/.test(page.headers.link ?? "")) {
+    const statements = ['follow(/<([^>]*)>[^<]*rel="?next/.exec(page.headers.link ?? "")?.[1]);'];
+    return { statements, finding: "a link to the next reply in the Link header" };
+  }
+  const cursor = named(NEXT_CURSOR, (value) => typeof value === "string");
+  if (cursor) {
+    const name = cursor.at(-1)?.replace(/^(next|end)_?(.)/i, (_, __, first: string) => first.toLowerCase()) ?? "";
+    const value = `reply${access(cursor, true)}`;
+    const finding = `a cursor in ${cursor.join(".")}; check that the API takes it as "${name}"`;
+    return { reads: [cursor, "string | null"], statements: followWithParam(value, name, `${value} ?? ""`), finding };
+  }
+  const number = named(/(^|\.)(current_?)?page$/i, (value) => typeof value === "number");
+  const { searchParams } = new URL(page.url);
+  if (number || searchParams.has("page")) {
+    const current = number ? `reply${access(number)}` : 'Number(next.searchParams.get("page"))';
+    const statements = followWithParam(`${items}.length > 0`, "page", `String(${current} + 1)`);
+    return {
+      reads: number && [number, "number"],
+      statements,
+      finding: "numbered pages, to be read until one is empty",
+    };
+  }
+  const offset = ["offset", "skip"].find(
+    (name) => searchParams.has(name) || entries.some(({ path }) => path.at(-1) === name),
+  );
+  if (!offset) return { statements: [], finding: "no sign of further replies" };
+  const value = `String(Number(next.searchParams.get("${offset}")) + ${items}.length)`;
+  return { statements: followWithParam(`${items}.length > 0`, offset, value), finding: `paging by "${offset}"` };
+}
+
+export function planForJson(page: Page, start: string): Plan {
+  const entries = entriesOf(page.json());
+  const lists = entries.flatMap(({ path, value }) =>
+    Array.isArray(value) && value.length > 0 && value.every(isPlainObject) ? [{ path, objects: value }] : [],
+  );
+  const [list] = best(lists, ({ objects }) => JSON.stringify(objects).length);
+  const plan = (declaration: string[], statements: string[], findings: string[]): Plan => ({
+    start: [`${literal(start)},`],
+    reader: { kind: "item", declaration, statements, summary: "" },
+    handlers: { parse: statements },
+    findings,
+  });
+  if (!list)
+    return plan(
+      ['key: "url",'],
+      ['emit("item", { url: page.url, reply: page.json() });'],
+      ["JSON with no list of objects, which is kept whole"],
+    );
+
+  const { path, objects } = list;
+  const key = KEY_NAMES.find(
+    (name) => new Set(objects.map((object) => object[name] ?? undefined)).add(undefined).size > objects.length,
+  );
+  const items = `reply${access(path)}`;
+  const { reads, statements, finding } = pagingOf(page, entries, items);
+  return plan(
+    [key ? `key: ${literal(key)},` : "// Name the field that identifies an item as its `key`."],
+    [
+      `const reply = page.json<${typeOf([[path, "object[]"], ...(reads ? [reads] : [])])}>();`,
+      `for (const item of ${items}) emit("item", item);`,
+      ...statements,
+    ],
+    [
+      `JSON with ${objects.length} objects in ${path.join(".") || "a list"}${key ? `, each with its own ${key}` : ""}`,
+      finding,
+    ],
+  );
+}
