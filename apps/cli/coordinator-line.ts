@@ -81,7 +81,7 @@ export class CoordinatorLine {
         const ledger = (await import("../../libs/ledger/db/embedded/pglite.ts")).openPglite(this.directory.ledger);
         const { Embedded } = await import("../../libs/runtime/embedded.ts");
         this.#embedded = new Embedded(this.directory, ledger, this.settings, this.code, new Log(this.screen));
-        this.#embedded.parts.onRunEnded = () => this.onRunEnded();
+        this.#embedded.backends.onRunEnded = () => this.onRunEnded();
         return this.#embedded.open();
       }
       const owner = this.directory.readOwner();

@@ -57,12 +57,16 @@ async function taskOf(path: string, maxBytes: number): Promise<PageTask> {
 }
 
 /** Reads a local file as `extract` reads a response, in the sandbox, with no data directory. */
-export async function extractFile({ catalog, sandbox }: SourceCode, path: string, selector?: string): Promise<Content> {
+export async function extractFile(
+  { catalog, threadPool }: SourceCode,
+  path: string,
+  selector?: string,
+): Promise<Content> {
   const { bundle, settings } = await extractor(catalog, false);
   try {
     const task = await taskOf(path, settings.limits.maxBytes);
     const results: PageResult[] = [];
-    await sandbox.use(async (thread) => {
+    await threadPool.use(async (thread) => {
       await thread.select(bundle);
       await thread.prepareToParse();
       await thread.call("parse", [{ urls: "", ...(selector !== undefined && { selector }) }, [task]], {

@@ -73,7 +73,7 @@ export class Session {
   /** Starts what an embedded crawl needs, side by side. A fault shows when that part is first used. */
   warmUp(): void {
     if (this.isFleet) return;
-    const steps = [this.code.sandbox.use(async () => {}), import("../../libs/ledger/db/embedded/pglite.ts")];
+    const steps = [this.code.threadPool.use(async () => {}), import("../../libs/ledger/db/embedded/pglite.ts")];
     // A new data directory is not made before the source has been found sound.
     if (this.hasData)
       steps.push(
@@ -117,13 +117,13 @@ export class Session {
   async close(): Promise<void> {
     this.screen.endPanel();
     await this.line.close(this.#interruption.signal.aborted ? GRACE_MS.interrupted : GRACE_MS.finished);
-    await this.code.sandbox.close();
+    await this.code.threadPool.close();
   }
 
   /** Done while the ledger starts in its thread. */
   async #loadPipeline(): Promise<void> {
     await Promise.all([
-      this.code.sandbox.use((thread) => thread.prepareToParse()),
+      this.code.threadPool.use((thread) => thread.prepareToParse()),
       import("../../libs/runtime/embedded.ts").then(() => import("../../libs/runtime/embedded-pipeline.ts")),
     ]);
   }

@@ -7,7 +7,7 @@ import { DataDirectory } from "../../libs/runtime/data-directory.ts";
 import { Embedded } from "../../libs/runtime/embedded.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
 import { ConflictError } from "../../libs/util/errors.ts";
-import type { Chore } from "../../libs/util/periodic-task.ts";
+import type { PeriodicTask } from "../../libs/util/periodic-task.ts";
 import type { Settings } from "../../libs/util/settings.ts";
 import type { Log } from "../../libs/util/telemetry/log.ts";
 import type { Coordinator } from "./fleet.ts";
@@ -34,18 +34,18 @@ export async function embeddedCoordinator(settings: Settings, code: SourceCode, 
   await takeOver(directory, log);
   const embedded = new Embedded(directory, openPglite(directory.ledger), settings, code, log);
   await embedded.open();
-  const chores: Chore[] = [];
+  const tasks: PeriodicTask[] = [];
   return {
-    parts: embedded.parts,
+    backends: embedded.backends,
     ownership: embedded.coordination.ownership,
     handlers: embedded.handlers,
-    check: () => checkLedger(embedded.parts.ledger),
+    check: () => checkLedger(embedded.backends.ledger),
     async start() {
-      await embedded.attendAll();
-      chores.push(startFollowingCode(embedded.parts, code.catalog), startScheduler(embedded.coordination));
+      await embedded.watchAll();
+      tasks.push(startFollowingCode(embedded.backends, code.catalog), startScheduler(embedded.coordination));
     },
     async stop(graceMs) {
-      await Promise.all(chores.map((chore) => chore.stop()));
+      await Promise.all(tasks.map((task) => task.stop()));
       await embedded.close(graceMs);
     },
   };

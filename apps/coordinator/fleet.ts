@@ -12,10 +12,10 @@ import { HttpEngine } from "../../libs/net/http-engine.ts";
 import type { Stage } from "../../libs/pipeline/backends.ts";
 import { Webhooks } from "../../libs/pipeline/release/webhooks.ts";
 import { startSweep } from "../../libs/pipeline/sweep/sweep.ts";
-import { checkParts, closeParts, locateLedger, openFleetParts } from "../../libs/runtime/fleet-backends.ts";
+import { checkBackends, closeBackends, locateLedger, openFleetBackends } from "../../libs/runtime/fleet-backends.ts";
 import type { Service } from "../../libs/runtime/service.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
-import { Chore } from "../../libs/util/periodic-task.ts";
+import { PeriodicTask } from "../../libs/util/periodic-task.ts";
 import type { Settings } from "../../libs/util/settings.ts";
 import type { Log } from "../../libs/util/telemetry/log.ts";
 
@@ -25,43 +25,43 @@ export type Coordinator = Service & { handlers: Handlers<PublicName>; ownership:
 
 export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, log: Log): Coordinator {
   const engine = new HttpEngine({ allowNetworks: parseNetworks(settings.CREEL_ALLOW_NETWORKS) });
-  const parts = openFleetParts("coordinator", settings, log);
+  const backends = openFleetBackends("coordinator", settings, log);
   const running: Stage[] = [];
   const stopping = new AbortController();
-  let sweep: Chore | undefined;
-  const ownership = new StoreOwnership(parts, () => locateLedger(parts, settings));
+  let sweep: PeriodicTask | undefined;
+  const ownership = new StoreOwnership(backends, () => locateLedger(backends, settings));
   const coordination = {
-    parts,
+    backends,
     ownership,
     catalog,
     isFleet: true,
     stopping: stopping.signal,
-    sourceNamed: async (name: string) => catalog.named(name, await knownSources(parts.ledger)),
+    sourceNamed: async (name: string) => catalog.named(name, await knownSources(backends.ledger)),
     nudge: () => sweep?.nudge(),
   };
   return {
-    parts,
+    backends,
     ownership,
     handlers: publicHandlers(coordination),
     async check() {
-      if (!sweep) await migrate(parts.ledger);
-      await checkParts(parts);
+      if (!sweep) await migrate(backends.ledger);
+      await checkBackends(backends);
     },
     start() {
-      sweep = startSweep(parts);
+      sweep = startSweep(backends);
       running.push(
         sweep,
-        startFollowingCode(parts, catalog),
+        startFollowingCode(backends, catalog),
         startScheduler(coordination),
         startBackfiller(coordination),
-        new Webhooks(parts, { engine, trustsLiteralHosts: false }),
-        new Chore(log, PREVIEWS_EVERY_MS, () => discardPreviews(parts.ledger)),
+        new Webhooks(backends, { engine, trustsLiteralHosts: false }),
+        new PeriodicTask(log, PREVIEWS_EVERY_MS, () => discardPreviews(backends.ledger)),
       );
     },
     async stop(graceMs) {
       stopping.abort();
       await Promise.all(running.map((stage) => stage.stop(graceMs)));
-      await Promise.all([engine.close(), closeParts(parts)]);
+      await Promise.all([engine.close(), closeBackends(backends)]);
     },
   };
 }

@@ -29,7 +29,7 @@ export function runCoordinator(): Promise<void> {
     const { handlers, ownership, ...service } = isFleet
       ? fleetCoordinator(settings, code, log)
       : await embeddedCoordinator(settings, code, log);
-    registerGauges(service.parts);
+    registerGauges(service.backends);
     let refusal: ConflictError | undefined;
     const checkStore = async (): Promise<void> => {
       refusal = await ownership.role().then(
@@ -54,7 +54,7 @@ export function runCoordinator(): Promise<void> {
         await checkStore();
         if (refusal) throw refusal;
       },
-      stop: (graceMs) => service.stop(graceMs).finally(() => code.sandbox.close()),
+      stop: (graceMs) => service.stop(graceMs).finally(() => code.threadPool.close()),
     };
   });
 }

@@ -1,7 +1,7 @@
 import { RedisBuckets } from "../../libs/backends/rate-limits/redis-buckets.ts";
 import { Engines } from "../../libs/pipeline/fetch/engines.ts";
 import { Fetcher } from "../../libs/pipeline/fetch/fetcher.ts";
-import { checkWorkerParts, closeParts, openFleetParts } from "../../libs/runtime/fleet-backends.ts";
+import { checkWorkerBackends, closeBackends, openFleetBackends } from "../../libs/runtime/fleet-backends.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
 import { UsageError } from "../../libs/util/errors.ts";
@@ -19,14 +19,14 @@ export function runFetcher(): Promise<void> {
     };
     const engines = new Engines(settings, log, openCatalog, queues?.includes("browser"));
     if (queues && engines.browserLack) throw new UsageError(`CREEL_ENGINES names browser, but ${engines.browserLack}`);
-    const parts = openFleetParts("fetcher", settings, log);
+    const backends = openFleetBackends("fetcher", settings, log);
     const buckets = new RedisBuckets(requireSettings(settings, "fetcher", ["CREEL_REDIS_URL"]).CREEL_REDIS_URL);
     let fetcher: Fetcher | undefined;
     return {
-      parts,
-      check: () => checkWorkerParts(parts).then(() => buckets.check()),
+      backends,
+      check: () => checkWorkerBackends(backends).then(() => buckets.check()),
       start() {
-        fetcher = new Fetcher(parts, {
+        fetcher = new Fetcher(backends, {
           buckets,
           engines,
           servesPlain: queues?.includes("http") ?? true,
@@ -36,7 +36,7 @@ export function runFetcher(): Promise<void> {
       },
       async stop(graceMs) {
         await fetcher?.stop(graceMs);
-        await Promise.all([engines.close(), code?.sandbox.close(), buckets.close(), closeParts(parts)]);
+        await Promise.all([engines.close(), code?.threadPool.close(), buckets.close(), closeBackends(backends)]);
       },
     };
   });

@@ -8,7 +8,7 @@ import { requireProgram } from "../programs.ts";
 import { namedServer } from "./named-server.ts";
 import { LOOPBACK } from "./ports.ts";
 import { startRelay } from "./relay.ts";
-import { type Sandbox, startInSandbox } from "./sandbox.ts";
+import { startInSandbox, type ThreadPool } from "./sandbox.ts";
 import type { Service } from "./service.ts";
 
 // Postgres refuses to run as root.
@@ -28,7 +28,7 @@ export async function startPostgres({ durable = false } = {}): Promise<PostgresS
   return { ...service, createDatabase: async () => databaseUrl(service.url, await createDatabase(service.url)) };
 }
 
-async function setUpCluster(sandbox: Sandbox, durable: boolean): Promise<string> {
+async function setUpCluster(sandbox: ThreadPool, durable: boolean): Promise<string> {
   const initdb = await realpath(requireProgram("initdb"));
   const password = randomBytes(12).toString("hex");
   await writeFile(join(sandbox.dir, "password"), password);

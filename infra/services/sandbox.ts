@@ -11,7 +11,7 @@ import type { Service } from "./service.ts";
 const REMOVE_WHEN_INPUT_CLOSES = 'read _; rm -rf "$0" || { sleep 3; rm -rf "$0"; }';
 
 /** What a service's set-up has to work with. All of it is given back when the service closes. */
-export interface Sandbox {
+export interface ThreadPool {
   readonly dir: string;
   port(): Promise<number>;
   daemon(spec: Omit<DaemonSpec, "cwd" | "account">): void;
@@ -20,7 +20,7 @@ export interface Sandbox {
 /** Starts the daemons that `setUp` declares, in a temporary folder, as the service at the URL that it returns. */
 export async function startInSandbox(
   name: string,
-  setUp: (sandbox: Sandbox) => Promise<string>,
+  setUp: (sandbox: ThreadPool) => Promise<string>,
   account?: Account,
 ): Promise<Service> {
   // Another account may not be able to enter this user's own temporary folder.

@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { requireProgram } from "../programs.ts";
 import { LOOPBACK } from "./ports.ts";
-import type { Sandbox } from "./sandbox.ts";
+import type { ThreadPool } from "./sandbox.ts";
 
 export const SWIFT_CREDENTIALS = {
   AWS_ACCESS_KEY_ID: "test:tester",
@@ -35,7 +35,7 @@ for tier, port in json.loads(sys.argv[1]).items():
 type Sections = Record<string, Record<string, string | number | boolean>>;
 
 /** Declares Swift's servers, and returns the S3 endpoint. */
-export async function setUpSwift(sandbox: Sandbox): Promise<string> {
+export async function setUpSwift(sandbox: ThreadPool): Promise<string> {
   const { dir } = sandbox;
   const python = join(dirname(requireProgram("swift-proxy-server")), "python3");
   await mkdir(join(dir, DEVICE));
@@ -70,7 +70,7 @@ export async function setUpSwift(sandbox: Sandbox): Promise<string> {
   return `http://${LOOPBACK}:${port}`;
 }
 
-async function addServer(sandbox: Sandbox, tier: string, sections: Sections): Promise<number> {
+async function addServer(sandbox: ThreadPool, tier: string, sections: Sections): Promise<number> {
   const port = await sandbox.port();
   const config = join(sandbox.dir, `${tier}.conf`);
   await writeIni(config, {
@@ -97,7 +97,7 @@ async function addServer(sandbox: Sandbox, tier: string, sections: Sections): Pr
   return port;
 }
 
-async function addMemcached(sandbox: Sandbox): Promise<number> {
+async function addMemcached(sandbox: ThreadPool): Promise<number> {
   const port = await sandbox.port();
   sandbox.daemon({
     command: requireProgram("memcached"),

@@ -1,12 +1,12 @@
 import type { Catalog, CatalogEntry } from "../handlers/threads/catalog.ts";
 import type { NewRun } from "../ledger/runs/start-run.ts";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import { NotFoundError } from "../util/errors.ts";
 import type { StoreOwnership } from "./store-ownership.ts";
 
 /** What the coordinator's calls work with. */
 export interface Coordination {
-  parts: Parts;
+  backends: Backends;
   ownership: StoreOwnership;
   catalog: Catalog;
   isFleet: boolean;

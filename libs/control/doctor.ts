@@ -6,7 +6,7 @@ import { checkLedger, FORMAT_VERSION } from "../ledger/db/migrate.ts";
 import { markBodiesLost, type StoredBody, streamBodies } from "../ledger/responses/bodies.ts";
 import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
 import type { CheckResult } from "../model/results.ts";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import { sha256 } from "../util/digest.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Coordination } from "./context.ts";
@@ -24,7 +24,7 @@ async function check(name: string, probe: () => Promise<string>): Promise<CheckR
 }
 
 /** Of one batch, the bodies whose bytes in the store do not have their hash. */
-async function corruptBodies({ store }: Parts, bodies: StoredBody[]): Promise<StoredBody[]> {
+async function corruptBodies({ store }: Backends, bodies: StoredBody[]): Promise<StoredBody[]> {
   const small = bodies.filter(({ size }) => size <= MAX_READ_WHOLE_BYTES);
   const members = new Map((await readMembers(store, small)).map((member, index) => [small[index], member]));
   const corrupt: StoredBody[] = [];
@@ -44,7 +44,7 @@ async function corruptBodies({ store }: Parts, bodies: StoredBody[]): Promise<St
 }
 
 /** Of one batch, the bodies that lie in a segment which is missing or too short. */
-async function missingBodies({ store }: Parts, bodies: StoredBody[]): Promise<StoredBody[]> {
+async function missingBodies({ store }: Backends, bodies: StoredBody[]): Promise<StoredBody[]> {
   const lastOfSegment = [...new Map(bodies.map((body) => [body.segment, body])).values()];
   const lastBytes = await readMembers(
     store,
@@ -56,13 +56,13 @@ async function missingBodies({ store }: Parts, bodies: StoredBody[]): Promise<St
   return bodies.filter(({ segment }) => damaged.has(segment));
 }
 
-async function checkBodies(parts: Parts, quick: boolean): Promise<string> {
+async function checkBodies(backends: Backends, quick: boolean): Promise<string> {
   let [total, damaged] = [0, 0];
   const segments = new Set<string>();
-  for await (const bodies of streamBodies(parts.ledger)) {
-    const faulty = await corruptBodies(parts, quick ? await missingBodies(parts, bodies) : bodies);
+  for await (const bodies of streamBodies(backends.ledger)) {
+    const faulty = await corruptBodies(backends, quick ? await missingBodies(backends, bodies) : bodies);
     await markBodiesLost(
-      parts.ledger,
+      backends.ledger,
       faulty.map((body) => body.sha256),
     );
     for (const { segment } of faulty) if (segments.size < SEGMENTS_NAMED) segments.add(segment);
@@ -77,10 +77,10 @@ async function checkBodies(parts: Parts, quick: boolean): Promise<string> {
 }
 
 export async function doctor(
-  { parts, ownership, catalog, isFleet }: Coordination,
+  { backends, ownership, catalog, isFleet }: Coordination,
   quick: boolean,
 ): Promise<CheckResult[]> {
-  const { ledger, queue, store } = parts;
+  const { ledger, queue, store } = backends;
   const workers = (stage: "fetch" | "parse", service: string) =>
     check(`${service}s`, async () => {
       const { consumers } = await queue.status(stage);
@@ -106,6 +106,6 @@ export async function doctor(
         throw new Error(`${more.length + 1} call(s) are still being retried. Run ${failing.run}: ${failing.lastError}`);
       return "none is failing";
     }),
-    await check("bodies", () => checkBodies(parts, quick)),
+    await check("bodies", () => checkBodies(backends, quick)),
   ];
 }

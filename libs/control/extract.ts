@@ -67,7 +67,7 @@ function httpUrlOf(text: string): string | undefined {
 }
 
 async function preview(
-  { parts: { ledger }, catalog, nudge }: Coordination,
+  { backends: { ledger }, catalog, nudge }: Coordination,
   urls: string[],
   { selector, engine, screenshot, fresh, guarded }: ExtractOptions,
   clientGone: AbortSignal,

@@ -10,7 +10,7 @@ import {
   readSourceHistories,
 } from "../ledger/reports/fleet-state.ts";
 import { type Counts, requestCounts } from "../model/counts.ts";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import { Reading, type Sample } from "../util/telemetry/reading.ts";
 
 const STAGES = ["discover", "fetch", "browser", "parse"] as const;
@@ -115,7 +115,7 @@ function showHistory(reading: Reading<LedgerState>): void {
 }
 
 /** What only a coordinator reports: the state of the whole fleet, read as it is scraped. */
-export function registerGauges({ ledger, queue, metrics: { registry }, log }: Parts): void {
+export function registerGauges({ ledger, queue, metrics: { registry }, log }: Backends): void {
   const released = new ReleasedCounts(ledger);
   const readings = {
     queue: new Reading(registry, log, () => readQueue(queue)),

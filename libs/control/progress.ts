@@ -9,7 +9,7 @@ const REPEAT_MS = 15_000;
 
 /** A run's reports as they change. Where the coordinator is stopping, they cease with no "end". */
 export async function* followRun(
-  { parts, stopping }: Coordination,
+  { backends, stopping }: Coordination,
   first: Report,
   clientGone: AbortSignal,
 ): AsyncGenerator<{ event: "progress" | "end"; data: Report }> {
@@ -23,7 +23,7 @@ export async function* followRun(
     }
     await sleep(POLL_MS);
     if (stopping.aborted || clientGone.aborted) return;
-    report = reportOf(await getRun(parts.ledger, Number(report.run)));
+    report = reportOf(await getRun(backends.ledger, Number(report.run)));
   }
   yield { event: "end", data: report };
 }

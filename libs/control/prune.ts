@@ -13,7 +13,7 @@ import {
   segmentsPastGrace,
   unknownSegments,
 } from "../ledger/retention/prune.ts";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import type { Coordination } from "./context.ts";
 import { COPY_NOTICE } from "./store-ownership.ts";
 
@@ -40,7 +40,7 @@ export interface PruneOptions extends Retention {
 }
 
 /** Counts the segments that the ledger does not know. With `adopts`, enters them, so that they are found unused. */
-async function findOrphans({ ledger, store }: Parts, adopts: boolean): Promise<number> {
+async function findOrphans({ ledger, store }: Backends, adopts: boolean): Promise<number> {
   let found = 0;
   for await (const segments of listSegments(store)) {
     const settled = segments.filter(({ modifiedAt }) => Date.now() - modifiedAt.getTime() > ORPHAN_AFTER_MS);
@@ -51,7 +51,7 @@ async function findOrphans({ ledger, store }: Parts, adopts: boolean): Promise<n
   return found;
 }
 
-async function deleteSegments({ ledger, store }: Parts, graceMs: number): Promise<number> {
+async function deleteSegments({ ledger, store }: Backends, graceMs: number): Promise<number> {
   for (let deleted = 0; ; ) {
     const names = await segmentsPastGrace(ledger, graceMs, NAMES_A_STATEMENT);
     if (names.length === 0) return deleted;
@@ -62,13 +62,13 @@ async function deleteSegments({ ledger, store }: Parts, graceMs: number): Promis
 }
 
 /** Each step is safe beside a crawl, and after a kill the next prune finishes the job. */
-export async function prune({ parts, ownership }: Coordination, options: PruneOptions): Promise<Pruned> {
-  const { ledger } = parts;
+export async function prune({ backends, ownership }: Coordination, options: PruneOptions): Promise<Pruned> {
+  const { ledger } = backends;
   const { graceMs, dryRun } = options;
   const role = await ownership.role();
   const runs = await expiredRuns(ledger, options);
   const takesOrphans = role === "sole" || options.unknown;
-  const orphans = role === "copy" ? 0 : await findOrphans(parts, takesOrphans && !dryRun);
+  const orphans = role === "copy" ? 0 : await findOrphans(backends, takesOrphans && !dryRun);
   const pruned: Pruned = {
     runs: runs.length,
     responses: 0,
@@ -96,6 +96,6 @@ export async function prune({ parts, ownership }: Coordination, options: PruneOp
   pruned.bodies = await pruneBodies(ledger);
   if (role === "copy") return pruned;
   pruned.segmentsMarked = await markSegments(ledger);
-  pruned.segmentsDeleted = await deleteSegments(parts, graceMs);
+  pruned.segmentsDeleted = await deleteSegments(backends, graceMs);
   return pruned;
 }

@@ -32,7 +32,7 @@ export async function crawl(
 
 /** Replays the latest ended run, of the given params or of any, with today's code. */
 export async function reparse(
-  { parts, catalog, sourceNamed }: Coordination,
+  { backends, catalog, sourceNamed }: Coordination,
   starter: Starter,
   source: string,
   given: Params | undefined,
@@ -41,7 +41,7 @@ export async function reparse(
   const entry = await sourceNamed(source);
   const paramsKey = given && paramsKeyOf(await catalog.checkParams(entry, given), entry.settings.tunable);
   const [base] = await listRuns(
-    parts.ledger,
+    backends.ledger,
     { source, paramsKey, states: ["complete", "incomplete", "cancelled"] },
     1,
   );
@@ -50,19 +50,27 @@ export async function reparse(
   return startRun(starter, { ...codeOfRun(entry, base.params), mode: dryRun ? "preview" : "reparse", base });
 }
 
-export async function retry({ parts, catalog, sourceNamed }: Coordination, starter: Starter, id: number): Promise<Run> {
-  const { source, params } = await getRun(parts.ledger, id);
+export async function retry(
+  { backends, catalog, sourceNamed }: Coordination,
+  starter: Starter,
+  id: number,
+): Promise<Run> {
+  const { source, params } = await getRun(backends.ledger, id);
   const entry = await sourceNamed(source);
   await catalog.checkParams(entry, params);
   return retryRun(starter, id, codeOfRun(entry, params));
 }
 
 /** Gives a run that is pinned to other code than `entry` a successor. */
-export async function moveToCode({ parts }: Pick<Coordination, "parts">, run: Run, entry: CatalogEntry): Promise<Run> {
+export async function moveToCode(
+  { backends }: Pick<Coordination, "backends">,
+  run: Run,
+  entry: CatalogEntry,
+): Promise<Run> {
   if (run.parserVersion === entry.bundle.version || run.mode === "preview") return run;
-  const successor = await upgradeRun(parts.ledger, run.id, { ...codeOfRun(entry, run.params), mode: run.mode });
+  const successor = await upgradeRun(backends.ledger, run.id, { ...codeOfRun(entry, run.params), mode: run.mode });
   if (successor)
-    parts.log.info("The source's code has changed, so a new run takes over", {
+    backends.log.info("The source's code has changed, so a new run takes over", {
       source: run.source,
       run: successor.id,
       replaces: run.id,

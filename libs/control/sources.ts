@@ -45,7 +45,7 @@ export async function describeSource(session: Session, name: string) {
   return { name, kinds: [...kinds], release, latestRun: latest ? reportOf(latest) : null };
 }
 
-export async function listSources({ parts: { ledger }, catalog }: Coordination, after: string, limit: number) {
+export async function listSources({ backends: { ledger }, catalog }: Coordination, after: string, limit: number) {
   const homes = await knownSources(ledger);
   const { entries, problems } = await catalog.scan(homes);
   const versions = new Map(entries.map(({ settings, bundle }) => [settings.name, bundle.version]));
@@ -68,11 +68,11 @@ export async function listSources({ parts: { ledger }, catalog }: Coordination, 
 
 /** Refuses a command's file that copies the name of another. A fleet runs its own files, and knows this one by name. */
 export async function checkSourceFile(
-  { parts, catalog, isFleet }: Coordination,
+  { backends, catalog, isFleet }: Coordination,
   name: string,
   file: string,
 ): Promise<void> {
-  const homes = await knownSources(parts.ledger);
+  const homes = await knownSources(backends.ledger);
   if (!isFleet) return catalog.requireOwnName(name, file, homes);
   const { copies } = await catalog.scan(homes);
   const copy = copies.find((found) => found.name === name && found.listedAs === basename(file));

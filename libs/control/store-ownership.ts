@@ -4,7 +4,7 @@ import { listSegments } from "../backends/store/list-segments.ts";
 import type { Store } from "../backends/store/store.ts";
 import { ledgerId } from "../ledger/db/identity.ts";
 import { unknownSegments } from "../ledger/retention/prune.ts";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import { ConflictError, ServiceError } from "../util/errors.ts";
 
 const OWNER_FILE = "ledger.json";
@@ -18,7 +18,7 @@ const ownerSchema = z.object({
 });
 
 type Owner = z.output<typeof ownerSchema>;
-type LedgerAndStore = Pick<Parts, "ledger" | "store">;
+type LedgerAndStore = Pick<Backends, "ledger" | "store">;
 
 /**
  * `sole`: no other ledger has used the store. `heir`: another may still need the segments that this one does not know.
@@ -55,8 +55,8 @@ async function writeOwner(store: Store, owner: Owner): Promise<Owner> {
 }
 
 /** For fetchers and parsers, which leave it to a coordinator to claim a store. */
-export async function requireOwnStore(parts: LedgerAndStore): Promise<void> {
-  if (!(await readOwner(parts))) {
+export async function requireOwnStore(backends: LedgerAndStore): Promise<void> {
+  if (!(await readOwner(backends))) {
     throw new ServiceError("The store has not been claimed for this ledger yet. Start a coordinator, or see its log");
   }
 }
@@ -67,13 +67,13 @@ export class StoreOwnership {
 
   /** `locate` says where the ledger is. */
   constructor(
-    private readonly parts: LedgerAndStore,
+    private readonly backends: LedgerAndStore,
     private readonly locate: () => Promise<string>,
   ) {}
 
   /** Claims a store that has no owner. Rejects with a ConflictError where the store is another ledger's. */
   async role(): Promise<StoreRole> {
-    const { location, inherited } = (await readOwner(this.parts)) ?? (await this.#claim());
+    const { location, inherited } = (await readOwner(this.backends)) ?? (await this.#claim());
     if (location !== (await this.locate())) return "copy";
     return inherited ? "heir" : "sole";
   }
@@ -89,7 +89,7 @@ export class StoreOwnership {
   /** A store from before owners were recorded goes to the ledger that knows most of its segments. */
   async #claim(): Promise<Owner> {
     if (this.#refusedClaim) throw this.#refusedClaim;
-    const { ledger, store } = this.parts;
+    const { ledger, store } = this.backends;
     await store.check();
     let [total, unknown] = [0, 0];
     for await (const segments of listSegments(store)) {
@@ -97,7 +97,7 @@ export class StoreOwnership {
       unknown += (await unknownSegments(ledger, segments)).length;
     }
     // Another coordinator may have claimed it during the listing, and its fetchers begun to write.
-    const claimed = await readOwner(this.parts);
+    const claimed = await readOwner(this.backends);
     if (claimed) return claimed;
     if (unknown <= total / 2) return this.#own(total > 0);
     this.#refusedClaim = refusal(
@@ -107,7 +107,7 @@ export class StoreOwnership {
   }
 
   async #own(inherited: boolean): Promise<Owner> {
-    const { ledger, store } = this.parts;
+    const { ledger, store } = this.backends;
     return writeOwner(store, { ledger: await ledgerId(ledger), location: await this.locate(), inherited });
   }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Ledger } from "../ledger/db/ledger.ts";
-import { anchorsAt } from "../ledger/domains/sites.ts";
+import { startHostsAt } from "../ledger/domains/sites.ts";
 import { findVerdicts } from "../ledger/records/verdicts.ts";
 import { tracedRequestSchema, traceRecords, traceUrl } from "../ledger/reports/trace.ts";
 import { findRun, type Run } from "../ledger/runs/runs.ts";
@@ -51,7 +51,7 @@ async function whyUrl(ledger: Ledger, run: Run, url: URL): Promise<Trace> {
   const [first, ...others] = await traceUrl(ledger, run.id, url.href, responseKey(run.source, normaliseUrl(url), {}));
   if (first) return { ...about(run), ...first, others };
   const { scope } = run.settings;
-  const isOffsite = !scope.domains && (await anchorsAt(ledger, run.id, [bareHost(url)])).length === 0;
+  const isOffsite = !scope.domains && (await startHostsAt(ledger, run.id, [bareHost(url)])).length === 0;
   const refusal =
     new Scope(scope).refusal(url, { leadsToPages: false }) ?? (isOffsite && !run.prunedAt ? "domain" : null);
   if (refusal) return { ...about(run), url: url.href, state: "out-of-scope", reason: OUT_OF_SCOPE[refusal] };

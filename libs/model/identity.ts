@@ -1,6 +1,6 @@
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
-import type { Exchange, Means, NewRequest, RequestDetails, RequestKind } from "./request.ts";
+import type { EngineChoice, Exchange, NewRequest, RequestDetails, RequestKind } from "./request.ts";
 
 const TRACKING_PARAMETER =
   /^(utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok)$/i;
@@ -46,7 +46,7 @@ export function askedUrl({ url, response }: { url: string; response: { url: stri
   return pageUrl(knownAs, response.url);
 }
 
-export function responseKey(source: string, normalUrl: string, sent: Omit<Exchange, "url"> & Means): string {
+export function responseKey(source: string, normalUrl: string, sent: Omit<Exchange, "url"> & EngineChoice): string {
   const headers = sent.headers ? canonicalJson(sent.headers) : "";
   const means = (sent.engine ?? "http") + (sent.rendering ? canonicalJson(sent.rendering) : "");
   return digest(source, means, sent.method ?? "GET", normalUrl, headers, sent.body ?? "");

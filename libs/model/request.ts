@@ -34,7 +34,7 @@ export interface ListingFilter {
 }
 
 /** How a response is got, where that is not plain HTTP. A sitemap or feed only hands it on to its pages. */
-export interface Means {
+export interface EngineChoice {
   engine?: string;
   rendering?: Rendering;
 }
@@ -49,7 +49,7 @@ export interface After {
 }
 
 /** All that a source said of a request, besides its URL and priority. Defaults are left out to keep rows small. */
-export interface RequestDetails extends Omit<Exchange, "url">, Means {
+export interface RequestDetails extends Omit<Exchange, "url">, EngineChoice {
   handler: string;
   data?: Json;
   accept?: string[];

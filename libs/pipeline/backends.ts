@@ -6,7 +6,7 @@ import type { Log } from "../util/telemetry/log.ts";
 import type { Metrics } from "../util/telemetry/metrics.ts";
 
 /** What every stage is written against. A fleet and an embedded process differ only in what they put here. */
-export interface Parts {
+export interface Backends {
   ledger: Ledger;
   queue: Queue;
   store: Store;

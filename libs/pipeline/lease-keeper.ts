@@ -1,5 +1,5 @@
 import { type Claim, LEASE_MS, releaseClaims, renewLeases } from "../ledger/frontier/leases.ts";
-import type { Parts } from "./backends.ts";
+import type { Backends } from "./backends.ts";
 
 const RENEW_EVERY_MS = 1000;
 const RENEW_AFTER_MS = 2000;
@@ -10,7 +10,7 @@ export class LeaseKeeper {
   readonly #timer = setInterval(() => this.#renew(), RENEW_EVERY_MS).unref();
   #renewing = false;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly backends: Backends) {}
 
   async hold<Held extends Claim>(claiming: Promise<Held[]>): Promise<Held[]> {
     const askedAt = performance.now();
@@ -22,7 +22,7 @@ export class LeaseKeeper {
   /** False once the sweep may have given the request to someone else, or the ledger may have forgotten the claim. */
   isHeld(claim: Claim): boolean {
     const renewedAt = this.#renewedAt.get(claim) ?? Number.NEGATIVE_INFINITY;
-    return performance.now() - renewedAt < LEASE_MS && !this.parts.ledger.hasCrashedSince(renewedAt);
+    return performance.now() - renewedAt < LEASE_MS && !this.backends.ledger.hasCrashedSince(renewedAt);
   }
 
   forget(claims: readonly Claim[]): void {
@@ -32,7 +32,7 @@ export class LeaseKeeper {
   /** If the ledger cannot be told, the leases run out and the sweep does the same. */
   async release(claims: readonly Claim[]): Promise<void> {
     this.forget(claims);
-    await releaseClaims(this.parts.ledger, claims).catch((error) => this.parts.log.trouble(error));
+    await releaseClaims(this.backends.ledger, claims).catch((error) => this.backends.log.trouble(error));
   }
 
   async close(): Promise<void> {
@@ -46,10 +46,10 @@ export class LeaseKeeper {
     if (this.#renewing || due.length === 0) return;
     this.#renewing = true;
     try {
-      const renewed = new Set(await renewLeases(this.parts.ledger, due));
+      const renewed = new Set(await renewLeases(this.backends.ledger, due));
       for (const claim of due) if (renewed.has(claim.id) && this.#renewedAt.has(claim)) this.#renewedAt.set(claim, now);
     } catch (error) {
-      this.parts.log.trouble(error);
+      this.backends.log.trouble(error);
     } finally {
       this.#renewing = false;
     }

@@ -1,9 +1,9 @@
 import type { Jobs } from "../backends/queue/queue.ts";
-import type { Pace } from "../backends/rate-limits/buckets.ts";
+import type { RateLimit } from "../backends/rate-limits/buckets.ts";
 import type { SourceSettings } from "../handlers/source/settings.ts";
 import type { FetchQueue } from "../ledger/db/fragments.ts";
 import type { Queued } from "../ledger/domains/sites.ts";
-import type { Parts } from "./backends.ts";
+import type { Backends } from "./backends.ts";
 
 const MOST_LANES_WOKEN = 16;
 
@@ -11,9 +11,9 @@ const MOST_LANES_WOKEN = 16;
  * Enough turns for `count` new requests, at two seconds' latency. Lanes that find tokens to spare wake more. The
  * first is drawn at random, so that lanes stuck on slow answers do not swallow every wake.
  */
-export function turnsFor(
+export function fetchJobsFor(
   domain: string,
-  { intervalMs, concurrency }: Omit<Pace, "adaptive">,
+  { intervalMs, concurrency }: Omit<RateLimit, "adaptive">,
   count: number,
 ): Jobs["fetch"][] {
   const useful = Math.min(concurrency, Math.ceil(2000 / intervalMs));
@@ -25,20 +25,20 @@ export function turnsFor(
 }
 
 /** A wake that is lost costs only time, since the sweep repeats it. */
-export function wake<Stage extends keyof Jobs>({ queue, log }: Parts, stage: Stage, jobs: Jobs[Stage][]): void {
+export function wake<Stage extends keyof Jobs>({ queue, log }: Backends, stage: Stage, jobs: Jobs[Stage][]): void {
   if (jobs.length > 0) queue.wake(stage, jobs).catch((error) => log.trouble(error));
 }
 
 export function wakeDomains(
-  parts: Parts,
+  backends: Backends,
   { politeness }: SourceSettings,
   queued: Queued,
   queue: FetchQueue = "fetch",
 ): void {
-  const pace = { intervalMs: 1000 / politeness.rate, concurrency: politeness.concurrency };
+  const rateLimit = { intervalMs: 1000 / politeness.rate, concurrency: politeness.concurrency };
   wake(
-    parts,
+    backends,
     queue,
-    [...queued].flatMap(([domain, count]) => turnsFor(domain, pace, count)),
+    [...queued].flatMap(([domain, count]) => fetchJobsFor(domain, rateLimit, count)),
   );
 }

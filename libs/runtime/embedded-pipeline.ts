@@ -1,12 +1,12 @@
 import { MemoryBuckets } from "../backends/rate-limits/memory-buckets.ts";
 import { keepUp } from "../ledger/db/embedded/upkeep.ts";
-import type { Parts, Stage } from "../pipeline/backends.ts";
+import type { Backends, Stage } from "../pipeline/backends.ts";
 import { Engines } from "../pipeline/fetch/engines.ts";
 import { Fetcher } from "../pipeline/fetch/fetcher.ts";
 import { Parser } from "../pipeline/parse/parser.ts";
 import { Webhooks } from "../pipeline/release/webhooks.ts";
 import { startSweep } from "../pipeline/sweep/sweep.ts";
-import { Chore } from "../util/periodic-task.ts";
+import { PeriodicTask } from "../util/periodic-task.ts";
 import type { Settings } from "../util/settings.ts";
 import type { SourceCode } from "./source-code.ts";
 
@@ -17,12 +17,12 @@ export class EmbeddedPipeline implements Stage {
   readonly #engines: Engines;
   readonly #buckets = new MemoryBuckets();
   readonly #stages: Stage[];
-  readonly #sweep: Chore;
-  readonly #upkeep: Chore;
+  readonly #sweep: PeriodicTask;
+  readonly #upkeep: PeriodicTask;
   readonly #webhooks: Webhooks;
 
-  constructor(parts: Parts, settings: Settings, { sandbox, catalog }: SourceCode) {
-    const engines = new Engines(settings, parts.log, async () => catalog);
+  constructor(backends: Backends, settings: Settings, { threadPool, catalog }: SourceCode) {
+    const engines = new Engines(settings, backends.log, async () => catalog);
     const fetching = {
       buckets: this.#buckets,
       engines,
@@ -31,10 +31,10 @@ export class EmbeddedPipeline implements Stage {
       trustsLiteralStarts: true,
     };
     this.#engines = engines;
-    this.#stages = [new Fetcher(parts, fetching), new Parser(parts, sandbox, catalog)];
-    this.#sweep = startSweep(parts, engines.browserLack);
-    this.#upkeep = new Chore(parts.log, UPKEEP_EVERY_MS, () => keepUp(parts.ledger));
-    this.#webhooks = new Webhooks(parts, { engine: engines.http, trustsLiteralHosts: true });
+    this.#stages = [new Fetcher(backends, fetching), new Parser(backends, threadPool, catalog)];
+    this.#sweep = startSweep(backends, engines.browserLack);
+    this.#upkeep = new PeriodicTask(backends.log, UPKEEP_EVERY_MS, () => keepUp(backends.ledger));
+    this.#webhooks = new Webhooks(backends, { engine: engines.http, trustsLiteralHosts: true });
   }
 
   nudge(): void {

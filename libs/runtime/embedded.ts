@@ -16,13 +16,13 @@ import { reportOf } from "../ledger/reports/report.ts";
 import { discardPreviews } from "../ledger/retention/prune.ts";
 import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
 import { getRun, knownSources, type Run } from "../ledger/runs/runs.ts";
-import { attendRuns, leaveRuns } from "../ledger/runs/watched-runs.ts";
+import { unwatchRuns, watchRuns } from "../ledger/runs/watched-runs.ts";
 import { getBackfill } from "../ledger/schedules/backfills.ts";
-import { attendBackfills, openRunsOf } from "../ledger/schedules/control-backfill.ts";
+import { openRunsOf, watchBackfills } from "../ledger/schedules/control-backfill.ts";
 import type { Environment } from "../model/secrets.ts";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import { ConflictError } from "../util/errors.ts";
-import type { Chore } from "../util/periodic-task.ts";
+import type { PeriodicTask } from "../util/periodic-task.ts";
 import type { Settings } from "../util/settings.ts";
 import type { Log } from "../util/telemetry/log.ts";
 import { Metrics } from "../util/telemetry/metrics.ts";
@@ -36,16 +36,16 @@ const WAIT_FOR_OTHER_COMMANDS_MS = 2 ** 31 - 1;
 
 /** The owner of a data directory: its ledger and store, and the coordinator's interface to them on loopback. */
 export class Embedded {
-  readonly parts: Parts;
+  readonly backends: Backends;
   readonly coordination: Coordination;
   readonly handlers: Handlers<PublicName>;
   /** What each command that asked for a source to be run brought with it. */
   readonly #offers = new Map<string, { file: string | undefined; environment: Environment }>();
   readonly #stopping = new AbortController();
   #pipeline: Promise<EmbeddedPipeline> | undefined;
-  #backfiller: Chore | undefined;
+  #backfiller: PeriodicTask | undefined;
   #server: Listening | undefined;
-  #attendsAll = false;
+  #watchesAll = false;
 
   /** The caller has taken the directory's lock and opened its ledger. `close` gives up both. */
   constructor(
@@ -55,7 +55,7 @@ export class Embedded {
     private readonly code: SourceCode,
     log: Log,
   ) {
-    this.parts = {
+    this.backends = {
       ledger,
       queue: new MemoryQueue(),
       store: new FolderStore(directory.store),
@@ -64,8 +64,8 @@ export class Embedded {
       environmentOf: (source) => this.#offers.get(source)?.environment ?? process.env,
     };
     this.coordination = {
-      parts: this.parts,
-      ownership: new StoreOwnership(this.parts, async () => directory.locateLedger()),
+      backends: this.backends,
+      ownership: new StoreOwnership(this.backends, async () => directory.locateLedger()),
       catalog: code.catalog,
       isFleet: false,
       stopping: this.#stopping.signal,
@@ -80,12 +80,12 @@ export class Embedded {
   }
 
   async open(): Promise<Owner> {
-    const { ledger, log } = this.parts;
+    const { ledger, log } = this.backends;
     await migrate(ledger);
     // Whoever held a lease or waited for a run went with the last owner.
     await reviveRequests(ledger, "all");
-    await leaveRuns(ledger);
-    await attendBackfills(ledger, false);
+    await unwatchRuns(ledger);
+    await watchBackfills(ledger, false);
     await discardPreviews(ledger);
     const token = randomBytes(24).toString("hex");
     const forUser = publicHandlers({ ...this.coordination, servesUser: true });
@@ -99,10 +99,10 @@ export class Embedded {
   startPipeline(): Promise<EmbeddedPipeline> {
     this.#pipeline ??= (async () => {
       const { EmbeddedPipeline } = await import("./embedded-pipeline.ts");
-      await this.parts.store.check();
+      await this.backends.store.check();
       await this.coordination.ownership.role();
       if (!this.#stopping.signal.aborted) this.#backfiller = startBackfiller(this.coordination);
-      return new EmbeddedPipeline(this.parts, this.settings, this.code);
+      return new EmbeddedPipeline(this.backends, this.settings, this.code);
     })().catch((error) => {
       // The store may yet be mended or adopted.
       this.#pipeline = undefined;
@@ -112,15 +112,15 @@ export class Embedded {
   }
 
   /** Works on every open run and backfill from now on, as a service does, whoever leaves. */
-  async attendAll(): Promise<void> {
-    this.#attendsAll = true;
+  async watchAll(): Promise<void> {
+    this.#watchesAll = true;
     await this.startPipeline();
-    await attendRuns(this.parts.ledger);
-    await attendBackfills(this.parts.ledger, true);
+    await watchRuns(this.backends.ledger);
+    await watchBackfills(this.backends.ledger, true);
   }
 
   async close(graceMs: number): Promise<void> {
-    const { ledger, queue, store, log } = this.parts;
+    const { ledger, queue, store, log } = this.backends;
     try {
       this.#stopping.abort();
       this.directory.withdraw();
@@ -138,11 +138,11 @@ export class Embedded {
   }
 
   async #sourceNamed(name: string): Promise<CatalogEntry> {
-    return this.code.catalog.namedOnDisk(name, await knownSources(this.parts.ledger), this.#offers.get(name)?.file);
+    return this.code.catalog.namedOnDisk(name, await knownSources(this.backends.ledger), this.#offers.get(name)?.file);
   }
 
   #localHandlers(): Handlers<LocalName> {
-    const { ledger } = this.parts;
+    const { ledger } = this.backends;
     return {
       prepare: async ({ source, file, environment }) => {
         if ((environment.CREEL_ALLOW_NETWORKS?.trim() ?? "") !== this.settings.CREEL_ALLOW_NETWORKS) {
@@ -154,22 +154,22 @@ export class Embedded {
         await this.startPipeline();
         return {};
       },
-      attend: async ({ run, attended }) => reportOf(await this.#attendRun(runId(run), attended)),
+      attend: async ({ run, attended }) => reportOf(await this.#watchRun(runId(run), attended)),
       attendBackfill: async ({ backfill, attended }) => {
         const id = idOf("backfill", backfill);
-        await attendBackfills(ledger, attended || this.#attendsAll, id);
-        for (const run of await openRunsOf(ledger, id)) await this.#attendRun(run, attended);
+        await watchBackfills(ledger, attended || this.#watchesAll, id);
+        for (const run of await openRunsOf(ledger, id)) await this.#watchRun(run, attended);
         return getBackfill(ledger, id);
       },
     };
   }
 
   /** Gives the run, or the one that took its place for today's code. */
-  async #attendRun(id: number, attended: boolean): Promise<Run> {
-    const { ledger } = this.parts;
+  async #watchRun(id: number, attended: boolean): Promise<Run> {
+    const { ledger } = this.backends;
     let run = await getRun(ledger, id);
     if (attended && !run.endedAt) run = await moveToCode(this, run, await this.#sourceNamed(run.source));
-    await (attended || this.#attendsAll ? attendRuns : leaveRuns)(ledger, run.id);
+    await (attended || this.#watchesAll ? watchRuns : unwatchRuns)(ledger, run.id);
     this.coordination.nudge();
     return getRun(ledger, run.id);
   }

@@ -4,7 +4,7 @@ import { requireOwnStore } from "../control/store-ownership.ts";
 import { databaseId } from "../ledger/db/identity.ts";
 import { checkLedger } from "../ledger/db/migrate.ts";
 import { openPostgres } from "../ledger/db/postgres.ts";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import { requireSettings, type Settings } from "../util/settings.ts";
 import type { Log } from "../util/telemetry/log.ts";
 import { Metrics } from "../util/telemetry/metrics.ts";
@@ -12,7 +12,7 @@ import { Metrics } from "../util/telemetry/metrics.ts";
 export const FLEET_SETTINGS = ["CREEL_DATABASE_URL", "CREEL_REDIS_URL", "CREEL_STORE_URL"] as const;
 
 /** Nothing connects before it is used, so the services may start in any order. */
-export function openFleetParts(service: string, settings: Settings, log: Log): Parts {
+export function openFleetBackends(service: string, settings: Settings, log: Log): Backends {
   const urls = requireSettings(settings, service, [...FLEET_SETTINGS]);
   return {
     store: new S3Store({ url: urls.CREEL_STORE_URL, endpoint: settings.CREEL_S3_ENDPOINT }),
@@ -24,24 +24,24 @@ export function openFleetParts(service: string, settings: Settings, log: Log): P
   };
 }
 
-export async function checkParts({ ledger, queue, store }: Parts): Promise<void> {
+export async function checkBackends({ ledger, queue, store }: Backends): Promise<void> {
   // In turn: side by side, a ledger that fails at once would leave checks of the store to pile up on it.
   await checkLedger(ledger);
   await queue.check();
   await store.check();
 }
 
-export async function checkWorkerParts(parts: Parts): Promise<void> {
-  await checkParts(parts);
-  await requireOwnStore(parts);
+export async function checkWorkerBackends(backends: Backends): Promise<void> {
+  await checkBackends(backends);
+  await requireOwnStore(backends);
 }
 
 /** A clone of a whole server keeps its databases' ids, so the address counts too. */
-export async function locateLedger({ ledger }: Parts, settings: Settings): Promise<string> {
+export async function locateLedger({ ledger }: Backends, settings: Settings): Promise<string> {
   const { host, pathname } = new URL(requireSettings(settings, "coordinator", [...FLEET_SETTINGS]).CREEL_DATABASE_URL);
   return `${host}${pathname} ${await databaseId(ledger)}`;
 }
 
-export async function closeParts({ ledger, queue, store }: Parts): Promise<void> {
+export async function closeBackends({ ledger, queue, store }: Backends): Promise<void> {
   await Promise.all([queue.close(), ledger.close(), store.close()]);
 }

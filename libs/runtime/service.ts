@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { Hono } from "hono";
 import { pino } from "pino";
-import type { Parts } from "../pipeline/backends.ts";
+import type { Backends } from "../pipeline/backends.ts";
 import { within } from "../pipeline/outages.ts";
 import { messageOf } from "../util/errors.ts";
 import { CREEL_VERSION } from "../util/package.ts";
-import { Chore } from "../util/periodic-task.ts";
+import { PeriodicTask } from "../util/periodic-task.ts";
 import { misspelledSettings, readSettings, type Settings } from "../util/settings.ts";
 import { Log } from "../util/telemetry/log.ts";
 import { registerProcessMetrics } from "../util/telemetry/process-metrics.ts";
@@ -17,7 +17,7 @@ const CHECK_WHILE_UNREADY_MS = 250;
 export const CLOSING_MS = 8000;
 
 export interface Service {
-  parts: Parts;
+  backends: Backends;
   /** Served beside the probes and the metrics. */
   routes?: Hono;
   /** Rejects while the service cannot do its work. */
@@ -45,7 +45,7 @@ export async function runService(
   const told = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
   for (const mistake of misspelledSettings()) log.trouble(mistake);
   const service = await create(settings, log);
-  const { registry } = service.parts.metrics;
+  const { registry } = service.backends.metrics;
 
   let fault: string | null = "starting";
   let [checkedAt, hasStarted] = [0, false];
@@ -60,7 +60,7 @@ export async function runService(
   const server = await listen(app, settings.CREEL_LISTEN ?? { host: "127.0.0.1", port: defaultPort });
   log.info("Listening", { url: server.url, version: CREEL_VERSION });
 
-  const readiness = new Chore(log, CHECK_WHILE_UNREADY_MS, async (stopping) => {
+  const readiness = new PeriodicTask(log, CHECK_WHILE_UNREADY_MS, async (stopping) => {
     if (!fault && performance.now() - checkedAt < CHECK_EVERY_MS) return;
     try {
       await service.check();

@@ -1,18 +1,18 @@
 import { Catalog } from "../handlers/threads/catalog.ts";
-import { Sandbox } from "../handlers/threads/thread-pool.ts";
+import { ThreadPool } from "../handlers/threads/thread-pool.ts";
 import type { Settings } from "../util/settings.ts";
 
 /** A process's means to load and run sources. */
 export interface SourceCode {
-  sandbox: Sandbox;
+  threadPool: ThreadPool;
   catalog: Catalog;
 }
 
 export function openSourceCode(settings: Settings, onOutput: (text: string) => void): SourceCode {
-  const sandbox = new Sandbox({
+  const threadPool = new ThreadPool({
     threads: settings.CREEL_PARSE_THREADS,
     memoryMb: settings.CREEL_HANDLER_MEMORY_MB,
     onOutput,
   });
-  return { sandbox, catalog: new Catalog(sandbox, settings.CREEL_SOURCES, settings.CREEL_DATA_DIR) };
+  return { threadPool, catalog: new Catalog(threadPool, settings.CREEL_SOURCES, settings.CREEL_DATA_DIR) };
 }

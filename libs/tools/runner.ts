@@ -2,7 +2,7 @@ import type { Query } from "../extract/page/queries.ts";
 import type { Bundle } from "../handlers/source/bundle.ts";
 import type { PageTask, TracedQuery } from "../handlers/threads/protocol.ts";
 import { SourceThrew, type Thread, ThreadDied } from "../handlers/threads/thread.ts";
-import type { Sandbox } from "../handlers/threads/thread-pool.ts";
+import type { ThreadPool } from "../handlers/threads/thread-pool.ts";
 import type { StoredPage } from "../ledger/reports/stored-pages.ts";
 import { failed, type StoredResponse } from "../model/request.ts";
 import { emptyResult, type PageResult } from "../model/results.ts";
@@ -31,7 +31,7 @@ function taskOf({ handler, data, response, body }: HandlerInput): PageTask {
 /** Runs one version of a source on pages that are at hand, in the threads and under the limits of a crawl. */
 export class Runner {
   constructor(
-    readonly sandbox: Sandbox,
+    readonly threadPool: ThreadPool,
     readonly bundle: Bundle,
     readonly params: Record<string, string>,
   ) {}
@@ -66,7 +66,7 @@ export class Runner {
   }
 
   #inThread<Result>(work: (thread: Thread, seconds: number) => Promise<Result>): Promise<Result | ThreadDied> {
-    return this.sandbox.use(async (thread) => {
+    return this.threadPool.use(async (thread) => {
       const { limits } = await thread.select(this.bundle);
       await thread.prepareToParse();
       return work(thread, limits.handlerSeconds).catch((error) => {

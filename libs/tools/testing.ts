@@ -1,7 +1,7 @@
 /** What `import … from "creel/testing"` gives. The source runs as in a crawl: in a thread, with no network. */
 import { fileURLToPath } from "node:url";
 import type { Bundle } from "../handlers/source/bundle.ts";
-import type { Sandbox } from "../handlers/threads/thread-pool.ts";
+import type { ThreadPool } from "../handlers/threads/thread-pool.ts";
 import { openSourceCode } from "../runtime/source-code.ts";
 import { CreelError } from "../util/errors.ts";
 import { toJson } from "../util/json.ts";
@@ -27,14 +27,14 @@ export interface HandlerOptions {
 
 async function withSource<Result>(
   source: string | URL,
-  work: (sandbox: Sandbox, bundle: Bundle) => Promise<Result>,
+  work: (threadPool: ThreadPool, bundle: Bundle) => Promise<Result>,
 ): Promise<Result> {
-  const { sandbox, catalog } = openSourceCode(readSettings(), (text) => process.stderr.write(text));
+  const { threadPool, catalog } = openSourceCode(readSettings(), (text) => process.stderr.write(text));
   try {
     const { bundle } = await catalog.load(typeof source === "string" ? source : fileURLToPath(source));
-    return await work(sandbox, bundle);
+    return await work(threadPool, bundle);
   } finally {
-    await sandbox.close();
+    await threadPool.close();
   }
 }
 
@@ -67,7 +67,7 @@ export async function runHandler(
   const headers = { "content-type": `${contentType.split(";")[0]}; charset=utf-8` };
   const response = { url, status: 200, headers, fetchedAt: new Date().toISOString() };
   const page = { handler, data: toJson(data, "data"), response, body: Buffer.from(html) };
-  const result = await withSource(source, (sandbox, bundle) => new Runner(sandbox, bundle, params).run(page));
+  const result = await withSource(source, (threadPool, bundle) => new Runner(threadPool, bundle, params).run(page));
   const { records, requests, rejected = [], error } = outputOf(result);
   if (error) throw new CreelError(error);
   return { records, requests, rejected };

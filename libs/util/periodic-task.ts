@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "./telemetry/log.ts";
 
 /** Work that is repeated on a timer, never twice at once, and goes on after a fault. */
-export class Chore {
+export class PeriodicTask {
   readonly #stopping = new AbortController();
   readonly #loop: Promise<void>;
   #rest = new AbortController();

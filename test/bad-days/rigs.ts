@@ -47,10 +47,10 @@ async function embedded(): Promise<Rig> {
   await coordinator.start();
   const server = await listen(apiRoutes(coordinator.handlers, { full: TOKEN }, log), { host: "127.0.0.1", port: 0 });
   creel.env.CREEL_COORDINATOR_URL = server.url;
-  return rigOf(creel, coordinator.parts.ledger, async () => {
+  return rigOf(creel, coordinator.backends.ledger, async () => {
     await server.close(0);
     await coordinator.stop(1000);
-    await code.sandbox.close();
+    await code.threadPool.close();
   });
 }
 

@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { buildProgram } from "../../apps/cli/program.ts";
 import { Catalog } from "../../libs/handlers/threads/catalog.ts";
-import { Sandbox } from "../../libs/handlers/threads/thread-pool.ts";
+import { ThreadPool } from "../../libs/handlers/threads/thread-pool.ts";
 import { ROOT } from "../support/creel.ts";
 import { Fleet } from "../support/fleet.ts";
 import { Sites } from "../support/sites.ts";
@@ -36,12 +36,12 @@ const sources = programs.filter(({ code }) => code.includes("export default defi
 
 let creel: Fleet;
 const sites = new Sites();
-const sandbox = new Sandbox({ threads: 1, memoryMb: 256, onOutput: () => {} });
+const threadPool = new ThreadPool({ threads: 1, memoryMb: 256, onOutput: () => {} });
 beforeAll(async () => {
   creel = await Fleet.embedded();
   for (const { name, code } of programs) creel.write(`docs/${name}.ts`, code);
 });
-afterAll(() => Promise.all([creel?.close(), sites.close(), sandbox.close()]));
+afterAll(() => Promise.all([creel?.close(), sites.close(), threadPool.close()]));
 
 test("every whole example type-checks against the built package", () => {
   creel.write("package.json", '{ "type": "module" }');
@@ -68,7 +68,7 @@ test("every whole example type-checks against the built package", () => {
 });
 
 test.each(sources)("the source $name is valid", async ({ name }) => {
-  const { settings } = await new Catalog(sandbox, undefined).load(join(creel.dir, `docs/${name}.ts`));
+  const { settings } = await new Catalog(threadPool, undefined).load(join(creel.dir, `docs/${name}.ts`));
   expect(settings.name).toBeTruthy();
 });
 

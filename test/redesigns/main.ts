@@ -2,7 +2,7 @@
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Sandbox } from "../../libs/handlers/threads/thread-pool.ts";
+import { ThreadPool } from "../../libs/handlers/threads/thread-pool.ts";
 import { SOURCE } from "./shop.ts";
 import { trial } from "./trial.ts";
 
@@ -10,7 +10,7 @@ const [first = 9000, count = 60] = process.argv.slice(2).map(Number);
 const folder = await realpath(await mkdtemp(join(tmpdir(), "creel-redesigns-")));
 const file = join(folder, "shop.ts");
 await writeFile(file, SOURCE);
-const sandbox = new Sandbox({ threads: 1, memoryMb: 512, onOutput: console.error });
+const threadPool = new ThreadPool({ threads: 1, memoryMb: 512, onOutput: console.error });
 
 const totals = {
   redesigns: count,
@@ -21,7 +21,7 @@ const totals = {
   goneLeftEmpty: 0,
 };
 for (let seed = first; seed < first + count; seed++) {
-  const { gone, repairs, wrong, missed } = await trial(sandbox, file, seed);
+  const { gone, repairs, wrong, missed } = await trial(threadPool, file, seed);
   totals.brokenSelectors += repairs.length;
   totals.withWrongValues += Number(wrong.length > 0);
   totals.goneFields += Number(gone !== undefined);
@@ -30,5 +30,5 @@ for (let seed = first; seed < first + count; seed++) {
   console.log(`seed ${seed}: ${repairs.length} broken, wrong [${wrong}], missed [${missed}], gone [${gone ?? ""}]`);
 }
 console.table(totals);
-await sandbox.close();
+await threadPool.close();
 await rm(folder, { recursive: true });

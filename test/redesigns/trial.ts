@@ -1,7 +1,7 @@
 /** Repairs a source against pages that are held in memory. */
 
 import { bundleSource } from "../../libs/handlers/source/bundle.ts";
-import type { Sandbox } from "../../libs/handlers/threads/thread-pool.ts";
+import type { ThreadPool } from "../../libs/handlers/threads/thread-pool.ts";
 import type { StoredPage } from "../../libs/ledger/reports/stored-pages.ts";
 import { outputOf } from "../../libs/tools/fixtures/output.ts";
 import { repair } from "../../libs/tools/repair/repair.ts";
@@ -19,8 +19,8 @@ function inputOf({ path, handler, html }: Written): HandlerInput {
 }
 
 /** Gives the repair, and a way to run the source as it would then be. */
-export async function repairPages(sandbox: Sandbox, file: string, olds: Written[], freshes: Written[]) {
-  const runner = new Runner(sandbox, await bundleSource(file), {});
+export async function repairPages(threadPool: ThreadPool, file: string, olds: Written[], freshes: Written[]) {
+  const runner = new Runner(threadPool, await bundleSource(file), {});
   const inputs = new Map<StoredPage, HandlerInput>();
   async function store(written: Written): Promise<StoredPage> {
     const input = inputOf(written);
@@ -43,14 +43,14 @@ export async function repairPages(sandbox: Sandbox, file: string, olds: Written[
   const found = await repair(runner, { released, latest, load: async (page) => inputs.get(page) as HandlerInput });
   const { texts } = await SourceText.read(runner.bundle);
   for (const [path, { after }] of found.texts) texts.set(path, after);
-  const patched = new Runner(sandbox, await bundleSource(file, texts), {});
+  const patched = new Runner(threadPool, await bundleSource(file, texts), {});
   return { ...found, run: async (page: Written) => outputOf(await patched.run(inputOf(page))) };
 }
 
 /** `wrong` names the fields that give false values once patched, and `missed` those that stay empty. */
-export async function trial(sandbox: Sandbox, file: string, seed: number) {
+export async function trial(threadPool: ThreadPool, file: string, seed: number) {
   const shop = new RedesignedShop(seed);
-  const found = await repairPages(sandbox, file, shop.pages(false), shop.pages(true));
+  const found = await repairPages(threadPool, file, shop.pages(false), shop.pages(true));
   const [wrong, missed] = [new Set<string>(), new Set<string>()];
   for (const page of [...shop.pages(true), ...shop.pages(true, 1)]) {
     const { records, requests } = await found.run(page);

@@ -37,7 +37,7 @@ async function save(session: Session, entry: CatalogEntry, urls: string[], optio
   const { run, params } = await session.runOf({ name: entry.settings.name }, options.run);
   const saved = [];
   for (const page of choose(await pagesOf(session, run), urls, run)) {
-    const fixture = await saveFixture(session.code.sandbox, entry, params, await loadPage(session, page));
+    const fixture = await saveFixture(session.code.threadPool, entry, params, await loadPage(session, page));
     if (fixture.isFaulty) session.screen.warn({}, `${fixture.name} expects an error or a rejected record`);
     saved.push(fixture.name);
   }
@@ -71,7 +71,7 @@ export async function test(
   if (options.save) return save(session, entry, urls, options);
 
   const updated = options.update ?? false;
-  const fixtures = await checkAll(session.code.sandbox, entry.bundle, { update: updated });
+  const fixtures = await checkAll(session.code.threadPool, entry.bundle, { update: updated });
   const differing = fixtures.filter(({ differences }) => differences.length > 0);
   const passed = updated || differing.length === 0;
   const share = `${figure(differing.length)} of ${figure(fixtures.length)} fixtures`;

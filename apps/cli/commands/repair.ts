@@ -105,7 +105,7 @@ export async function repairSource(
   const latest = await pagesOf(session, run);
   if (latest.length === 0) throw new NotFoundError(`Run ${run} stored no page. See "creel failures ${source}"`);
 
-  const runner = new Runner(session.code.sandbox, bundle, params);
+  const runner = new Runner(session.code.threadPool, bundle, params);
   const against = async (release: string) => {
     const released = await pagesOf(session, release);
     return { release, ...(await repair(runner, { released, latest, load: (page) => loadPage(session, page) })) };

@@ -77,14 +77,14 @@ local function recover(predatesPauseEnd)
 end
 
 -- Aims at `concurrency` requests in flight. Error pages are often quick, so only a healthy answer may speed it up.
-local function adapt(pace, latency, isHealthy)
-  local target = math.ceil(latency / pace.concurrency)
+local function adapt(rateLimit, latency, isHealthy)
+  local target = math.ceil(latency / rateLimit.concurrency)
   local mean = math.floor((max(bucket.throttle, bucket.configuredInterval) + target) / 2)
-  local wanted = pace.adaptive and min(max(target, mean), MAX_THROTTLE_US) or 0
+  local wanted = rateLimit.adaptive and min(max(target, mean), MAX_THROTTLE_US) or 0
   if isHealthy or wanted > bucket.throttle then bucket.throttle = ifSlowerThanConfigured(wanted) end
 end
 
-local function learn(pace, answer)
+local function learn(rateLimit, answer)
   local sentAt = now - answer.sentAgo
   countRequestAt(sentAt)
   if answer.kind == "silent" then return end
@@ -93,7 +93,7 @@ local function learn(pace, answer)
   local predatesPauseEnd = sentAt < bucket.pausedUntil
   if answer.kind == "refused" then backOff(predatesPauseEnd, answer.retryAfter) end
   if answer.kind == "healthy" then recover(predatesPauseEnd) end
-  adapt(pace, answer.latency, answer.kind == "healthy")
+  adapt(rateLimit, answer.latency, answer.kind == "healthy")
 
   -- An answer slower than the site's best may mean that it read, and logged, the request that much later.
   local lateRead = min(answer.latency - (bucket.leastLatency or 0), MAX_LATE_READ_US)

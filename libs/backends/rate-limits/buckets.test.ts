@@ -43,16 +43,16 @@ async function pass(ms) {
 }
 
 /** A new domain, whose slots are known by short names. */
-function newDomain(buckets, pace) {
+function newDomain(buckets, rateLimit) {
   const domain = `site-${nextId++}.test`;
   const slot = (name) => ({ domain, id: `${domain}/${name}` });
   return {
     domain,
-    restore: (restraint = UNRESTRAINED, untouched = true) => buckets.restore(domain, restraint, untouched),
-    take: (name, otherPace = pace) => buckets.take(slot(name), otherPace),
-    sent: (name) => buckets.sent(slot(name), pace),
+    restore: (backoff = UNRESTRAINED, untouched = true) => buckets.restore(domain, backoff, untouched),
+    take: (name, otherRateLimit = rateLimit) => buckets.take(slot(name), otherRateLimit),
+    sent: (name) => buckets.sent(slot(name), rateLimit),
     renew: (...names) => buckets.renew(names.map(slot)),
-    release: (name, answer, otherPace = pace) => buckets.release(slot(name), otherPace, answer),
+    release: (name, answer, otherRateLimit = rateLimit) => buckets.release(slot(name), otherRateLimit, answer),
   };
 }
 
@@ -77,14 +77,14 @@ const paces = fc.record({
 });
 
 describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
-  async function open(pace, restraint = UNRESTRAINED, untouched = true) {
-    const site = newDomain(sides[side], pace);
-    await site.restore(restraint, untouched);
+  async function open(rateLimit, backoff = UNRESTRAINED, untouched = true) {
+    const site = newDomain(sides[side], rateLimit);
+    await site.restore(backoff, untouched);
     return site;
   }
 
   describe("tokens and slots", () => {
-    test("saves up no burst, and applies a stricter pace at once", async () => {
+    test("saves up no burst, and applies a stricter rate at once", async () => {
       const site = await open(paceOf(100));
       await pass(5000);
       await request(site, answered("healthy"));
@@ -108,7 +108,7 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
       expect(await site.take("c")).toEqual(waitOn("slot", 10));
     });
 
-    test("does not wait for a `sent` that a fast pace with a learned delay never calls", async () => {
+    test("does not wait for a `sent` that a fast rate with a learned delay never calls", async () => {
       const site = await open(paceOf(1, 4), { ...UNRESTRAINED, delayMs: 50 });
       await site.take("a");
       expect(await site.take("b")).toEqual(waitOn("token", 50));
@@ -182,34 +182,34 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
       });
       const steps = fc.array(step, { minLength: 80, maxLength: 80 });
       return check(
-        fc.asyncProperty(paces, steps, async (pace, steps) => {
-          const site = await open(pace);
+        fc.asyncProperty(paces, steps, async (rateLimit, steps) => {
+          const site = await open(rateLimit);
           const inFlight = new Map();
           const siteLog = [];
           let pausedUntil = 0;
           for (const { lane, tenthsOfInterval, kind, retryAfterMs } of steps) {
-            await pass(Math.min(Math.floor((pace.intervalMs * tenthsOfInterval) / 10), SLOT_LEASE_MS - 1));
+            await pass(Math.min(Math.floor((rateLimit.intervalMs * tenthsOfInterval) / 10), SLOT_LEASE_MS - 1));
             await site.renew(...inFlight.keys());
             if (!inFlight.has(lane)) {
               if ((await site.take(lane)).outcome !== "granted") continue;
               expect(nowMs).toBeGreaterThanOrEqual(pausedUntil);
-              expect(inFlight.size).toBeLessThan(pace.concurrency);
+              expect(inFlight.size).toBeLessThan(rateLimit.concurrency);
               // At a fast pace nothing is promised of the time between a grant and its write.
-              inFlight.set(lane, pace.intervalMs < 10 ? nowMs : "connecting");
-              if (pace.intervalMs < 10) siteLog.push(nowMs);
+              inFlight.set(lane, rateLimit.intervalMs < 10 ? nowMs : "connecting");
+              if (rateLimit.intervalMs < 10) siteLog.push(nowMs);
             } else if (inFlight.get(lane) === "connecting") {
               inFlight.set(lane, nowMs);
               siteLog.push(nowMs);
-              if (needsSent(pace)) await site.sent(lane);
+              if (needsSent(rateLimit)) await site.sent(lane);
             } else {
               await site.release(lane, { ...answered(kind, nowMs - inFlight.get(lane)), retryAfterMs });
               inFlight.delete(lane);
               if (kind === "refused") pausedUntil = Math.max(pausedUntil, nowMs + (retryAfterMs ?? 1000));
             }
           }
-          const aheadMs = pace.intervalMs < 10 ? 10 : 0;
+          const aheadMs = rateLimit.intervalMs < 10 ? 10 : 0;
           const mostOver = siteLog.flatMap((from, first) =>
-            siteLog.slice(first).map((to, others) => others - (to - from + aheadMs) / pace.intervalMs),
+            siteLog.slice(first).map((to, others) => others - (to - from + aheadMs) / rateLimit.intervalMs),
           );
           expect(siteLog.length).toBeGreaterThan(0);
           expect(Math.max(...mostOver)).toBeLessThanOrEqual(0);
@@ -233,10 +233,10 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
           expect((await request(site, answered("error"))).delayMs).toBe(delayMs);
           expect((await request(site, { kind: "silent", sentAgoMs: 0 })).delayMs).toBe(delayMs);
           while (delayMs > 0) {
-            const restraint = await request(site, answered("healthy"));
+            const backoff = await request(site, answered("healthy"));
             const expected = delayMs * 0.9 > interval ? delayMs * 0.9 : 0;
-            expect(restraint).toEqual({ ...UNRESTRAINED, delayMs: expect.closeTo(expected, 2) });
-            delayMs = restraint.delayMs;
+            expect(backoff).toEqual({ ...UNRESTRAINED, delayMs: expect.closeTo(expected, 2) });
+            delayMs = backoff.delayMs;
           }
         }),
       ));
@@ -249,8 +249,8 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
           let pausedUntil = 0;
           for (const [lane, retryAfterMs] of retryAfters.entries()) {
             pausedUntil = Math.max(pausedUntil, nowMs + (retryAfterMs ?? 1000));
-            const restraint = await site.release(lane, refused(retryAfterMs, nowMs - sentAt));
-            expect(restraint).toEqual({ delayMs: 200, pausedForMs: pausedUntil - nowMs, refusals: 1 });
+            const backoff = await site.release(lane, refused(retryAfterMs, nowMs - sentAt));
+            expect(backoff).toEqual({ delayMs: 200, pausedForMs: pausedUntil - nowMs, refusals: 1 });
             await pass(300);
           }
           expect((await site.release("last", answered("healthy", nowMs - sentAt))).refusals).toBe(1);
@@ -280,7 +280,7 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
   });
 
   describe("a missing bucket", () => {
-    test("is restored empty, with its restraint, and only once", async () => {
+    test("is restored empty, with its back-off, and only once", async () => {
       const site = newDomain(sides[side], paceOf(100));
       expect(await site.take("a")).toEqual(MISSING);
       await site.restore({ delayMs: 800, pausedForMs: 300, refusals: 2 }, false);
@@ -309,18 +309,18 @@ test("both sides give the same answers to any calls", () => {
   const duration = fc.oneof(ms, upTo(3000), upTo(20));
   const kind = fc.constantFrom("unused", "silent", "healthy", "error", "refused");
   const answer = fc.record({ kind, sentAgoMs: duration, latencyMs: duration, retryAfterMs: fc.option(duration) });
-  const restraint = fc.record({ delayMs: duration, pausedForMs: duration, refusals: upTo(3) });
-  const otherPace = fc.oneof({ arbitrary: fc.constant(undefined), weight: 5 }, paces);
+  const backoff = fc.record({ delayMs: duration, pausedForMs: duration, refusals: upTo(3) });
+  const otherRateLimit = fc.oneof({ arbitrary: fc.constant(undefined), weight: 5 }, paces);
   const call = fc.oneof(
-    { arbitrary: fc.tuple(fc.constant("take"), lane, otherPace), weight: 4 },
-    { arbitrary: fc.tuple(fc.constant("release"), lane, answer, otherPace), weight: 2 },
+    { arbitrary: fc.tuple(fc.constant("take"), lane, otherRateLimit), weight: 4 },
+    { arbitrary: fc.tuple(fc.constant("release"), lane, answer, otherRateLimit), weight: 2 },
     fc.tuple(fc.constantFrom("sent", "renew"), lane),
-    fc.tuple(fc.constant("restore"), restraint, fc.boolean()),
+    fc.tuple(fc.constant("restore"), backoff, fc.boolean()),
   );
   const calls = fc.array(fc.tuple(fc.oneof(upTo(3), upTo(300), upTo(7000)), call), { minLength: 150, maxLength: 150 });
   return check(
-    fc.asyncProperty(paces, calls, async (pace, calls) => {
-      const [inMemory, inRedis] = [sides.MemoryBuckets, sides.RedisBuckets].map((side) => newDomain(side, pace));
+    fc.asyncProperty(paces, calls, async (rateLimit, calls) => {
+      const [inMemory, inRedis] = [sides.MemoryBuckets, sides.RedisBuckets].map((side) => newDomain(side, rateLimit));
       for (const [afterMs, [method, ...args]] of calls) {
         await pass(afterMs);
         expect(await inRedis[method](...args)).toEqual(await inMemory[method](...args));
@@ -331,11 +331,13 @@ test("both sides give the same answers to any calls", () => {
 
 test("an idle bucket is forgotten ten minutes after its pause or interval", async () => {
   const hourMs = 3_600_000;
-  for (const [pace, pausedForMs] of [
+  for (const [rateLimit, pausedForMs] of [
     [paceOf(100), hourMs],
     [paceOf(hourMs), 0],
   ]) {
-    const sites = [sides.RedisBuckets, sides.MemoryBuckets, sides.MemoryBuckets].map((side) => newDomain(side, pace));
+    const sites = [sides.RedisBuckets, sides.MemoryBuckets, sides.MemoryBuckets].map((side) =>
+      newDomain(side, rateLimit),
+    );
     for (const site of sites) {
       await site.restore({ ...UNRESTRAINED, pausedForMs }, false);
       expect(await site.take("a")).toMatchObject({ waitMs: hourMs });
@@ -357,21 +359,21 @@ describe("RedisBuckets on Redis's own clock", () => {
   }
 
   test("several clients share one rate", async () => {
-    const pace = paceOf(20, 3);
+    const rateLimit = paceOf(20, 3);
     const domain = "shared.test";
     const startedAt = performance.now();
     const fetchFive = async (buckets) => {
       await buckets.restore(domain, UNRESTRAINED, true);
       for (let left = 5; left > 0; ) {
         const slot = { domain, id: String(nextId++) };
-        const take = await buckets.take(slot, pace);
+        const take = await buckets.take(slot, rateLimit);
         if (take.outcome === "wait") await sleep(take.waitMs);
         else left -= 1;
-        if (take.outcome === "granted") await buckets.release(slot, pace, answered("healthy"));
+        if (take.outcome === "granted") await buckets.release(slot, rateLimit, answered("healthy"));
       }
     };
     await Promise.all([connect(), connect(), connect()].map(fetchFive));
-    expect(performance.now() - startedAt).toBeGreaterThanOrEqual(14 * pace.intervalMs);
+    expect(performance.now() - startedAt).toBeGreaterThanOrEqual(14 * rateLimit.intervalMs);
   });
 
   test("a renewal puts a slot back after a flush, and every key expires", async () => {

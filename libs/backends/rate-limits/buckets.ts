@@ -1,5 +1,5 @@
 /** What the strictest active source, and robots.txt, allow at a domain. */
-export interface Pace {
+export interface RateLimit {
   intervalMs: number;
   concurrency: number;
   /** Slow down as the site's latency grows. */
@@ -7,7 +7,7 @@ export interface Pace {
 }
 
 /** What a domain has taught us. The ledger keeps a copy, from which a lost bucket is rebuilt. */
-export interface Restraint {
+export interface Backoff {
   /** The learned time between requests, or 0 where the configured one holds. */
   delayMs: number;
   pausedForMs: number;
@@ -44,25 +44,25 @@ export const SLOT_LEASE_MS = 6000;
 export const EXACT_INTERVAL_MS = 10;
 
 /** Whether the holder of a slot must call `sent`. Otherwise `release` is soon enough to say when it sent. */
-export function needsSent(pace: Pace): boolean {
-  return pace.concurrency > 1 && pace.intervalMs >= EXACT_INTERVAL_MS;
+export function needsSent(rateLimit: RateLimit): boolean {
+  return rateLimit.concurrency > 1 && rateLimit.intervalMs >= EXACT_INTERVAL_MS;
 }
 
 /** Every call rejects with a ServiceError within a few seconds while the buckets are out of reach. */
 export interface Buckets {
   /** Takes a token and a slot, both or neither. It never waits and never reserves. */
-  take(slot: Slot, pace: Pace): Promise<Take>;
+  take(slot: Slot, rateLimit: RateLimit): Promise<Take>;
   /** Creates a missing bucket, and leaves an existing one alone. It starts empty unless the domain is `untouched`. */
-  restore(domain: string, restraint: Restraint, untouched: boolean): Promise<void>;
+  restore(domain: string, backoff: Backoff, untouched: boolean): Promise<void>;
   /** The request is being written to its connection: the time to the next token counts from now. */
-  sent(slot: Slot, pace: Pace): Promise<void>;
+  sent(slot: Slot, rateLimit: RateLimit): Promise<void>;
   /** Extends the leases of slots that were taken here and not yet released, also where the bucket has lost them. */
   renew(slots: readonly Slot[]): Promise<void>;
   /**
    * Frees the slot and learns from the answer. A missing bucket learns too, and `restore` keeps the stricter of both
    * restraints. Until then the result knows nothing of the ledger's, so it must never shorten a pause there.
    */
-  release(slot: Slot, pace: Pace, answer: Answer): Promise<Restraint>;
+  release(slot: Slot, rateLimit: RateLimit, answer: Answer): Promise<Backoff>;
   check(): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { RULES, toMicroseconds } from "./bucket-rules.ts";
-import type { Answer, Buckets, Pace, Restraint, Slot, Take } from "./buckets.ts";
+import type { Answer, Backoff, Buckets, RateLimit, Slot, Take } from "./buckets.ts";
 
 const SWEEP_INTERVAL_US = toMicroseconds(60_000);
 
@@ -14,14 +14,14 @@ export class MemoryBuckets implements Buckets {
     this.#nowMs = nowMs;
   }
 
-  async take(slot: Slot, pace: Pace): Promise<Take> {
-    const take = this.#update(slot.domain, (bucket) => bucket.take(slot.id, pace));
+  async take(slot: Slot, rateLimit: RateLimit): Promise<Take> {
+    const take = this.#update(slot.domain, (bucket) => bucket.take(slot.id, rateLimit));
     if (take.outcome === "granted") this.#heldSlotIds.add(slot.id);
     return take;
   }
 
-  async restore(domain: string, restraint: Restraint, untouched: boolean): Promise<void> {
-    this.#update(domain, (bucket) => bucket.restore(restraint, untouched));
+  async restore(domain: string, backoff: Backoff, untouched: boolean): Promise<void> {
+    this.#update(domain, (bucket) => bucket.restore(backoff, untouched));
   }
 
   async sent(slot: Slot): Promise<void> {
@@ -34,9 +34,9 @@ export class MemoryBuckets implements Buckets {
     }
   }
 
-  async release(slot: Slot, pace: Pace, answer: Answer): Promise<Restraint> {
+  async release(slot: Slot, rateLimit: RateLimit, answer: Answer): Promise<Backoff> {
     this.#heldSlotIds.delete(slot.id);
-    return this.#update(slot.domain, (bucket) => bucket.release(slot.id, pace, answer));
+    return this.#update(slot.domain, (bucket) => bucket.release(slot.id, rateLimit, answer));
   }
 
   async check(): Promise<void> {}
@@ -92,16 +92,16 @@ class Bucket {
     }
   }
 
-  take(id: string, pace: Pace): Take {
+  take(id: string, rateLimit: RateLimit): Take {
     if (!this.#restored) return { outcome: "missing" };
-    this.#configuredInterval = toMicroseconds(pace.intervalMs);
+    this.#configuredInterval = toMicroseconds(rateLimit.intervalMs);
     const interval = this.#interval;
     const isExact = interval >= RULES.EXACT_INTERVAL_US;
     const untilToken = this.#lastRequestAt + interval - (isExact ? 0 : RULES.EXACT_INTERVAL_US) - this.#now;
     const poll = Math.min(Math.max(interval / 10, RULES.MIN_POLL_US), RULES.MAX_POLL_US);
 
     if (this.#pausedUntil > this.#now) return wait("pause", Math.max(this.#pausedUntil - this.#now, untilToken));
-    if (this.#leases.size >= pace.concurrency) return wait("slot", Math.max(untilToken, poll));
+    if (this.#leases.size >= rateLimit.concurrency) return wait("slot", Math.max(untilToken, poll));
     if (isExact && this.#unsentSlotId !== undefined) return wait("token", Math.max(untilToken, poll));
     if (untilToken > 0) return wait("token", untilToken);
 
@@ -111,7 +111,7 @@ class Bucket {
     return { outcome: "granted" };
   }
 
-  restore({ delayMs, pausedForMs, refusals }: Restraint, untouched: boolean): void {
+  restore({ delayMs, pausedForMs, refusals }: Backoff, untouched: boolean): void {
     if (this.#restored) return;
     this.#restored = true;
     this.#backoff = Math.max(this.#backoff, toMicroseconds(delayMs));
@@ -130,10 +130,10 @@ class Bucket {
     this.#leases.set(id, this.#now + RULES.SLOT_LEASE_US);
   }
 
-  release(id: string, pace: Pace, answer: Answer): Restraint {
-    this.#configuredInterval = toMicroseconds(pace.intervalMs);
+  release(id: string, rateLimit: RateLimit, answer: Answer): Backoff {
+    this.#configuredInterval = toMicroseconds(rateLimit.intervalMs);
     this.#free(id);
-    if (answer.kind !== "unused") this.#learn(pace, answer);
+    if (answer.kind !== "unused") this.#learn(rateLimit, answer);
     return {
       delayMs: this.#interval > this.#configuredInterval ? this.#interval / 1000 : 0,
       pausedForMs: Math.max(this.#pausedUntil - this.#now, 0) / 1000,
@@ -141,7 +141,7 @@ class Bucket {
     };
   }
 
-  #learn(pace: Pace, answer: Exclude<Answer, { kind: "unused" }>): void {
+  #learn(rateLimit: RateLimit, answer: Exclude<Answer, { kind: "unused" }>): void {
     const sentAt = this.#now - toMicroseconds(answer.sentAgoMs);
     this.#countRequestAt(sentAt);
     if (answer.kind === "silent") return;
@@ -150,7 +150,7 @@ class Bucket {
     const predatesPauseEnd = sentAt < this.#pausedUntil;
     if (answer.kind === "refused") this.#backOff(predatesPauseEnd, answer.retryAfterMs);
     if (answer.kind === "healthy") this.#recover(predatesPauseEnd);
-    this.#adapt(pace, latency, answer.kind === "healthy");
+    this.#adapt(rateLimit, latency, answer.kind === "healthy");
 
     const lateRead = Math.min(latency - (this.#leastLatency ?? 0), RULES.MAX_LATE_READ_US);
     if (this.#interval >= RULES.EXACT_INTERVAL_US) this.#countRequestAt(sentAt + lateRead);
@@ -172,10 +172,10 @@ class Bucket {
     this.#backoff = this.#ifSlowerThanConfigured(Math.floor(this.#backoff * RULES.RECOVERY_FACTOR));
   }
 
-  #adapt(pace: Pace, latency: number, isHealthy: boolean): void {
-    const target = Math.ceil(latency / pace.concurrency);
+  #adapt(rateLimit: RateLimit, latency: number, isHealthy: boolean): void {
+    const target = Math.ceil(latency / rateLimit.concurrency);
     const mean = Math.floor((Math.max(this.#throttle, this.#configuredInterval) + target) / 2);
-    const wanted = pace.adaptive ? Math.min(Math.max(target, mean), RULES.MAX_THROTTLE_US) : 0;
+    const wanted = rateLimit.adaptive ? Math.min(Math.max(target, mean), RULES.MAX_THROTTLE_US) : 0;
     if (isHealthy || wanted > this.#throttle) this.#throttle = this.#ifSlowerThanConfigured(wanted);
   }
 

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { RedisConnection } from "../redis-connection.ts";
 import { RULES, toMicroseconds } from "./bucket-rules.ts";
-import type { Answer, Buckets, Pace, Restraint, Slot, Take } from "./buckets.ts";
+import type { Answer, Backoff, Buckets, RateLimit, Slot, Take } from "./buckets.ts";
 
 type Argument = string | number;
 
@@ -24,16 +24,16 @@ export class RedisBuckets implements Buckets {
     this.#redis.client.defineCommand("updateBucket", { numberOfKeys: 2, lua: script });
   }
 
-  async take({ domain, id }: Slot, pace: Pace): Promise<Take> {
-    const reply = await this.#update(domain, "take", id, toMicroseconds(pace.intervalMs), pace.concurrency);
+  async take({ domain, id }: Slot, rateLimit: RateLimit): Promise<Take> {
+    const reply = await this.#update(domain, "take", id, toMicroseconds(rateLimit.intervalMs), rateLimit.concurrency);
     const [outcome, waitMs] = reply as ["granted" | "missing" | "token" | "slot" | "pause", number];
     if (outcome === "granted") this.#heldSlotIds.add(id);
     return outcome === "granted" || outcome === "missing" ? { outcome } : { outcome: "wait", on: outcome, waitMs };
   }
 
-  async restore(domain: string, { delayMs, pausedForMs, refusals }: Restraint, untouched: boolean): Promise<void> {
-    const restraint = [toMicroseconds(delayMs), toMicroseconds(pausedForMs), refusals];
-    await this.#update(domain, "restore", ...restraint, String(untouched));
+  async restore(domain: string, { delayMs, pausedForMs, refusals }: Backoff, untouched: boolean): Promise<void> {
+    const backoff = [toMicroseconds(delayMs), toMicroseconds(pausedForMs), refusals];
+    await this.#update(domain, "restore", ...backoff, String(untouched));
   }
 
   async sent({ domain, id }: Slot): Promise<void> {
@@ -47,9 +47,9 @@ export class RedisBuckets implements Buckets {
     });
   }
 
-  async release({ domain, id }: Slot, pace: Pace, answer: Answer): Promise<Restraint> {
+  async release({ domain, id }: Slot, rateLimit: RateLimit, answer: Answer): Promise<Backoff> {
     this.#heldSlotIds.delete(id);
-    const paceArguments = [toMicroseconds(pace.intervalMs), pace.concurrency, String(pace.adaptive)];
+    const paceArguments = [toMicroseconds(rateLimit.intervalMs), rateLimit.concurrency, String(rateLimit.adaptive)];
     const reply = await this.#update(domain, "release", id, ...paceArguments, ...answerArguments(answer));
     const [delayUs, pausedForUs, refusals] = reply as [number, number, number];
     return { delayMs: delayUs / 1000, pausedForMs: pausedForUs / 1000, refusals };

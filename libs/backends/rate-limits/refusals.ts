@@ -8,7 +8,7 @@ export interface RefusalHistory {
   refusedInARow: number;
   /** A page of the site keeps answering 503 while others are well. */
   hasBrokenPages: boolean;
-  restraint: { refusals: number };
+  backoff: { refusals: number };
 }
 
 /** Whether a 503 is the page's own fault, and so pauses no other. `singledOut` is as in a claim. */
@@ -17,6 +17,6 @@ export function isPagesOwnFault({ refusedInARow, hasBrokenPages }: RefusalHistor
 }
 
 /** Whether the next request should be a canary. Only every other pause ends with one, since it may be broken itself. */
-export function needsCanary({ refusedInARow, restraint }: RefusalHistory): boolean {
-  return refusedInARow >= DOUBTFUL_REFUSALS && restraint.refusals % 2 === 0;
+export function needsCanary({ refusedInARow, backoff }: RefusalHistory): boolean {
+  return refusedInARow >= DOUBTFUL_REFUSALS && backoff.refusals % 2 === 0;
 }

@@ -4,11 +4,11 @@ import type { Exchange } from "./call.ts";
 
 /** Gives the id of what `start` started, or of what an earlier request with the same Idempotency-Key did. */
 export async function startWork(
-  { parts, nudge }: Coordination,
+  { backends, nudge }: Coordination,
   { key, markCreated }: Exchange,
   start: (starter: Starter) => Promise<Started>,
 ): Promise<number> {
-  const { id, isNew } = await startOnce(parts.ledger, key, start);
+  const { id, isNew } = await startOnce(backends.ledger, key, start);
   if (isNew) markCreated();
   nudge();
   return id;

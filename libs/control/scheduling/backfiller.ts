@@ -1,14 +1,19 @@
 import { dueWindows, noteBackfillProblem, startWindow } from "../../ledger/schedules/backfill-windows.ts";
-import { Chore } from "../../util/periodic-task.ts";
+import { PeriodicTask } from "../../util/periodic-task.ts";
 import { type Coordination, codeOfRun } from "../context.ts";
 import { Setbacks } from "./setbacks.ts";
 
 const EVERY_MS = 250;
 
 /** Starts backfills' windows with today's code, as the ones before them end. */
-export function startBackfiller({ parts: { ledger, log }, catalog, sourceNamed, nudge }: Coordination): Chore {
+export function startBackfiller({
+  backends: { ledger, log },
+  catalog,
+  sourceNamed,
+  nudge,
+}: Coordination): PeriodicTask {
   const setbacks = new Setbacks(log, "Backfill", (id, problem) => noteBackfillProblem(ledger, id, problem));
-  return new Chore(log, EVERY_MS, async (stopping) => {
+  return new PeriodicTask(log, EVERY_MS, async (stopping) => {
     for (const window of await dueWindows(ledger)) {
       if (stopping.aborted) return;
       await setbacks.attempt(window.backfill, async () => {

@@ -38,10 +38,10 @@ async function windowsToReparse(session: Session, request: BackfillRequest): Pro
 
 /** Refuses now what would otherwise fail at some window hours in. */
 export async function planBackfill(coordination: Coordination, request: BackfillRequest): Promise<NewBackfill> {
-  const { parts, catalog, sourceNamed } = coordination;
+  const { backends, catalog, sourceNamed } = coordination;
   const { source, from, to, at, parallel, allowEmpty, reparse } = request;
   if (from && to && from >= to) throw new UsageError('A backfill\'s "from" must be before its "to"');
-  const windows = reparse ? await windowsToReparse(parts.ledger, request) : windowsToCrawl(request);
+  const windows = reparse ? await windowsToReparse(backends.ledger, request) : windowsToCrawl(request);
   const entry = await sourceNamed(source);
   for (const { params } of windows) {
     await catalog.checkParams(entry, params).catch((error) => {

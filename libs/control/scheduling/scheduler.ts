@@ -8,7 +8,7 @@ import {
   vouchForSchedules,
 } from "../../ledger/schedules/schedule-ticks.ts";
 import type { ScheduleSpec } from "../../ledger/schedules/schedules.ts";
-import { Chore } from "../../util/periodic-task.ts";
+import { PeriodicTask } from "../../util/periodic-task.ts";
 import { type Coordination, codeOfRun } from "../context.ts";
 import { Setbacks } from "./setbacks.ts";
 
@@ -16,24 +16,24 @@ const EVERY_MS = 500;
 
 /** Enters the schedules that the code in CREEL_SOURCES declares. */
 export async function declareSchedules({
-  parts,
+  backends,
   catalog,
 }: Coordination): Promise<(ScheduleSpec & { entry: CatalogEntry })[]> {
-  const { entries, problems } = await catalog.scan(await knownSources(parts.ledger));
+  const { entries, problems } = await catalog.scan(await knownSources(backends.ledger));
   const declared = entries.flatMap((entry) => {
     const { schedule, name } = entry.settings;
     return schedule ? [{ ...schedule, source: name, file: entry.bundle.file, entry }] : [];
   });
-  await vouchForSchedules(parts.ledger, declared, [...problems.keys()]);
+  await vouchForSchedules(backends.ledger, declared, [...problems.keys()]);
   return declared;
 }
 
 /** Fires the ticks that are due. Only a coordinator that is a service does this. */
-export function startScheduler(coordination: Coordination): Chore {
-  const { parts, catalog, sourceNamed, nudge } = coordination;
-  const { ledger, log } = parts;
+export function startScheduler(coordination: Coordination): PeriodicTask {
+  const { backends, catalog, sourceNamed, nudge } = coordination;
+  const { ledger, log } = backends;
   const setbacks = new Setbacks(log, "Schedule", (id, problem) => noteScheduleProblem(ledger, id, problem));
-  return new Chore(log, EVERY_MS, async (stopping) => {
+  return new PeriodicTask(log, EVERY_MS, async (stopping) => {
     const declared = await declareSchedules(coordination);
     await retireSchedules(ledger);
     for (const { id, source, origin, params, guarded } of await dueSchedules(ledger, declared)) {

@@ -11,7 +11,7 @@ import { nameIsShared, nameIsTaken, type Place, pathsOfHome, type SourceHome } f
 import type { SourceSettings } from "../source/settings.ts";
 import { NO_SOURCE } from "./protocol.ts";
 import { SourceThrew, type Thread, ThreadDied } from "./thread.ts";
-import type { Sandbox } from "./thread-pool.ts";
+import type { ThreadPool } from "./thread-pool.ts";
 
 const SOURCE_FILE = /^[^._].*(?<!\.(d|test|spec))\.[cm]?[jt]s$/;
 const VERSIONS_KEPT = 200;
@@ -57,7 +57,7 @@ export class Catalog {
   readonly #scanning = new Mutex();
 
   constructor(
-    private readonly sandbox: Sandbox,
+    private readonly threadPool: ThreadPool,
     private readonly folder: string | undefined,
     private readonly dataDirectory?: string,
   ) {}
@@ -234,7 +234,7 @@ export class Catalog {
 
   async #ask<Result>(bundle: Bundle, question: (thread: Thread) => Promise<Result>): Promise<Result> {
     try {
-      return await this.sandbox.use(question);
+      return await this.threadPool.use(question);
     } catch (error) {
       throw error instanceof SourceThrew || error instanceof ThreadDied
         ? new UsageError(`${bundle.file}: ${error.message}`)

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { BUILT_IN_ENGINES, type Rendering } from "../../model/rendering.ts";
-import type { Means } from "../../model/request.ts";
+import type { EngineChoice } from "../../model/request.ts";
 import { sealSecrets } from "../../model/secrets.ts";
 import { UsageError } from "../../util/errors.ts";
 import { suggest } from "../../util/validate.ts";
@@ -28,7 +28,7 @@ function renderingOf({ waitFor, actions = [], screenshot, capture, load = [] }: 
 }
 
 /** Which engine a request goes by, and what it asks of the browser. */
-export function meansOf(source: Definition, options: Options, isDownload = false): Means {
+export function engineChoiceOf(source: Definition, options: Options, isDownload = false): EngineChoice {
   const rendering = renderingOf(options);
   const [asked] = Object.keys(rendering);
   let engine = options.engine ?? source.engine;

@@ -8,7 +8,7 @@ import { UsageError } from "../../util/errors.ts";
 import { isPlainObject, toJson } from "../../util/json.ts";
 import { suggest, validate } from "../../util/validate.ts";
 import { listingOptions, requestOptions } from "../source/option-schemas.ts";
-import { meansOf } from "./engine-choice.ts";
+import { engineChoiceOf } from "./engine-choice.ts";
 import type { LoadedSource } from "./loaded-source.ts";
 
 type Options = z.output<typeof requestOptions>;
@@ -83,7 +83,7 @@ export class RequestTemplate {
       const { listing, handler, data, priority, accept, refresh, modifiedSince, include, exclude } = options;
       const details = {
         ...{ handler: handler ?? defaultHandler, data: storedData(data), accept, reuseMs: refresh },
-        ...meansOf(source, options),
+        ...engineChoiceOf(source, options),
         filter: { modifiedSince, include, exclude },
       };
       return new RequestTemplate(source, listing, details, Math.round(priority ?? 0));
@@ -95,7 +95,7 @@ export class RequestTemplate {
       handler,
       data: storedData(options.data),
       ...sentPart(options),
-      ...meansOf(source, options, Boolean(download)),
+      ...engineChoiceOf(source, options, Boolean(download)),
       accept,
       reuseMs: refresh,
       download,

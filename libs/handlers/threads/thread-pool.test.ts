@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { bundleSource } from "../source/bundle.ts";
 import { Thread } from "./thread.ts";
-import { Sandbox } from "./thread-pool.ts";
+import { ThreadPool } from "./thread-pool.ts";
 
 function newThread() {
   const thread = new Thread({ memoryMb: 64, onOutput() {} });
@@ -13,22 +13,22 @@ function newThread() {
 }
 
 function twoThreads() {
-  const sandbox = new Sandbox({ threads: 2, memoryMb: 64, onOutput() {} });
-  onTestFinished(() => sandbox.close());
-  return sandbox;
+  const threadPool = new ThreadPool({ threads: 2, memoryMb: 64, onOutput() {} });
+  onTestFinished(() => threadPool.close());
+  return threadPool;
 }
 
 test("leaves its last thread unstarted for a short backlog", async () => {
-  const sandbox = twoThreads();
-  const threads = await Promise.all(Array.from({ length: 20 }, () => sandbox.use(async (thread) => thread)));
+  const threadPool = twoThreads();
+  const threads = await Promise.all(Array.from({ length: 20 }, () => threadPool.use(async (thread) => thread)));
   expect(new Set(threads).size).toBe(1);
 });
 
 test("starts its last thread when the others are stuck", async () => {
-  const sandbox = twoThreads();
+  const threadPool = twoThreads();
   let second: Promise<unknown> | undefined;
-  const stuck = await sandbox.use(async (thread) => {
-    second = sandbox.use(async (other) => other);
+  const stuck = await threadPool.use(async (thread) => {
+    second = threadPool.use(async (other) => other);
     await second;
     return thread;
   });

@@ -2,7 +2,7 @@ import { Semaphore } from "async-mutex";
 import { Backlog } from "./backlog.ts";
 import { Thread, type ThreadOptions } from "./thread.ts";
 
-export interface SandboxOptions extends ThreadOptions {
+export interface ThreadPoolOptions extends ThreadOptions {
   threads: number;
 }
 
@@ -16,7 +16,7 @@ export type Isolation = "shared" | "alone" | "afresh";
  * The threads in which sources' code runs, away from the thread that renews leases. They start when first needed, but
  * the last one's core is left to the rest of Creel until the backlog calls for it.
  */
-export class Sandbox {
+export class ThreadPool {
   readonly size: number;
   readonly #options: ThreadOptions;
   readonly #turns: Semaphore;
@@ -26,7 +26,7 @@ export class Sandbox {
   #spared: Promise<[number, () => void]> | undefined;
   #closed = false;
 
-  constructor(options: SandboxOptions) {
+  constructor(options: ThreadPoolOptions) {
     this.size = options.threads;
     this.#options = options;
     this.#turns = new Semaphore(options.threads);
@@ -66,7 +66,7 @@ export class Sandbox {
   }
 
   #take(mustBeNew: boolean): Thread {
-    if (this.#closed) throw new Error("The sandbox is closed");
+    if (this.#closed) throw new Error("The thread pool is closed");
     for (let thread = this.#idle.pop(); thread; thread = this.#idle.pop()) {
       if (!mustBeNew && !thread.isSpent) return thread;
       this.#all.delete(thread);

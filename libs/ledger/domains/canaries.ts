@@ -20,6 +20,6 @@ export async function untried(session: Session, { run, origin, site }: FetchClai
   const [found] = await session.rows(sql<Canary>`
     ${CANARY} where run = ${run} and origin = ${origin} and state = 'queued'
       and cause is null and hop is null and strpos(details, '"method":') = 0
-    order by ${site.restraint.refusals > 2 ? sql`random()` : sql`priority, id desc`} limit 1`);
+    order by ${site.backoff.refusals > 2 ? sql`random()` : sql`priority, id desc`} limit 1`);
   return found;
 }

@@ -1,23 +1,23 @@
-import type { Restraint } from "../../backends/rate-limits/buckets.ts";
+import type { Backoff } from "../../backends/rate-limits/buckets.ts";
 import { type FetchQueue, given, inMs, msBetween, WITHOUT_SYNC, wakeAt } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 
 /** Of `domains`, as a Restraint. */
-export const RESTRAINT = sql`json_build_object('delayMs', delay_ms, 'refusals', refusals,
+export const BACKOFF = sql`json_build_object('delayMs', delay_ms, 'refusals', refusals,
   'pausedForMs', ${msBetween(sql`now()`, sql`paused_until`)})`;
 
-export async function readRestraint(session: Session, domain: string): Promise<Restraint> {
+export async function readBackoff(session: Session, domain: string): Promise<Backoff> {
   const [row] = await session.rows(
-    sql<{ restraint: Restraint }>`select ${RESTRAINT} as restraint from domains where name = ${domain}`,
+    sql<{ backoff: Backoff }>`select ${BACKOFF} as backoff from domains where name = ${domain}`,
   );
-  return row?.restraint ?? { delayMs: 0, refusals: 0, pausedForMs: 0 };
+  return row?.backoff ?? { delayMs: 0, refusals: 0, pausedForMs: 0 };
 }
 
-export async function recordRefusal(session: Session, domain: string, restraint: Restraint): Promise<void> {
+export async function recordRefusal(session: Session, domain: string, backoff: Backoff): Promise<void> {
   await session.rows(sql`
-    update domains set delay_ms = ${restraint.delayMs}, refusals = ${restraint.refusals},
-      paused_until = greatest(paused_until, ${inMs(restraint.pausedForMs)}), refusing_since = coalesce(refusing_since, now()),
+    update domains set delay_ms = ${backoff.delayMs}, refusals = ${backoff.refusals},
+      paused_until = greatest(paused_until, ${inMs(backoff.pausedForMs)}), refusing_since = coalesce(refusing_since, now()),
       refused_in_a_row = refused_in_a_row + 1
     where name = ${domain}`);
 }

@@ -14,13 +14,13 @@ export const ROBOTS_PRIORITY = 2_000_000_000;
 const KEEP_MS = 24 * 3600 * 1000;
 
 /** What a fetch has shown about its site. */
-export type SiteNews = { origin: string } & (
-  | { news: "ask-robots"; seenEdition: string | null }
+export type SiteEvent = { origin: string } & (
+  | { event: "ask-robots"; seenEdition: string | null }
   /** With no body, the cached one stands. */
-  | { news: "robots-read"; body?: Buffer; crawlDelayMs: number }
-  | { news: "dead"; ending: Ending }
-  | { news: "answered" }
-  | { news: "crawl-delay"; crawlDelayMs: number }
+  | { event: "robots-read"; body?: Buffer; crawlDelayMs: number }
+  | { event: "dead"; ending: Ending }
+  | { event: "answered" }
+  | { event: "crawl-delay"; crawlDelayMs: number }
 );
 
 /** Null where the host did not resolve. */
@@ -53,10 +53,10 @@ function askRobots(transaction: Transaction, run: number, origin: string, seenEd
       details = excluded.details, response_key = excluded.response_key, origin = excluded.origin`);
 }
 
-export function recordSiteNews(transaction: Transaction, run: number, site: SiteNews): void {
+export function recordSiteEvent(transaction: Transaction, run: number, site: SiteEvent): void {
   const update = (changes: Query) =>
     transaction.send(sql`update sites set ${changes} where run = ${run} and origin = ${site.origin}`);
-  switch (site.news) {
+  switch (site.event) {
     case "ask-robots":
       askRobots(transaction, run, site.origin, site.seenEdition);
       return;

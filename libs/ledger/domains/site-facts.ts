@@ -1,10 +1,10 @@
-import type { Pace, Restraint } from "../../backends/rate-limits/buckets.ts";
+import type { Backoff, RateLimit } from "../../backends/rate-limits/buckets.ts";
 import type { RefusalHistory } from "../../backends/rate-limits/refusals.ts";
 import type { Ending } from "../../model/request.ts";
 import { isOffline, msBetween } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { RESTRAINT } from "./domains.ts";
+import { BACKOFF } from "./domains.ts";
 import { registerSites } from "./sites.ts";
 
 /** What the ledger knows of an origin and its domain, for one run, as a claim is made. */
@@ -26,14 +26,14 @@ export interface ClaimedSite extends RefusalHistory {
   hasCookies: boolean;
   /** The auto engine has lately needed the browser here. */
   neededBrowser: boolean;
-  pace: Pace;
-  restraint: Restraint;
+  rateLimit: RateLimit;
+  backoff: Backoff;
   /** No request has ever been claimed for the domain, so its bucket may start full. */
   untouched: boolean;
 }
 
 /** Of `domains` and one of its `runs`: the strictest of all that crawl it now. */
-const PACE = sql`(
+const RATE_LIMIT = sql`(
   select json_build_object('intervalMs', max(greatest(peers.interval_ms, shared.crawl_delay_ms, domains.set_interval_ms)),
     'concurrency', min(peers.concurrency), 'adaptive', bool_or(peers.adaptive))
   from sites shared cross join lateral (select * from runs where id = shared.run offset 0) as peers
@@ -51,7 +51,7 @@ export const SITE = sql`json_build_object(
   'robotsEdition', robots.edition, 'robotsFresh', coalesce(robots.expires_at > now(), false),
   'hasCookies', (select true from cookies where (run, domain) = (sites.run, sites.domain) limit 1) is not null,
   'neededBrowser', (select expires_at > now() from browser_needs where (source, origin) = (runs.source, sites.origin)) is true,
-  'pace', ${PACE}, 'restraint', ${RESTRAINT}, 'untouched', not domains.claimed)`;
+  'rateLimit', ${RATE_LIMIT}, 'backoff', ${BACKOFF}, 'untouched', not domains.claimed)`;
 
 /** For an origin that a claimed page navigates to. */
 export async function claimSite(ledger: Ledger, run: number, origin: string): Promise<ClaimedSite> {

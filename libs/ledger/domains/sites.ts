@@ -34,7 +34,7 @@ export async function markBrokenPages(session: Session, run: number, origin: str
   await session.rows(sql`update sites set has_broken_pages = ${has} where run = ${run} and origin = ${origin}`);
 }
 
-export function addAnchors(transaction: Transaction, run: number, origins: Iterable<string>, moved: boolean): void {
+export function addStartHosts(transaction: Transaction, run: number, origins: Iterable<string>, moved: boolean): void {
   const anchors = Array.from(new Set(origins), (origin) => ({ origin, host: bareHost(new URL(origin)) }));
   transaction.send(sql`
     insert into anchors (run, host, origin, moved)
@@ -42,12 +42,14 @@ export function addAnchors(transaction: Transaction, run: number, origins: Itera
     on conflict do nothing`);
 }
 
-export interface Anchor {
+export interface StartHost {
   host: string;
   origin: string;
   moved: boolean;
 }
 
-export function anchorsAt(session: Session, run: number, hosts: readonly string[]): Promise<Anchor[]> {
-  return session.rows(sql<Anchor>`select host, origin, moved from anchors where run = ${run} and host = any(${hosts})`);
+export function startHostsAt(session: Session, run: number, hosts: readonly string[]): Promise<StartHost[]> {
+  return session.rows(
+    sql<StartHost>`select host, origin, moved from anchors where run = ${run} and host = any(${hosts})`,
+  );
 }

@@ -4,7 +4,7 @@ import type { Ending } from "../../model/request.ts";
 import { inMs, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { recordSiteNews } from "../domains/robots.ts";
+import { recordSiteEvent } from "../domains/robots.ts";
 import { withRun } from "../runs/run-lock.ts";
 import { endRequests } from "./request-states.ts";
 
@@ -20,7 +20,7 @@ export async function noteBrowserNeed(session: Session, source: string, origin: 
 /** For a navigation to an origin whose robots.txt is not known. */
 export async function askRobotsOf(ledger: Ledger, run: number, origin: string, seen: string | null): Promise<void> {
   await withRun(ledger, run, async (transaction) =>
-    recordSiteNews(transaction, run, { news: "ask-robots", origin, seenEdition: seen }),
+    recordSiteEvent(transaction, run, { event: "ask-robots", origin, seenEdition: seen }),
   );
 }
 

@@ -6,10 +6,10 @@ import { given, givenKeys, inMs, isFor } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { type HealthyAnswer, recordAnswers } from "../domains/domains.ts";
-import { recordSiteNews, type SiteNews } from "../domains/robots.ts";
-import { addAnchors, addQueued, type Queued, registerSites } from "../domains/sites.ts";
+import { recordSiteEvent, type SiteEvent } from "../domains/robots.ts";
+import { addQueued, addStartHosts, type Queued, registerSites } from "../domains/sites.ts";
 import { holdBodies, type StoredBody } from "../responses/bodies.ts";
-import { distrustResponses } from "../responses/invalidate.ts";
+import { invalidateResponses } from "../responses/invalidate.ts";
 import { type LockedRun, lockRuns, saveRuns } from "../runs/run-lock.ts";
 import type { FetchClaim, SelectedBy } from "./claim-fetches.ts";
 
@@ -37,11 +37,11 @@ export interface FetchOutcome {
   response?: StoredResponse & { selectedBy?: SelectedBy | null };
   /** The run whose response the request uses, where that is kept already. */
   responseRun?: number;
-  site?: SiteNews;
+  site?: SiteEvent;
   healthy?: HealthyAnswer | undefined;
   counts?: Counts;
   /** Its turn will not look again, so the commit wakes the domain for any request that waited on this one. */
-  endsTurn?: boolean;
+  endsJob?: boolean;
 }
 
 type Moved = FetchOutcome & { leavesWork: boolean };
@@ -89,10 +89,10 @@ async function requeueWidened(session: Session, outcomes: FetchOutcome[]): Promi
 }
 
 async function moveRequests(session: Session, outcomes: FetchOutcome[]): Promise<Moved[]> {
-  const rows = outcomes.map(({ claim, next, response, responseRun, endsTurn }) => ({
+  const rows = outcomes.map(({ claim, next, response, responseRun, endsJob }) => ({
     id: claim.id,
     lease: claim.lease,
-    leftOrigin: endsTurn ? claim.origin : undefined,
+    leftOrigin: endsJob ? claim.origin : undefined,
     responseRun: "hop" in next ? null : response ? claim.run : responseRun,
     ...next,
     ...("hop" in next && { hop: JSON.stringify(next.hop), origin: new URL(next.hop.url).origin }),
@@ -149,10 +149,10 @@ function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]):
   const queued: Queued = new Map();
   const origins = new Map<string, number>();
   const moves: string[] = [];
-  const news = new Map<string, SiteNews>();
+  const events = new Map<string, SiteEvent>();
   for (const { claim, next, site, counts, healthy, leavesWork } of outcomes) {
     if (healthy && !claim.site.wasAlive)
-      news.set(`answered ${claim.origin}`, { news: "answered", origin: claim.origin });
+      events.set(`answered ${claim.origin}`, { event: "answered", origin: claim.origin });
     if (counts) addCounts(run.counts, counts);
     if (next.state === "fetched") run.unparsed += 1;
     if ((next.state === "skipped" || next.state === "failed") && isCounted(claim.kind))
@@ -165,14 +165,14 @@ function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]):
     if (leavesWork || (next.state === "queued" && !("hop" in next || "browser" in next)))
       queued.set(claim.site.domain, 1);
     if (site) {
-      news.set(`${site.news} ${site.origin}`, site);
+      events.set(`${site.event} ${site.origin}`, site);
       // A site that opens has an unknown backlog, so all of its lanes are woken.
-      origins.set(site.origin, site.news === "robots-read" ? Number.POSITIVE_INFINITY : 1);
+      origins.set(site.origin, site.event === "robots-read" ? Number.POSITIVE_INFINITY : 1);
     }
   }
   addQueued(queued, registerSites(transaction, run.id, origins));
-  if (moves.length > 0) addAnchors(transaction, run.id, moves, true);
-  for (const site of news.values()) recordSiteNews(transaction, run.id, site);
+  if (moves.length > 0) addStartHosts(transaction, run.id, moves, true);
+  for (const site of events.values()) recordSiteEvent(transaction, run.id, site);
   return queued;
 }
 
@@ -191,7 +191,7 @@ export function commitFetches(
         .then((checked) => moveRequests(transaction, checked)),
     ]);
     keepResponses(transaction, outcomes, batch);
-    distrustResponses(
+    invalidateResponses(
       transaction,
       outcomes.filter(
         ({ claim, next, response }) => next.state === "failed" && !claim.site.offline && (claim.hop || response),

@@ -5,9 +5,9 @@ import { storableText } from "../../util/json.ts";
 import { anyOf, given, givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { addAnchors, anchorsAt, type Queued } from "../domains/sites.ts";
+import { addStartHosts, type Queued, startHostsAt } from "../domains/sites.ts";
 import { writeRecords } from "../records/write-records.ts";
-import { distrustResponses } from "../responses/invalidate.ts";
+import { invalidateResponses } from "../responses/invalidate.ts";
 import { type LockedRun, lockRuns, saveRuns, withRun } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { type Added, addRequests, type PlacedRequest } from "./add-requests.ts";
@@ -141,7 +141,7 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   const locking = Promise.all([
     lockRuns(transaction, [run.id]),
     holdClaims(transaction, claims),
-    linked.size > 0 ? anchorsAt(transaction, run.id, [...linked]) : [],
+    linked.size > 0 ? startHostsAt(transaction, run.id, [...linked]) : [],
   ]);
   // Postgres writes the records while this thread reads those answers, and works out the rest.
   const recording = writeRecords(transaction, run, all);
@@ -167,7 +167,7 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   const adding = addRequests(transaction, run, locked, known);
   adding.catch(() => {});
   endPages(transaction, locked, pages, repeated);
-  distrustResponses(
+  invalidateResponses(
     transaction,
     pages.filter(({ result }) => isFaultOfResponse(result)),
   );
@@ -212,7 +212,7 @@ export function commitStarts(ledger: Ledger, run: Run, claim: Claim, starts: Lin
   return withRun(ledger, run.id, async (transaction, locked) => {
     if ((await holdClaims(transaction, [claim])).size === 0) return null;
     const origins = starts.filter(({ ending }) => !ending).map(({ url }) => new URL(url).origin);
-    addAnchors(transaction, run.id, origins, false);
+    addStartHosts(transaction, run.id, origins, false);
     const placed = starts.map((request) => ({ request, parent: null, depth: 0 }));
     return (await addRequests(transaction, run, locked, placed)).queued;
   });

@@ -6,7 +6,7 @@ import { endingAt, type LoginWall } from "../../policy/release/login-walls.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { collectionOf, firstResponseKey } from "../records/known-pages.ts";
-import { distrustResponses } from "../responses/invalidate.ts";
+import { invalidateResponses } from "../responses/invalidate.ts";
 import type { LockedRun } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { endRequests, reopenRequests } from "./request-states.ts";
@@ -29,7 +29,7 @@ async function takeBack(transaction: Transaction, run: LockedRun, ids: number[],
   await dropRecords(transaction, run, ids);
   await reopenRequests(transaction, run, sql`id = any(${ids})`, "fetched");
   await endRequests(transaction, run, sql`id = any(${ids})`, ending);
-  distrustResponses(
+  invalidateResponses(
     transaction,
     ids.map((id) => ({ claim: { id } })),
   );

@@ -36,7 +36,7 @@ export async function reopenRequests(
   condition: Query,
   state: "queued" | "fetched",
 ): Promise<Queued> {
-  const startOver = sql`, attempts = 0, response_run = null, hop = null, landed_key = null, browser = false,
+  const startOver = sql`, attempts = 0, traits = null, response_run = null, hop = null, landed_key = null, browser = false,
     response_key = coalesce((hop::json -> 'trail' ->> 0)::uuid, response_key),
     origin = substring(url from '^[^/]*//[^/]*')`;
   const [undone] = await transaction.rows(sql<{ total: number; counts: Counts | null; origins: Counts | null }>`

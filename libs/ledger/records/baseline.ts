@@ -20,7 +20,7 @@ function sawEverything({ settings }: Run, { counts, forced }: Release): boolean 
 }
 
 /** Of the run's source and params: the latest release, and the latest that saw everything, or failing that the same. */
-export async function yardsticks(
+export async function baselines(
   session: Session,
   run: Run,
 ): Promise<{ latest?: Release | undefined; fair?: Release | undefined }> {

@@ -11,7 +11,7 @@ const INVOLVED = sql`lateral (
 ) as involved`;
 
 /** The response that made a request fail, and the redirects that led to it, must not answer a retry. A preview changes nothing. */
-export function distrustResponses(transaction: Transaction, failures: readonly { claim: Pick<Claim, "id"> }[]): void {
+export function invalidateResponses(transaction: Transaction, failures: readonly { claim: Pick<Claim, "id"> }[]): void {
   if (failures.length === 0) return;
   transaction.send(sql`
     update responses set reusable = false from (

@@ -1,7 +1,7 @@
 import { inMs } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { identifier, join, type Query, sql } from "../db/sql.ts";
-import { yardsticks } from "../records/baseline.ts";
+import { baselines } from "../records/baseline.ts";
 import { lockSource } from "../runs/run-lock.ts";
 import { getRun } from "../runs/runs.ts";
 
@@ -39,7 +39,7 @@ export async function expiredRuns(
     group by source, params_key`);
   const expired = [];
   for (const { source, ids, newest } of groups) {
-    const { latest, fair } = await yardsticks(session, await getRun(session, newest));
+    const { latest, fair } = await baselines(session, await getRun(session, newest));
     for (const id of ids) if (id !== latest?.run && id !== fair?.run) expired.push({ id, source });
   }
   return expired.sort((a, b) => a.id - b.id);

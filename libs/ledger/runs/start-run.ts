@@ -14,7 +14,7 @@ import { distrustBeforeReuse, distrustPastFailures, distrustUnreleased } from ".
 import { closeRun } from "./end-run.ts";
 import { lockRun, lockSource } from "./run-lock.ts";
 import { getRun, isHeldByCheck, listRuns, type Run, type RunMode } from "./runs.ts";
-import { attendRuns } from "./watched-runs.ts";
+import { watchRuns } from "./watched-runs.ts";
 
 export interface NewRun extends SourceFile {
   parserVersion: string;
@@ -135,7 +135,7 @@ export async function continueRun(transaction: Transaction, open: Run, next: New
     open.parserVersion === next.parserVersion &&
     canonicalJson([open.params, open.tuning]) === canonicalJson([next.params, next.tuning ?? open.tuning]);
   if (!isSame) return { ...(await getRun(transaction, await replaceRun(transaction, open, next))), isNew: true };
-  await attendRuns(transaction, open.id);
+  await watchRuns(transaction, open.id);
   return getRun(transaction, open.id);
 }
 

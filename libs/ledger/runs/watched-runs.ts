@@ -8,12 +8,12 @@ function openRuns(id: number | undefined) {
   return sql`state in ('running', 'paused') and id = coalesce(${id ?? null}::integer, id)`;
 }
 
-export async function attendRuns(session: Session, id?: number): Promise<void> {
+export async function watchRuns(session: Session, id?: number): Promise<void> {
   const runs = await session.rows(sql<{ id: number }>`
     update runs set attended = true, resumed_at = now() where not attended and ${openRuns(id)} returning id`);
   for (const run of runs) await makeDomainsDue(session, run.id);
 }
 
-export async function leaveRuns(session: Session, id?: number): Promise<void> {
+export async function unwatchRuns(session: Session, id?: number): Promise<void> {
   await session.rows(sql`update runs set attended = false where attended and ${openRuns(id)}`);
 }

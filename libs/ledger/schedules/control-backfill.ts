@@ -50,7 +50,7 @@ export function retryBackfill(starter: Starter, id: number): Promise<Started> {
 }
 
 /** An embedded process starts the windows only of backfills that a command is waiting for. With no id, of all. */
-export async function attendBackfills(session: Session, attended: boolean, id?: number): Promise<void> {
+export async function watchBackfills(session: Session, attended: boolean, id?: number): Promise<void> {
   await session.rows(sql`
     update backfills set attended = ${attended}, problem = null
     where attended <> ${attended} and id = coalesce(${id ?? null}::integer, id)`);

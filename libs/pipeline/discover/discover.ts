@@ -4,7 +4,7 @@ import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/
 import { commitStarts } from "../../ledger/frontier/commit-parses.ts";
 import { failed } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import type { RunCode } from "../parse/run-handlers.ts";
 
@@ -19,32 +19,34 @@ export function failedDiscovery(reason: string): PageResult {
  * URLs make the default scope. Gives null where the lease was lost.
  */
 export function discover(
-  parts: Parts,
-  { run, bundle, sandbox }: RunCode,
+  backends: Backends,
+  { run, bundle, threadPool }: RunCode,
   claim: ParseClaim,
   signal: AbortSignal,
 ): Promise<{ result: PageResult; queued: Queued } | null> {
-  return sandbox.use(async (thread) => {
+  return threadPool.use(async (thread) => {
     await thread.select(bundle);
     const limits = { seconds: run.settings.limits.handlerSeconds };
     const queued: Queued = new Map();
     let isOnTrial = claim.suspect;
-    if (isOnTrial) await addStrike(parts.ledger, claim);
+    if (isOnTrial) await addStrike(backends.ledger, claim);
     try {
       await thread.call("beginStarts", [run.params], limits);
       for (;;) {
         const { starts, counts, last } = await thread.call("nextStarts", [], limits);
         // A long discovery meets many deaths that are not its fault, so its first chunk clears it.
-        if (isOnTrial) await clearStrikes(parts.ledger, claim);
+        if (isOnTrial) await clearStrikes(backends.ledger, claim);
         isOnTrial = false;
-        const added = await throughOutages(parts.log, signal, () => commitStarts(parts.ledger, run, claim, starts));
+        const added = await throughOutages(backends.log, signal, () =>
+          commitStarts(backends.ledger, run, claim, starts),
+        );
         if (!added) return null;
         addQueued(queued, added);
-        parts.metrics.discovered.inc({ source: run.source }, starts.length);
+        backends.metrics.discovered.inc({ source: run.source }, starts.length);
         if (last) return { result: { ...emptyResult(), counts }, queued };
       }
     } catch (error) {
-      if (sandbox.isClosed || !(error instanceof SourceThrew || error instanceof ThreadDied)) throw error;
+      if (threadPool.isClosed || !(error instanceof SourceThrew || error instanceof ThreadDied)) throw error;
       return { result: failedDiscovery(error.message), queued };
     }
   });

@@ -64,7 +64,7 @@ export class Attempt {
   end(ending: Ending): FetchOutcome {
     const { claim } = this;
     if (this.isRobots)
-      return { claim, next: { state: "done" }, site: { news: "dead", origin: this.homeOrigin, ending } };
+      return { claim, next: { state: "done" }, site: { event: "dead", origin: this.homeOrigin, ending } };
     // A start request past the cap was passed over at the user's own word.
     const next = ending.cause === "maxPages" ? ending : endingFor(claim, ending);
     return {

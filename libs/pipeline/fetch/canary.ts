@@ -10,12 +10,12 @@ function attemptAt({ claim, run }: Attempt, canary: Canary): Attempt {
 }
 
 /** What to ask a refusing domain for in place of `attempt`, where the run has anything better. */
-export async function canaryFor({ parts, robots }: PlanningTools, attempt: Attempt): Promise<Attempt | null> {
+export async function canaryFor({ backends, robots }: PlanningTools, attempt: Attempt): Promise<Attempt | null> {
   // Past the limit the run has given the domain up.
   if (attempt.isRobots || refusedTooLong(attempt, 1)) return null;
-  const answered = await lastAnswered(parts.ledger, attempt.claim);
+  const answered = await lastAnswered(backends.ledger, attempt.claim);
   if (answered) return attemptAt(attempt, answered);
-  const fresh = await untried(parts.ledger, attempt.claim);
+  const fresh = await untried(backends.ledger, attempt.claim);
   const canary = fresh && attemptAt(attempt, fresh);
   return canary && (await triage(canary, robots)).to === "send" ? canary : null;
 }

@@ -1,7 +1,7 @@
 import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { claimFetches, type FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
 
 interface Ask {
@@ -16,7 +16,7 @@ export class Claimer {
   #serving = false;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly backends: Backends,
     private readonly leases: LeaseKeeper,
     private readonly queue: FetchQueue,
   ) {}
@@ -38,7 +38,7 @@ export class Claimer {
         domain,
         room: lanes.reduce((sum, { room }) => sum + room, 0),
       }));
-      const { ledger, metrics } = this.parts;
+      const { ledger, metrics } = this.backends;
       try {
         this.#deal(
           asks,

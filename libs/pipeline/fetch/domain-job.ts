@@ -1,11 +1,11 @@
 import type { Jobs } from "../../backends/queue/queue.ts";
-import type { Pace } from "../../backends/rate-limits/buckets.ts";
+import type { RateLimit } from "../../backends/rate-limits/buckets.ts";
 import { needsCanary } from "../../backends/rate-limits/refusals.ts";
 import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { wakeDomainIn } from "../../ledger/domains/domains.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
-import { turnsFor, wake } from "../wake.ts";
+import { fetchJobsFor, wake } from "../wake.ts";
 import type { Attempt } from "./attempt.ts";
 import { canaryFor } from "./canary.ts";
 import type { Claimer } from "./claimer.ts";
@@ -14,12 +14,12 @@ import type { Flusher } from "./flusher.ts";
 import { afterResponse } from "./outcomes.ts";
 import type { Fetched } from "./pack-batch.ts";
 import { type PlanningTools, planBatch } from "./plan-batch.ts";
-import type { Gate, Pass } from "./rate-limiter.ts";
+import type { Permit, RateLimiter } from "./rate-limiter.ts";
 import type { Sender } from "./sender.ts";
-import { StalePass } from "./transmit.ts";
+import { StalePermit } from "./transmit.ts";
 
 /** After this long a turn goes to the back of the queue. */
-const TURN_MS = 3000;
+const JOB_MS = 3000;
 /** A batch is about this much work, so that priorities, pauses and other lanes are not kept waiting. */
 const BATCH_MS = 1000;
 const MAX_BATCH = 100;
@@ -27,12 +27,12 @@ const MAX_BATCH = 100;
 const LONGEST_SLEEP_MS = 5000;
 const WAKE_AHEAD_MS = 2500;
 
-export interface TurnTools extends PlanningTools {
+export interface DomainJobTools extends PlanningTools {
   queue: FetchQueue;
   leases: LeaseKeeper;
   claimer: Claimer;
   flusher: Flusher;
-  gate: Gate;
+  limiter: RateLimiter;
   sender: Sender;
   /** Leaves this turn's place in the process to another meanwhile. */
   sleep(ms: number): Promise<void>;
@@ -45,7 +45,7 @@ interface Send {
 }
 
 /** One lane's turn at one domain: claim a batch, fetch it as tokens allow, and again. */
-export class Turn {
+export class DomainJob {
   readonly #began = performance.now();
   readonly #unsettled = new Set<FetchClaim>();
   readonly #cookies = new Map<number, Promise<RunCookies>>();
@@ -61,19 +61,19 @@ export class Turn {
   #isOver = false;
 
   constructor(
-    private readonly tools: TurnTools,
+    private readonly tools: DomainJobTools,
     private readonly job: Jobs["fetch"],
   ) {}
 
   async run(): Promise<void> {
-    const { claimer, flusher, parts } = this.tools;
+    const { claimer, flusher, backends } = this.tools;
     // With room for two, a chain of single links shows at once that nothing else waits.
     let room = 2;
     while (!this.#isOver && !this.tools.isStopping()) {
-      if (performance.now() - this.#began > TURN_MS) {
+      if (performance.now() - this.#began > JOB_MS) {
         // Lanes that mostly wait for tokens are too many, and merge into the first.
-        return wake(parts, this.tools.queue, [
-          this.#sleptForTokensMs > TURN_MS / 2 ? { ...this.job, lane: 0 } : this.job,
+        return wake(backends, this.tools.queue, [
+          this.#sleptForTokensMs > JOB_MS / 2 ? { ...this.job, lane: 0 } : this.job,
         ]);
       }
       await flusher.room();
@@ -115,9 +115,9 @@ export class Turn {
   async #sendInTurn(waiting: Send[], isFull: boolean): Promise<void> {
     const overdue = setTimeout(async () => {
       const rest = waiting.splice(0).map(({ attempt }) => attempt.claim);
-      const pace = rest[0]?.site.pace;
+      const rateLimit = rest[0]?.site.rateLimit;
       await this.#handBack(rest);
-      if (pace) wake(this.tools.parts, this.tools.queue, turnsFor(this.job.domain, pace, rest.length));
+      if (rateLimit) wake(this.tools.backends, this.tools.queue, fetchJobsFor(this.job.domain, rateLimit, rest.length));
     }, 2 * BATCH_MS);
     try {
       for (let next = waiting.shift(); next && !this.#isOver && !this.tools.isStopping(); next = waiting.shift()) {
@@ -125,7 +125,7 @@ export class Turn {
         if (this.#batchIsStale) return;
       }
     } catch (error) {
-      if (!(error instanceof StalePass)) throw error;
+      if (!(error instanceof StalePermit)) throw error;
       this.#batchIsStale = true;
     } finally {
       clearTimeout(overdue);
@@ -139,7 +139,7 @@ export class Turn {
 
   async #reuse(attempt: Attempt, { run, own, ...response }: NonNullable<FetchClaim["stored"]>): Promise<void> {
     const outcome = await afterResponse(attempt, response, "fromStore");
-    this.tools.parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "stored" });
+    this.tools.backends.metrics.reuses.inc({ source: attempt.run.settings.name, how: "stored" });
     this.#settle(attempt, {
       outcome: Object.assign(
         outcome,
@@ -149,11 +149,11 @@ export class Turn {
   }
 
   async #send({ attempt, crawlDelayMs }: Send, hasBacklog: boolean): Promise<void> {
-    const { sender, flusher, leases, parts } = this.tools;
+    const { sender, flusher, leases, backends } = this.tools;
     const { claim } = attempt;
-    const pace = { ...claim.site.pace, intervalMs: Math.max(claim.site.pace.intervalMs, crawlDelayMs) };
+    const rateLimit = { ...claim.site.rateLimit, intervalMs: Math.max(claim.site.rateLimit.intervalMs, crawlDelayMs) };
     if (needsCanary(claim.site)) {
-      await this.#sendCanary(attempt, pace);
+      await this.#sendCanary(attempt, rateLimit);
       if (this.#batchIsStale || this.#isOver) return;
     }
     const prepared = await this.#prepare(attempt);
@@ -161,32 +161,32 @@ export class Turn {
 
     await flusher.room();
     const sleptBefore = this.#sleptForTokensMs;
-    const pass = await this.#waitForPass(claim, pace);
-    if (!pass) return;
+    const permit = await this.#waitForPermit(claim, rateLimit);
+    if (!permit) return;
     if (
       hasBacklog &&
       !this.#hasWokenNextLane &&
-      claim.site.pace.concurrency > 1 &&
+      claim.site.rateLimit.concurrency > 1 &&
       this.#sleptForTokensMs === sleptBefore
     ) {
       this.#hasWokenNextLane = true;
-      wake(parts, this.tools.queue, [{ ...this.job, lane: (this.job.lane + 1) % claim.site.pace.concurrency }]);
+      wake(backends, this.tools.queue, [{ ...this.job, lane: (this.job.lane + 1) % claim.site.rateLimit.concurrency }]);
     }
-    const fetched = await sender.send(prepared, pass, () => leases.isHeld(claim));
+    const fetched = await sender.send(prepared, permit, () => leases.isHeld(claim));
     if (crawlDelayMs !== claim.site.crawlDelayMs && !attempt.isRobots) {
-      fetched.outcome.site ??= { news: "crawl-delay", origin: claim.origin, crawlDelayMs };
+      fetched.outcome.site ??= { event: "crawl-delay", origin: claim.origin, crawlDelayMs };
     }
     this.#settle(attempt, fetched);
   }
 
   /** What it shows of the site outdates the batch. */
-  async #sendCanary(instead: Attempt, pace: Pace): Promise<void> {
+  async #sendCanary(instead: Attempt, rateLimit: RateLimit): Promise<void> {
     const { sender, leases } = this.tools;
     const canary = await canaryFor(this.tools, instead);
     const prepared = canary && (await this.#prepare(canary));
     if (!prepared || "claim" in prepared) return;
-    const pass = await this.#waitForPass(instead.claim, pace);
-    if (pass) this.#batchIsStale = await sender.sendCanary(prepared, pass, () => leases.isHeld(instead.claim));
+    const permit = await this.#waitForPermit(instead.claim, rateLimit);
+    if (permit) this.#batchIsStale = await sender.sendCanary(prepared, permit, () => leases.isHeld(instead.claim));
   }
 
   #prepare(attempt: Attempt): ReturnType<Sender["prepare"]> {
@@ -195,16 +195,17 @@ export class Turn {
   }
 
   /** Gives null, and ends the turn, where the wait is too long to sleep through. */
-  async #waitForPass(claim: FetchClaim, pace: Pace): Promise<Pass | null> {
-    const { gate, parts } = this.tools;
+  async #waitForPermit(claim: FetchClaim, rateLimit: RateLimit): Promise<Permit | null> {
+    const { limiter, backends } = this.tools;
     const began = performance.now();
     // The ledger's pause holds even if the bucket never heard of it.
-    const pausedForMs = claim.site.restraint.pausedForMs;
-    let entry = pausedForMs > 0 ? ({ on: "pause", waitMs: pausedForMs } as const) : await gate.enter(claim, pace);
+    const pausedForMs = claim.site.backoff.pausedForMs;
+    let entry =
+      pausedForMs > 0 ? ({ on: "pause", waitMs: pausedForMs } as const) : await limiter.enter(claim, rateLimit);
     while ("waitMs" in entry) {
       if (performance.now() - began + entry.waitMs > LONGEST_SLEEP_MS || this.tools.isStopping()) {
         this.#isOver = true;
-        await wakeDomainIn(parts.ledger, claim.site.domain, entry.waitMs - WAKE_AHEAD_MS, this.tools.queue);
+        await wakeDomainIn(backends.ledger, claim.site.domain, entry.waitMs - WAKE_AHEAD_MS, this.tools.queue);
         return null;
       }
       if (entry.waitMs > 0) await this.tools.sleep(entry.waitMs);
@@ -214,16 +215,16 @@ export class Turn {
         this.#batchIsStale = true;
         return null;
       }
-      entry = await gate.enter(claim, pace);
+      entry = await limiter.enter(claim, rateLimit);
     }
-    parts.metrics.tokenWaitSeconds.observe((performance.now() - began) / 1000);
+    backends.metrics.tokenWaitSeconds.observe((performance.now() - began) / 1000);
     return entry;
   }
 
   #cookiesOf(run: number): Promise<RunCookies> {
     const load = async (): Promise<RunCookies> => {
       const { RunCookies } = await import("./cookie-jar.ts");
-      return RunCookies.load(this.tools.parts.ledger, run, this.job.domain);
+      return RunCookies.load(this.tools.backends.ledger, run, this.job.domain);
     };
     const cookies = this.#cookies.get(run) ?? load();
     this.#cookies.set(run, cookies);
@@ -233,9 +234,9 @@ export class Turn {
 
   #settle({ claim, run }: Attempt, fetched: Fetched): void {
     const { site, next } = fetched.outcome;
-    if ((site && site.news !== "crawl-delay") || ("cause" in next && next.cause === "refused"))
+    if ((site && site.event !== "crawl-delay") || ("cause" in next && next.cause === "refused"))
       this.#batchIsStale = true;
-    fetched.outcome.endsTurn = this.#isLastBatch;
+    fetched.outcome.endsJob = this.#isLastBatch;
     this.#unsettled.delete(claim);
     this.#settled += 1;
     this.#ticket = this.tools.flusher.add(fetched, run.settings);

@@ -5,26 +5,26 @@ import type { Consumer } from "../../backends/queue/queue.ts";
 import type { Buckets } from "../../backends/rate-limits/buckets.ts";
 import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { Condition } from "../../util/condition.ts";
-import type { Parts, Stage } from "../backends.ts";
+import type { Backends, Stage } from "../backends.ts";
 import { LeaseKeeper } from "../lease-keeper.ts";
 import { within } from "../outages.ts";
 import { Claimer } from "./claimer.ts";
-import { Turn, type TurnTools } from "./domain-job.ts";
+import { DomainJob, type DomainJobTools } from "./domain-job.ts";
 import type { Engines } from "./engines.ts";
 import { Flusher } from "./flusher.ts";
 import { HaltWatch } from "./halt-watch.ts";
-import { Gate } from "./rate-limiter.ts";
+import { RateLimiter } from "./rate-limiter.ts";
 import { RobotsCache } from "./robots-cache.ts";
 import { RunContext } from "./run-context.ts";
 import { Sender } from "./sender.ts";
 
 /** Most turns at polite rates are asleep, and cost a timer each. */
-const TURNS_PER_REQUEST_IN_FLIGHT = 16;
+const JOBS_PER_REQUEST_IN_FLIGHT = 16;
 const LAST_FLUSH_MS = 5000;
 
 const BROWSER_CHECK_MS = 5000;
 
-type SharedTools = Omit<TurnTools, "queue" | "claimer" | "sleep">;
+type SharedTools = Omit<DomainJobTools, "queue" | "claimer" | "sleep">;
 
 export interface FetcherOptions {
   buckets: Buckets;
@@ -44,28 +44,28 @@ export class Fetcher implements Stage {
   readonly #stopping = new AbortController();
   readonly #abandoning = new AbortController();
 
-  constructor(parts: Parts, { buckets, engines, servesPlain, concurrency, trustsLiteralStarts }: FetcherOptions) {
+  constructor(backends: Backends, { buckets, engines, servesPlain, concurrency, trustsLiteralStarts }: FetcherOptions) {
     const { signal } = this.#abandoning;
     setMaxListeners(0, this.#stopping.signal, signal);
-    const leases = new LeaseKeeper(parts);
+    const leases = new LeaseKeeper(backends);
     const runs = new LRUCache<number, RunContext>({
       max: 1000,
       ignoreFetchAbort: true,
-      fetchMethod: (id) => RunContext.load(parts.ledger, id),
+      fetchMethod: (id) => RunContext.load(backends.ledger, id),
     });
     const browserServed = new LRUCache<"browser", boolean>({
       max: 1,
       ttl: BROWSER_CHECK_MS,
-      fetchMethod: async (queue) => (await parts.queue.status(queue)).consumers > 0,
+      fetchMethod: async (queue) => (await backends.queue.status(queue)).consumers > 0,
     });
-    const halts = new HaltWatch(parts);
+    const halts = new HaltWatch(backends);
     this.#halts = halts;
-    const gate = new Gate(parts, buckets, halts, concurrency);
-    const robots = new RobotsCache(parts.ledger);
+    const limiter = new RateLimiter(backends, buckets, halts, concurrency);
+    const robots = new RobotsCache(backends.ledger);
     this.#tools = {
-      ...{ parts, leases, gate, robots },
-      flusher: new Flusher(parts, leases, signal),
-      sender: new Sender(parts, { engines, gate, halts, robots, trustsLiteralStarts, signal }),
+      ...{ backends, leases, limiter, robots },
+      flusher: new Flusher(backends, leases, signal),
+      sender: new Sender(backends, { engines, limiter, halts, robots, trustsLiteralStarts, signal }),
       runOf: (id) => runs.forceFetch(id),
       isStopping: () => this.#stopping.signal.aborted,
       isBrowserServed: () => browserServed.forceFetch("browser"),
@@ -75,24 +75,24 @@ export class Fetcher implements Stage {
   }
 
   async stop(graceMs: number): Promise<void> {
-    const { flusher, gate, leases } = this.#tools;
+    const { flusher, limiter, leases } = this.#tools;
     this.#stopping.abort();
     const drained = Promise.all(this.#consumers.map((consumer) => consumer.close())).then(() => flusher.flushed());
     await within(graceMs, drained);
     this.#abandoning.abort();
     await within(LAST_FLUSH_MS, drained);
-    gate.close();
+    limiter.close();
     await leases.close();
   }
 
   #serve(queue: FetchQueue, places: number): void {
-    const { parts, leases } = this.#tools;
+    const { backends, leases } = this.#tools;
     const room = new Condition();
-    let [turns, sleeping] = [0, 0];
-    const tools: TurnTools = {
+    let [jobs, sleeping] = [0, 0];
+    const tools: DomainJobTools = {
       ...this.#tools,
       queue,
-      claimer: new Claimer(parts, leases, queue),
+      claimer: new Claimer(backends, leases, queue),
       sleep: async (ms) => {
         sleeping += 1;
         room.changed();
@@ -101,20 +101,20 @@ export class Fetcher implements Stage {
         sleeping -= 1;
       },
     };
-    const consumer = parts.queue.consume(queue, {
+    const consumer = backends.queue.consume(queue, {
       ready: () =>
-        room.until(() => turns - sleeping < places && turns < Math.max(256, places * TURNS_PER_REQUEST_IN_FLIGHT)),
+        room.until(() => jobs - sleeping < places && jobs < Math.max(256, places * JOBS_PER_REQUEST_IN_FLIGHT)),
       work: async (job) => {
-        turns += 1;
+        jobs += 1;
         try {
-          await this.#halts.during(() => new Turn(tools, job).run());
+          await this.#halts.during(() => new DomainJob(tools, job).run());
         } finally {
-          turns -= 1;
+          jobs -= 1;
           room.changed();
         }
       },
       onError: (error) => {
-        if (!this.#abandoning.signal.aborted) parts.log.trouble(error);
+        if (!this.#abandoning.signal.aborted) backends.log.trouble(error);
       },
     });
     this.#consumers.push(consumer);

@@ -1,6 +1,6 @@
 import type { SourceSettings } from "../../handlers/source/settings.ts";
 import { Condition } from "../../util/condition.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
 import type { Fetched } from "./pack-batch.ts";
 import { writeBatch } from "./write-batch.ts";
@@ -31,7 +31,7 @@ export class Flusher {
   #flushing = false;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly backends: Backends,
     private readonly leases: LeaseKeeper,
     private readonly signal: AbortSignal,
   ) {}
@@ -80,7 +80,7 @@ export class Flusher {
       this.#pending = [];
       this.#settings.clear();
       // What cannot be written is left to its lease, and is fetched again.
-      await writeBatch(this.parts, this.signal, batch, settings).catch((error) => this.parts.log.trouble(error));
+      await writeBatch(this.backends, this.signal, batch, settings).catch((error) => this.backends.log.trouble(error));
       this.leases.forget(batch.map(({ outcome }) => outcome.claim));
       this.#flushed += batch.length;
       this.#unflushedBytes -= batch.reduce((bytes, fetched) => bytes + bytesOf(fetched), 0);

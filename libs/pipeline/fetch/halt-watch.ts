@@ -1,5 +1,5 @@
 import { HALTS_VALID_MS, readHalts } from "../../ledger/domains/halts.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 
 const READ_EVERY_MS = HALTS_VALID_MS / 4;
 
@@ -13,12 +13,12 @@ export class HaltWatch {
   #watchers = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly backends: Backends) {}
 
   /** Keeps the reading fresh meanwhile. An idle fetcher asks nothing. */
   async during(work: () => Promise<void>): Promise<void> {
     if (this.#watchers++ === 0)
-      this.#timer = setInterval(() => this.#read().catch((error) => this.parts.log.trouble(error)), READ_EVERY_MS);
+      this.#timer = setInterval(() => this.#read().catch((error) => this.backends.log.trouble(error)), READ_EVERY_MS);
     try {
       await work();
     } finally {
@@ -45,7 +45,7 @@ export class HaltWatch {
 
   #read(): Promise<void> {
     const askedAt = performance.now();
-    this.#reading ??= readHalts(this.parts.ledger)
+    this.#reading ??= readHalts(this.backends.ledger)
       .then(({ activeRuns, pausedDomains, blockedDomains }) => {
         this.#askedAt = askedAt;
         this.#activeRuns = new Set(activeRuns);

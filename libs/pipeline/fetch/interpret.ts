@@ -4,7 +4,7 @@ import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
 import type { StoredResponse } from "../../model/request.ts";
 import type { SpooledBody } from "../../net/engine.ts";
 import { sha256 } from "../../util/digest.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import {
   afterBrokenPage,
@@ -32,7 +32,7 @@ function capturesOf({ url, attachments = {} }: Received): [name: string, Capture
 }
 
 async function contentOf(
-  { ledger, store, log }: Parts,
+  { ledger, store, log }: Backends,
   signal: AbortSignal,
   head: StoredResponse,
   body: Buffer | SpooledBody | null,
@@ -54,19 +54,19 @@ async function contentOf(
 
 /** What follows from a response for its request, and what is to be stored of it. */
 export async function interpret(
-  parts: Parts,
+  backends: Backends,
   signal: AbortSignal,
   { attempt, outgoing, sentCookies }: Prepared,
   received: Received,
 ): Promise<Fetched> {
-  const { engine, answer, restraint, isChallenge } = received;
+  const { engine, answer, backoff, isChallenge } = received;
   const { status } = received.response;
   if (answer.kind === "refused" && received.isBrokenPage) {
     const outcome = afterBrokenPage(attempt, status, answer.retryAfterMs ?? 0);
     if (outcome) return { outcome };
   } else if (answer.kind === "refused") {
     const stated = answer.retryAfterMs !== null;
-    const outcome = restraint && !isChallenge ? afterRefusal(attempt, status, stated, restraint) : null;
+    const outcome = backoff && !isChallenge ? afterRefusal(attempt, status, stated, backoff) : null;
     if (outcome) return { outcome };
   } else if (isPassingError(status) && !isChallenge && !attempt.isRobots) {
     const outcome = afterPassingError(attempt, status);
@@ -75,7 +75,7 @@ export async function interpret(
 
   const { headers, body } = outgoing.storable(received.response, received.response.body);
   const url = attempt.pageUrl(received.url);
-  const circumstances = { cookies: sentCookies, environment: parts.environmentOf(attempt.run.settings.name) };
+  const circumstances = { cookies: sentCookies, environment: backends.environmentOf(attempt.run.settings.name) };
   const toKeep = (kept: StoredResponse) => ({ ...kept, selectedBy: selectedBy(attempt, kept.headers, circumstances) });
   const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
   const earlier = status === 304 ? outgoing.revalidated : null;
@@ -84,11 +84,11 @@ export async function interpret(
     response.status = earlier.status;
     response.headers = { ...earlier.headers, ...Object.fromEntries(fresh) };
     response.sha256 = earlier.sha256;
-    parts.metrics.reuses.inc({ source: attempt.run.settings.name, how: "revalidated" });
+    backends.metrics.reuses.inc({ source: attempt.run.settings.name, how: "revalidated" });
     return { outcome: { response: toKeep(response), ...(await afterResponse(attempt, response, "notModified")) } };
   }
   const storable = body === null || Buffer.isBuffer(body) ? body : await outgoing.storableFile(received.response, body);
-  const content = await contentOf(parts, signal, response, storable);
+  const content = await contentOf(backends, signal, response, storable);
   response.sha256 = content.digest;
   if (attempt.isRobots) return { outcome: await afterRobots(attempt, response, content.body ?? null) };
   const captures = received.attachments ? capturesOf(received) : [];

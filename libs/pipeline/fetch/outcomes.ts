@@ -1,6 +1,6 @@
 /** What becomes of a request, given what came back. */
 
-import type { Restraint } from "../../backends/rate-limits/buckets.ts";
+import type { Backoff } from "../../backends/rate-limits/buckets.ts";
 import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
 import { mediaTypeOf } from "../../model/media-type.ts";
 import type { StoredResponse } from "../../model/request.ts";
@@ -53,7 +53,7 @@ function robotsRead(attempt: Attempt, body: Buffer): FetchOutcome {
   return {
     claim: attempt.claim,
     next: { state: "done" },
-    site: { news: "robots-read", origin: attempt.homeOrigin, body, crawlDelayMs },
+    site: { event: "robots-read", origin: attempt.homeOrigin, body, crawlDelayMs },
   };
 }
 
@@ -79,7 +79,7 @@ export async function afterRobots(
     return {
       claim,
       next: { state: "done" },
-      site: { news: "robots-read", origin: attempt.homeOrigin, crawlDelayMs: 0 },
+      site: { event: "robots-read", origin: attempt.homeOrigin, crawlDelayMs: 0 },
     };
   const reason = `HTTP ${response.status}`;
   return retriesLeft(attempt) ? retry(attempt, "status", reason) : giveUp(attempt, "status", reason);
@@ -109,18 +109,13 @@ export function afterPassingError(attempt: Attempt, status: number): FetchOutcom
 }
 
 /** A 429 or 503 is about the domain and uses no retry, unless the domain answers others well. Null as above. */
-export function afterRefusal(
-  attempt: Attempt,
-  status: number,
-  stated: boolean,
-  restraint: Restraint,
-): FetchOutcome | null {
+export function afterRefusal(attempt: Attempt, status: number, stated: boolean, backoff: Backoff): FetchOutcome | null {
   const { claim, isRobots } = attempt;
-  const hopeless = refusedTooLong(attempt, Math.max(restraint.pausedForMs, 1));
+  const hopeless = refusedTooLong(attempt, Math.max(backoff.pausedForMs, 1));
   if (hopeless) return attempt.end(hopeless);
   const waitMs = isRobots
     ? 0
-    : Math.max(restraint.pausedForMs, restraint.delayMs, claim.site.pace.intervalMs) + STAND_BACK_MS;
+    : Math.max(backoff.pausedForMs, backoff.delayMs, claim.site.rateLimit.intervalMs) + STAND_BACK_MS;
   return putBack(attempt, status, waitMs, isRobots ? status === 503 && !stated : claim.singledOut);
 }
 

@@ -17,7 +17,7 @@ import {
 import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../../net/engine.ts";
 import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
 import { mapValues } from "../../util/map-values.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import type { Attempt } from "./attempt.ts";
 import { concealBody, concealFile } from "./conceal-body.ts";
 import { isRedirect, SETS_COOKIE } from "./redirects.ts";
@@ -47,7 +47,7 @@ export class Outgoing {
   readonly #values: Environment;
 
   /** Throws a UsageError where a secret is not set. */
-  static async of({ ledger, environmentOf }: Parts, attempt: Attempt): Promise<Outgoing> {
+  static async of({ ledger, environmentOf }: Backends, attempt: Attempt): Promise<Outgoing> {
     const { exchange, details, run } = attempt;
     const { name, usesSecrets } = run.settings;
     const sending = [...(exchange.secrets ?? []), ...(details.rendering?.secrets ?? [])];

@@ -2,7 +2,7 @@ import { type Capture, packSegment } from "../../backends/store/segment-writer.t
 import type { FetchOutcome, StoredBatch } from "../../ledger/frontier/commit-fetches.ts";
 import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 
 export interface Fetched {
   outcome: FetchOutcome;
@@ -21,7 +21,7 @@ export interface PackedBatch extends Omit<StoredBatch, "put"> {
 }
 
 /** Packs the responses of a batch into one segment. */
-export async function packBatch({ ledger, store, metrics }: Parts, batch: Fetched[]): Promise<PackedBatch> {
+export async function packBatch({ ledger, store, metrics }: Backends, batch: Fetched[]): Promise<PackedBatch> {
   const bodies = new Map(batch.flatMap(({ stored }) => (stored ? [[stored.sha256, stored] as const] : [])));
   const captures = batch.flatMap(({ outcome: { response }, body, attached = [] }): Capture[] => {
     if (!body || !response?.sha256) return [];

@@ -1,7 +1,7 @@
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import { budgetPages, pastMaxPages } from "../../ledger/frontier/page-budget.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
 import type { RobotsCache } from "./robots-cache.ts";
@@ -10,7 +10,7 @@ import { type Plan, triage } from "./triage.ts";
 import { isSameVariant, selectedBy, variedNames } from "./vary.ts";
 
 export interface PlanningTools {
-  parts: Parts;
+  backends: Backends;
   robots: RobotsCache;
   runOf(id: number): Promise<RunContext>;
   /** Whether any fetcher has a browser. */
@@ -31,12 +31,12 @@ async function isForBrowser(tools: PlanningTools, { claim, details }: Attempt): 
 type CookiesOf = (run: number) => Promise<RunCookies>;
 
 /** A replay sends no headers, and a run's own have not changed. */
-async function hasOtherVariant({ parts }: PlanningTools, cookiesOf: CookiesOf, attempt: Attempt): Promise<boolean> {
+async function hasOtherVariant({ backends }: PlanningTools, cookiesOf: CookiesOf, attempt: Attempt): Promise<boolean> {
   const { stored, site, run } = attempt.claim;
   if (!stored || site.offline || stored.run === run) return false;
   const needsCookies = site.hasCookies && variedNames(stored.headers).includes("cookie");
   const cookies = needsCookies ? (await cookiesOf(run)).headerFor(attempt.url.href) : "";
-  const environment = parts.environmentOf(attempt.run.settings.name);
+  const environment = backends.environmentOf(attempt.run.settings.name);
   return !isSameVariant(stored, selectedBy(attempt, stored.headers, { cookies, environment }));
 }
 
@@ -71,6 +71,6 @@ export async function planBatch(tools: PlanningTools, claims: FetchClaim[], cook
     const movesOn = plan.to === "send" && attempt.mayRender && (await isForBrowser(tools, attempt));
     steps.push({ attempt, plan: movesOn ? { to: "settle", outcome: attempt.toBrowser() } : plan });
   }
-  await applyMaxPages(tools.parts.ledger, steps);
+  await applyMaxPages(tools.backends.ledger, steps);
   return steps;
 }

@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 import { Semaphore } from "async-mutex";
 import {
   type Answer,
+  type Backoff,
   type Buckets,
   needsSent,
-  type Pace,
-  type Restraint,
+  type RateLimit,
   SLOT_LEASE_MS,
   type Slot,
 } from "../../backends/rate-limits/buckets.ts";
-import { readRestraint } from "../../ledger/domains/domains.ts";
+import { readBackoff } from "../../ledger/domains/domains.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import type { HaltWatch } from "./halt-watch.ts";
 
 const RENEW_EVERY_MS = SLOT_LEASE_MS / 4;
@@ -19,12 +19,12 @@ const RENEW_EVERY_MS = SLOT_LEASE_MS / 4;
 const STALE_GRANT_MS = 500;
 
 /** Leave to send one request. */
-export interface Pass {
+export interface Permit {
   /** False once its slot may have been given to another, or an operator may have halted its run or domain. */
   isValid(): boolean;
   sent(): void;
   /** Must be called, once. Gives null where the buckets could not be told. */
-  leave(answer: Answer): Promise<Restraint | null>;
+  leave(answer: Answer): Promise<Backoff | null>;
 }
 
 export interface Wait {
@@ -33,7 +33,7 @@ export interface Wait {
 }
 
 /** The only way to a site: a place among this process's requests, and then the domain's token and slot. */
-export class Gate {
+export class RateLimiter {
   readonly #places: Semaphore;
   readonly #process = randomUUID();
   readonly #renewedAt = new Map<Slot, number>();
@@ -41,7 +41,7 @@ export class Gate {
   #slotsTaken = 0;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly backends: Backends,
     private readonly buckets: Buckets,
     private readonly halts: HaltWatch,
     concurrency: number,
@@ -50,14 +50,14 @@ export class Gate {
   }
 
   /** Never sleeps for the domain: a caller that is told to wait holds nothing meanwhile. */
-  async enter(claim: FetchClaim, pace: Pace): Promise<Pass | Wait> {
+  async enter(claim: FetchClaim, rateLimit: RateLimit): Promise<Permit | Wait> {
     const [, vacate] = await this.#places.acquire();
     const slot = { domain: claim.site.domain, id: `${this.#process}-${this.#slotsTaken++}` };
-    const wait = await this.#take(slot, claim, pace).catch((error) => {
+    const wait = await this.#take(slot, claim, rateLimit).catch((error) => {
       vacate();
       throw error;
     });
-    if (!wait) return this.#pass(slot, claim.run, pace, vacate);
+    if (!wait) return this.#permit(slot, claim.run, rateLimit, vacate);
     vacate();
     return wait;
   }
@@ -66,44 +66,44 @@ export class Gate {
     clearInterval(this.#timer);
   }
 
-  async #take(slot: Slot, claim: FetchClaim, pace: Pace): Promise<Wait | null> {
+  async #take(slot: Slot, claim: FetchClaim, rateLimit: RateLimit): Promise<Wait | null> {
     if (!(await this.halts.confirm(claim.run, slot.domain))) return { on: "halt", waitMs: 0 };
     const askedAt = performance.now();
-    const take = await this.buckets.take(slot, pace);
+    const take = await this.buckets.take(slot, rateLimit);
     if (take.outcome === "wait") return take;
     if (take.outcome === "missing") {
       const { untouched } = claim.site;
       claim.site.untouched = false;
       await this.buckets.restore(
         slot.domain,
-        untouched ? claim.site.restraint : await readRestraint(this.parts.ledger, slot.domain),
+        untouched ? claim.site.backoff : await readBackoff(this.backends.ledger, slot.domain),
         untouched,
       );
       return { on: "slot", waitMs: 0 };
     }
     claim.site.untouched = false;
     if (performance.now() - askedAt > STALE_GRANT_MS) {
-      await this.buckets.release(slot, pace, { kind: "unused" });
+      await this.buckets.release(slot, rateLimit, { kind: "unused" });
       return { on: "slot", waitMs: 0 };
     }
     this.#renewedAt.set(slot, askedAt);
     return null;
   }
 
-  #pass(slot: Slot, run: number, pace: Pace, vacate: () => void): Pass {
-    const { log, metrics } = this.parts;
+  #permit(slot: Slot, run: number, rateLimit: RateLimit, vacate: () => void): Permit {
+    const { log, metrics } = this.backends;
     metrics.inFlight.inc();
     return {
       isValid: () =>
         performance.now() - (this.#renewedAt.get(slot) ?? 0) < SLOT_LEASE_MS - STALE_GRANT_MS &&
         this.halts.allows(run, slot.domain),
       sent: () => {
-        if (needsSent(pace)) this.buckets.sent(slot, pace).catch((error) => log.trouble(error));
+        if (needsSent(rateLimit)) this.buckets.sent(slot, rateLimit).catch((error) => log.trouble(error));
       },
       leave: (answer) => {
         this.#renewedAt.delete(slot);
         metrics.inFlight.dec();
-        const released = this.buckets.release(slot, pace, answer);
+        const released = this.buckets.release(slot, rateLimit, answer);
         vacate();
         return released.catch((error) => {
           log.trouble(error);
@@ -124,7 +124,7 @@ export class Gate {
           this.#renewedAt.set(slot, now);
       }
     } catch (error) {
-      this.parts.log.trouble(error);
+      this.backends.log.trouble(error);
     }
   }
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { SourceSettings } from "../../handlers/source/settings.ts";
 import type { Ledger } from "../../ledger/db/ledger.ts";
-import { type Anchor, anchorsAt } from "../../ledger/domains/sites.ts";
+import { type StartHost, startHostsAt } from "../../ledger/domains/sites.ts";
 import { hasUnmarkedRun } from "../../ledger/frontier/replay.ts";
 import { findRun, getRun } from "../../ledger/runs/runs.ts";
 import { isSameSite } from "../../model/credentials.ts";
@@ -12,7 +12,7 @@ const HOSTS_REMEMBERED = 10_000;
 /** What a fetcher knows of a run: all of it fixed once the run's discovery is over. */
 export class RunContext {
   readonly scope: Scope;
-  readonly #anchors = new LRUCache<string, Anchor[]>({ max: HOSTS_REMEMBERED });
+  readonly #startHosts = new LRUCache<string, StartHost[]>({ max: HOSTS_REMEMBERED });
 
   private constructor(
     private readonly ledger: Ledger,
@@ -40,26 +40,26 @@ export class RunContext {
 
   /** Whether the source's own credentials belong at this URL. */
   async isStartSite(url: URL): Promise<boolean> {
-    return (await this.#anchorsOf(url)).some(({ origin, moved }) => !moved && isSameSite(new URL(origin), url));
+    return (await this.#startHostsOf(url)).some(({ origin, moved }) => !moved && isSameSite(new URL(origin), url));
   }
 
   /** Whether the user wrote this very origin as a start URL, with `localhost` or a literal address as its host. */
   async isLiteralStart(url: URL): Promise<boolean> {
     if (this.settings.guarded || !hasLiteralHost(url)) return false;
-    return (await this.#anchorsOf(url)).some(({ origin, moved }) => !moved && origin === url.origin);
+    return (await this.#startHostsOf(url)).some(({ origin, moved }) => !moved && origin === url.origin);
   }
 
   async hasHostInScope(url: URL): Promise<boolean> {
-    if (this.settings.scope.domains || this.#anchors.get(bareHost(url))?.length) return true;
+    if (this.settings.scope.domains || this.#startHosts.get(bareHost(url))?.length) return true;
     // A start URL may have moved there since the last look.
-    this.#anchors.delete(bareHost(url));
-    return (await this.#anchorsOf(url)).length > 0;
+    this.#startHosts.delete(bareHost(url));
+    return (await this.#startHostsOf(url)).length > 0;
   }
 
-  async #anchorsOf(url: URL): Promise<Anchor[]> {
+  async #startHostsOf(url: URL): Promise<StartHost[]> {
     const host = bareHost(url);
-    const anchors = this.#anchors.get(host) ?? (await anchorsAt(this.ledger, this.id, [host]));
-    this.#anchors.set(host, anchors);
-    return anchors;
+    const startHosts = this.#startHosts.get(host) ?? (await startHostsAt(this.ledger, this.id, [host]));
+    this.#startHosts.set(host, startHosts);
+    return startHosts;
   }
 }

@@ -3,7 +3,7 @@ import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
 import { failed } from "../../model/request.ts";
 import { FetchFault, LackError } from "../../net/engine.ts";
 import { messageOf, ServiceError, UsageError } from "../../util/errors.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import type { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
@@ -13,19 +13,19 @@ import { interpret } from "./interpret.ts";
 import { afterFault, isPassingError } from "./outcomes.ts";
 import { Outgoing } from "./outgoing.ts";
 import type { Fetched } from "./pack-batch.ts";
-import type { Gate, Pass } from "./rate-limiter.ts";
+import type { Permit, RateLimiter } from "./rate-limiter.ts";
 import { Navigator, PageEnded } from "./rendering/navigator.ts";
 import type { Renderer } from "./rendering/renderer.ts";
 import type { RobotsCache } from "./robots-cache.ts";
 import { SiteHealth } from "./site-health.ts";
-import { type Prepared, type Received, StalePass, transmit } from "./transmit.ts";
+import { type Prepared, type Received, StalePermit, transmit } from "./transmit.ts";
 
 /** A source that allows its responses more time lets them drip for longer too. */
 const DRIP_SHARE = 0.1;
 
 export interface SenderOptions {
   engines: Engines;
-  gate: Gate;
+  limiter: RateLimiter;
   halts: HaltWatch;
   robots: RobotsCache;
   /** Lets through the origin of a start URL that was written as `localhost` or an address. */
@@ -34,10 +34,10 @@ export interface SenderOptions {
 }
 
 function healthyAnswerOf({ claim, exchange }: Attempt, received: Received): HealthyAnswer | undefined {
-  const { answer, restraint, response } = received;
-  if (answer.kind !== "healthy" || !restraint) return undefined;
+  const { answer, backoff, response } = received;
+  if (answer.kind !== "healthy" || !backoff) return undefined;
   const isRepeatable = !exchange.method && (response.status < 300 || response.status === 304);
-  return { delayMs: restraint.delayMs, ...(isRepeatable && { request: claim.id }) };
+  return { delayMs: backoff.delayMs, ...(isRepeatable && { request: claim.id }) };
 }
 
 /** Makes one exchange with a site, and says what follows from it. */
@@ -46,7 +46,7 @@ export class Sender {
   #renderer: Renderer | undefined;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly backends: Backends,
     private readonly options: SenderOptions,
   ) {}
 
@@ -67,34 +67,34 @@ export class Sender {
   }
 
   /** A fault of Creel's own on one response fails that request, which would otherwise be fetched for ever. */
-  async send(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<Fetched> {
+  async send(prepared: Prepared, permit: Permit, isHeld: () => boolean): Promise<Fetched> {
     try {
-      return await this.#exchange(prepared, pass, isHeld);
+      return await this.#exchange(prepared, permit, isHeld);
     } catch (error) {
-      if (error instanceof StalePass || error instanceof ServiceError || this.options.signal.aborted) throw error;
-      this.parts.log.trouble(error);
+      if (error instanceof StalePermit || error instanceof ServiceError || this.options.signal.aborted) throw error;
+      this.backends.log.trouble(error);
       return { outcome: prepared.attempt.end(failed("internal", prepared.outgoing.conceal(messageOf(error)))) };
     }
   }
 
   /** Keeps nothing of the response. Gives whether it showed the site to be well, or to be refusing. */
-  async sendCanary(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<boolean> {
+  async sendCanary(prepared: Prepared, permit: Permit, isHeld: () => boolean): Promise<boolean> {
     const { attempt } = prepared;
-    const received = await transmit(this.parts, prepared, pass, isHeld, this.options.signal).catch((error) =>
+    const received = await transmit(this.backends, prepared, permit, isHeld, this.options.signal).catch((error) =>
       error instanceof FetchFault ? null : Promise.reject(error),
     );
     const healthy = received && healthyAnswerOf(attempt, received);
     if (!healthy) return received?.answer.kind === "refused";
     const answers = new Map([[attempt.claim.site.domain, healthy]]);
-    await this.parts.ledger.transaction(async (transaction) => recordAnswers(transaction, answers));
+    await this.backends.ledger.transaction(async (transaction) => recordAnswers(transaction, answers));
     return true;
   }
 
-  async #exchange(prepared: Prepared, pass: Pass, isHeld: () => boolean): Promise<Fetched> {
+  async #exchange(prepared: Prepared, permit: Permit, isHeld: () => boolean): Promise<Fetched> {
     const { attempt, outgoing } = prepared;
     let received: Received | null;
     try {
-      received = await transmit(this.parts, prepared, pass, isHeld, this.options.signal);
+      received = await transmit(this.backends, prepared, permit, isHeld, this.options.signal);
       const { setCookies } = received.response;
       if (setCookies.length > 0) {
         await this.#persist(async () => (await prepared.cookies()).take(attempt.url.href, setCookies));
@@ -103,14 +103,14 @@ export class Sender {
     } catch (error) {
       if (error instanceof PageEnded) return { outcome: attempt.end(error.ending) };
       if (!(error instanceof FetchFault)) throw error;
-      this.parts.metrics.faults.inc({ source: attempt.run.settings.name, kind: error.kind });
+      this.backends.metrics.faults.inc({ source: attempt.run.settings.name, kind: error.kind });
       const outcome = afterFault(attempt, error, outgoing.conceal(error.message));
       return { outcome: this.#health.afterFault(attempt, outcome, error) };
     }
     if (!received) return { outcome: attempt.toBrowser() };
 
     const { response, answer, isChallenge } = received;
-    const fetched = await interpret(this.parts, this.options.signal, prepared, received);
+    const fetched = await interpret(this.backends, this.options.signal, prepared, received);
     const { outcome } = fetched;
     if (attempt.isRobots) return fetched;
     outcome.counts = { "network.bytes": response.wireBytes, ...outcome.counts };
@@ -120,7 +120,7 @@ export class Sender {
   }
 
   async #prepare(attempt: Attempt, cookies: string): Promise<Omit<Prepared, "cookies">> {
-    const outgoing = await Outgoing.of(this.parts, attempt);
+    const outgoing = await Outgoing.of(this.backends, attempt);
     const request = await outgoing.request(cookies);
     const trusted = this.options.trustsLiteralStarts && (await attempt.run.isLiteralStart(attempt.url));
     const dripMs = attempt.run.settings.limits.timeoutSeconds * 1000 * DRIP_SHARE;
@@ -136,18 +136,18 @@ export class Sender {
   /** Null where the answer needs a browser, and the request is not yet in that queue. */
   async #rendered(prepared: Prepared, received: Received, isHeld: () => boolean): Promise<Received | null> {
     const { attempt } = prepared;
-    const { engines, gate, halts, robots, signal } = this.options;
+    const { engines, limiter, halts, robots, signal } = this.options;
     const { needsBrowser } = await import("./rendering/needs-browser.ts");
     if (!needsBrowser(attempt.details, received)) return received;
     if (!attempt.claim.browser || !engines.browser) return null;
     const { Renderer } = await import("./rendering/renderer.ts");
-    const navigator = new Navigator(this.parts, gate, halts, robots);
-    const tools = { parts: this.parts, navigator, prepare: this.#prepare.bind(this) };
+    const navigator = new Navigator(this.backends, limiter, halts, robots);
+    const tools = { backends: this.backends, navigator, prepare: this.#prepare.bind(this) };
     this.#renderer ??= new Renderer(tools, engines.browser, signal);
     return this.#renderer.render(prepared, received, isHeld);
   }
 
   #persist<Result>(work: () => Promise<Result>): Promise<Result> {
-    return throughOutages(this.parts.log, this.options.signal, work);
+    return throughOutages(this.backends.log, this.options.signal, work);
   }
 }

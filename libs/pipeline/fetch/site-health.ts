@@ -25,6 +25,6 @@ export class SiteHealth {
     if (inARow > 0 && inARow < ERRORS_BEFORE_PROBE) this.#errorsInARow.set(claim.origin, inARow);
     else this.#errorsInARow.delete(claim.origin);
     if (inARow < ERRORS_BEFORE_PROBE) return outcome;
-    return { ...outcome, site: { news: "ask-robots", origin: claim.origin, seenEdition: claim.site.robotsEdition } };
+    return { ...outcome, site: { event: "ask-robots", origin: claim.origin, seenEdition: claim.site.robotsEdition } };
   }
 }

@@ -1,4 +1,4 @@
-import type { Answer, Restraint } from "../../backends/rate-limits/buckets.ts";
+import type { Answer, Backoff } from "../../backends/rate-limits/buckets.ts";
 import { isPagesOwnFault } from "../../backends/rate-limits/refusals.ts";
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import { recordBrokenPage, recordRefusal } from "../../ledger/domains/domains.ts";
@@ -8,15 +8,15 @@ import type { Attachments } from "../../model/rendering.ts";
 import { blockSign } from "../../net/block-signs/block-signs.ts";
 import type { Engine, EngineRequest, EngineResponse } from "../../net/engine.ts";
 import { retryAfterMs } from "../../net/retry-after.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import type { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
 import type { Outgoing } from "./outgoing.ts";
-import type { Pass } from "./rate-limiter.ts";
+import type { Permit } from "./rate-limiter.ts";
 
 /** The grant or the lease ran out while connecting, or an operator halted the request. Nothing was sent. */
-export class StalePass extends Error {}
+export class StalePermit extends Error {}
 
 export interface Prepared {
   attempt: Attempt;
@@ -35,7 +35,7 @@ export interface Received {
   response: EngineResponse;
   answer: Answer;
   /** Null where the buckets could not be told of an answer that was no refusal. */
-  restraint: Restraint | null;
+  backoff: Backoff | null;
   isChallenge: boolean;
   /** A refusal that was put down to the page, and paused nothing. */
   isBrokenPage: boolean;
@@ -60,9 +60,9 @@ async function learnOfPage(ledger: Ledger, { run, origin, site }: FetchClaim, is
 
 /** Spends a pass on one exchange, and tells the domain's bucket how it went. */
 export async function transmit(
-  { metrics, ledger, log }: Parts,
+  { metrics, ledger, log }: Backends,
   { attempt, outgoing, engine, request }: Omit<Prepared, "cookies">,
-  pass: Pass,
+  permit: Permit,
   isHeld: () => boolean,
   signal: AbortSignal,
 ): Promise<Received> {
@@ -73,14 +73,14 @@ export async function transmit(
       signal,
       onHead: (head) => outgoing.planBody(head),
       onSend() {
-        if (!pass.isValid() || !isHeld()) throw new StalePass();
+        if (!permit.isValid() || !isHeld()) throw new StalePermit();
         sentAt = performance.now();
-        pass.sent();
+        permit.sent();
       },
       ...request,
     });
   } catch (error) {
-    await pass.leave(
+    await permit.leave(
       sentAt === undefined ? { kind: "unused" } : { kind: "silent", sentAgoMs: performance.now() - sentAt },
     );
     throw error;
@@ -97,7 +97,7 @@ export async function transmit(
     !isChallenge &&
     !attempt.isRobots &&
     isPagesOwnFault(site, claim.singledOut);
-  let restraint = await pass.leave(isBrokenPage ? { ...answer, kind: "error" } : answer);
+  let backoff = await permit.leave(isBrokenPage ? { ...answer, kind: "error" } : answer);
   const source = attempt.run.settings.name;
   metrics.responses.inc({ source, status: status === 429 ? "429" : `${Math.floor(status / 100)}xx` });
   metrics.bytes.inc({ source }, response.wireBytes);
@@ -108,9 +108,9 @@ export async function transmit(
   if (isBrokenPage || (answer.kind === "healthy" && claim.wasRefused)) {
     await throughOutages(log, signal, () => learnOfPage(ledger, claim, isBrokenPage));
   } else if (answer.kind === "refused") {
-    const learned = restraint ?? { ...site.restraint, pausedForMs: answer.retryAfterMs ?? 1000 };
+    const learned = backoff ?? { ...site.backoff, pausedForMs: answer.retryAfterMs ?? 1000 };
     await throughOutages(log, signal, () => recordRefusal(ledger, site.domain, learned));
-    restraint = learned;
+    backoff = learned;
   }
-  return { url: attempt.url.href, engine: engine.name, response, answer, restraint, isChallenge, isBrokenPage };
+  return { url: attempt.url.href, engine: engine.name, response, answer, backoff, isChallenge, isBrokenPage };
 }

@@ -60,7 +60,7 @@ export async function triage(attempt: Attempt, robots: RobotsCache): Promise<Pla
   if (claim.site.blocked !== null)
     return end(failed("operator", `an operator has blocked ${claim.site.domain}: ${claim.site.blocked}`));
   const hopeless =
-    (attempt.isRobots ? null : claim.site.dead) ?? refusedTooLong(attempt, claim.site.restraint.pausedForMs);
+    (attempt.isRobots ? null : claim.site.dead) ?? refusedTooLong(attempt, claim.site.backoff.pausedForMs);
   if (hopeless) return end(hopeless);
 
   const { origin } = claim;
@@ -70,14 +70,14 @@ export async function triage(attempt: Attempt, robots: RobotsCache): Promise<Pla
     if (!readMeanwhile) return { to: "send", crawlDelayMs: 0 };
     return {
       to: "settle",
-      outcome: { claim, next: { state: "done" }, site: { news: "robots-read", origin, crawlDelayMs: 0 } },
+      outcome: { claim, next: { state: "done" }, site: { event: "robots-read", origin, crawlDelayMs: 0 } },
     };
   }
   if (run.ignoresRobots) return { to: "send", crawlDelayMs: 0 };
 
   const rules = claim.site.robotsFresh ? await robots.rulesFor(attempt) : null;
   if (!rules) {
-    const site = { news: "ask-robots", origin, seenEdition: claim.site.robotsEdition } as const;
+    const site = { event: "ask-robots", origin, seenEdition: claim.site.robotsEdition } as const;
     return { to: "settle", outcome: { claim, next: { state: "queued" }, site } };
   }
   if (!rules.allows(url.href)) return end(FORBIDDEN);

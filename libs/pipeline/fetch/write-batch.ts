@@ -4,7 +4,7 @@ import { commitFetches, type FetchCommit, type FetchOutcome } from "../../ledger
 import { domainOf } from "../../model/domain.ts";
 import { type Ending, isCounted } from "../../model/request.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import { commitOrIsolate, throughOutages } from "../outages.ts";
 import { wake, wakeDomains } from "../wake.ts";
 import { type Fetched, packBatch } from "./pack-batch.ts";
@@ -25,19 +25,19 @@ function queuedForBrowser(outcomes: FetchOutcome[], run: number): Queued {
   return queued;
 }
 
-function wakeAfter(parts: Parts, settings: SettingsByRun, outcomes: FetchOutcome[], commit: FetchCommit): void {
+function wakeAfter(backends: Backends, settings: SettingsByRun, outcomes: FetchOutcome[], commit: FetchCommit): void {
   wake(
-    parts,
+    backends,
     "parse",
     commit.toParse.map((run) => ({ run })),
   );
   for (const [run, ofRun] of settings) {
-    wakeDomains(parts, ofRun, commit.queued.get(run) ?? new Map());
-    wakeDomains(parts, ofRun, queuedForBrowser(outcomes, run), "browser");
+    wakeDomains(backends, ofRun, commit.queued.get(run) ?? new Map());
+    wakeDomains(backends, ofRun, queuedForBrowser(outcomes, run), "browser");
   }
 }
 
-function countOutcomes({ metrics }: Parts, settings: SettingsByRun, outcomes: FetchOutcome[]): void {
+function countOutcomes({ metrics }: Backends, settings: SettingsByRun, outcomes: FetchOutcome[]): void {
   for (const { claim, next } of outcomes.filter((outcome) => isCounted(outcome.claim.kind))) {
     const source = settings.get(claim.run)?.name;
     if (next.state === "waiting") metrics.retries.inc({ source, cause: next.cause });
@@ -47,18 +47,18 @@ function countOutcomes({ metrics }: Parts, settings: SettingsByRun, outcomes: Fe
 
 function asFailure({ claim }: FetchOutcome, ending: Ending): FetchOutcome {
   if (isCounted(claim.kind)) return { claim, next: ending };
-  return { claim, next: { state: "done" }, site: { news: "dead", origin: new URL(claim.url).origin, ending } };
+  return { claim, next: { state: "done" }, site: { event: "dead", origin: new URL(claim.url).origin, ending } };
 }
 
 /** Stores a batch's bodies, commits its outcomes, and wakes whatever that gives work to. */
 export async function writeBatch(
-  parts: Parts,
+  backends: Backends,
   signal: AbortSignal,
   batch: Fetched[],
   settings: SettingsByRun,
 ): Promise<void> {
-  const { ledger, log, metrics } = parts;
-  const { put, segmentBytes, ...packed } = await throughOutages(log, signal, () => packBatch(parts, batch));
+  const { ledger, log, metrics } = backends;
+  const { put, segmentBytes, ...packed } = await throughOutages(log, signal, () => packBatch(backends, batch));
   // Embedded, the first try's statements run while the disk syncs. On a fleet, others would wait for the runs' locks.
   let overlaps = ledger.hasOneConnection && segmentBytes <= MAX_OVERLAPPED_BYTES;
   const commit = async (outcomes: FetchOutcome[]): Promise<void> => {
@@ -66,10 +66,10 @@ export async function writeBatch(
       const stored = { put: put(), ...packed };
       if (!overlaps) await stored.put;
       overlaps = false;
-      const wakeNext = (commit: FetchCommit): void => wakeAfter(parts, settings, outcomes, commit);
+      const wakeNext = (commit: FetchCommit): void => wakeAfter(backends, settings, outcomes, commit);
       await timed(metrics.ledgerSeconds, "commit_fetches", commitFetches(ledger, outcomes, stored, wakeNext));
     });
-    countOutcomes(parts, settings, outcomes);
+    countOutcomes(backends, settings, outcomes);
   };
   await commitOrIsolate(
     batch.map(({ outcome }) => outcome),

@@ -8,7 +8,7 @@ import type { Attachments } from "../../model/rendering.ts";
 import { type Ending, failed, hashesOf, type RequestDetails } from "../../model/request.ts";
 import { emptyResult } from "../../model/results.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import type { PageInHand } from "./run-handlers.ts";
 
 /** A download is read only where it is small enough to be a block page. */
@@ -38,7 +38,7 @@ async function checksumFault(
 }
 
 async function loadAttachments(
-  { ledger, store }: Parts,
+  { ledger, store }: Backends,
   hashes: Attachments<string>,
 ): Promise<Attachments<Uint8Array>> {
   const loading = Object.entries(hashes).map(async ([name, sha256]) => {
@@ -52,10 +52,10 @@ async function loadAttachments(
 
 /** Reads the claims' bodies from the store. Those that cannot go to a handler come back failed. */
 export async function loadPages(
-  parts: Parts,
+  backends: Backends,
   claims: ParseClaim[],
 ): Promise<{ ready: PageInHand[]; failures: ParsedPage[] }> {
-  const { store, metrics } = parts;
+  const { store, metrics } = backends;
   const wanted = claims.filter(needsBytes);
   const members = await timed(
     metrics.storeSeconds,
@@ -74,7 +74,7 @@ export async function loadPages(
       if (member instanceof DamagedError) throw member;
       if (!response || (response.sha256 && !body)) throw new DamagedError("The ledger has lost the place of its body");
       const fault = await checksumFault(store, claim, body);
-      const attachments = response.attachments ? await loadAttachments(parts, response.attachments) : undefined;
+      const attachments = response.attachments ? await loadAttachments(backends, response.attachments) : undefined;
       if (fault) failures.push({ claim, result: emptyResult({ ...fault, stage: "fetch" }) });
       else
         ready.push({
@@ -99,7 +99,7 @@ export async function loadPages(
   return { ready, failures };
 }
 
-export function noteLostBodies({ ledger }: Parts, pages: ParsedPage[]): Promise<void> {
+export function noteLostBodies({ ledger }: Backends, pages: ParsedPage[]): Promise<void> {
   return markBodiesLost(
     ledger,
     pages.flatMap(({ claim, result }) =>

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Consumer, Jobs } from "../../backends/queue/queue.ts";
 import type { Catalog } from "../../handlers/threads/catalog.ts";
-import type { Sandbox } from "../../handlers/threads/thread-pool.ts";
+import type { ThreadPool } from "../../handlers/threads/thread-pool.ts";
 import { claimParses, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
 import { commitParses, type ParseCommit, type ParsedPage } from "../../ledger/frontier/commit-parses.ts";
 import { findRun, type Run } from "../../ledger/runs/runs.ts";
@@ -9,7 +9,7 @@ import { type Ending, failed, isCounted } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
 import { Condition } from "../../util/condition.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
-import type { Parts, Stage } from "../backends.ts";
+import type { Backends, Stage } from "../backends.ts";
 import { discover, failedDiscovery } from "../discover/discover.ts";
 import { LeaseKeeper } from "../lease-keeper.ts";
 import { commitOrIsolate, throughOutages, within } from "../outages.ts";
@@ -46,17 +46,17 @@ export class Parser implements Stage {
   #batches = 0;
 
   constructor(
-    private readonly parts: Parts,
-    private readonly sandbox: Sandbox,
+    private readonly backends: Backends,
+    private readonly threadPool: ThreadPool,
     private readonly catalog: Catalog,
   ) {
-    this.#leases = new LeaseKeeper(parts);
-    this.#judge = new Judge(parts);
-    this.#screen = new PageScreen(parts.ledger);
+    this.#leases = new LeaseKeeper(backends);
+    this.#judge = new Judge(backends);
+    this.#screen = new PageScreen(backends.ledger);
     this.#consumers = (["discover", "parse"] as const).map((stage) =>
-      parts.queue.consume(stage, {
+      backends.queue.consume(stage, {
         // One batch more than there are threads, so that none idles during a read or a commit.
-        ready: () => this.#progress.until(() => this.#batches <= sandbox.size),
+        ready: () => this.#progress.until(() => this.#batches <= threadPool.size),
         work: (job) => this.#take(job),
         onError: (error) => this.#trouble(error),
       }),
@@ -75,7 +75,7 @@ export class Parser implements Stage {
 
   /** The job is over once its batch is claimed: from there the lease stands for the work. */
   async #take(job: Jobs["parse"]): Promise<void> {
-    const { ledger, metrics } = this.parts;
+    const { ledger, metrics } = this.backends;
     this.#batches += 1;
     let work: Promise<void> = Promise.resolve();
     try {
@@ -84,7 +84,7 @@ export class Parser implements Stage {
       if (!state || !code) return;
       const claiming = claimParses(ledger, state.run, state.batchSize, MAX_BATCH_BYTES);
       const claims = await this.#leases.hold(timed(metrics.ledgerSeconds, "claim_parses", claiming));
-      if (claims.length === state.batchSize) wake(this.parts, "parse", [job]);
+      if (claims.length === state.batchSize) wake(this.backends, "parse", [job]);
       if (claims.length > 0) work = this.#process(code, claims, state);
       if (claims.length === 0 || this.#judge.isDue(state.run)) await this.#judge.consider(code);
     } finally {
@@ -98,15 +98,15 @@ export class Parser implements Stage {
   }
 
   async #stateOf(id: number): Promise<{ run: Run; batchSize: number } | undefined> {
-    const run = this.#runs.has(id) ? undefined : await findRun(this.parts.ledger, id);
+    const run = this.#runs.has(id) ? undefined : await findRun(this.backends.ledger, id);
     if (run) this.#runs.set(id, { run, batchSize: FIRST_BATCH });
     return this.#runs.get(id);
   }
 
   async #codeOf(run: Run): Promise<RunCode | undefined> {
     const entry = await this.catalog.version(run.parserVersion, run.source);
-    if (entry) return { run, bundle: entry.bundle, sandbox: this.sandbox };
-    this.parts.log.trouble(
+    if (entry) return { run, bundle: entry.bundle, threadPool: this.threadPool };
+    this.backends.log.trouble(
       `Run ${run.id} needs version ${run.parserVersion} of ${run.source}, which is not in this parser's CREEL_SOURCES`,
     );
     return undefined;
@@ -157,27 +157,27 @@ export class Parser implements Stage {
   }
 
   async #discover(code: RunCode, claim: ParseClaim, commit: (pages: ParsedPage[]) => Promise<void>): Promise<void> {
-    const found = await discover(this.parts, code, claim, this.#abandoning.signal);
+    const found = await discover(this.backends, code, claim, this.#abandoning.signal);
     if (!found) return;
     await commit([{ claim, result: found.result }]);
-    wakeDomains(this.parts, code.run.settings, found.queued);
+    wakeDomains(this.backends, code.run.settings, found.queued);
   }
 
   async #parse(code: RunCode, claims: ParseClaim[]): Promise<ParsedPage[]> {
-    const { ready, failures } = await this.#persist(() => loadPages(this.parts, claims));
-    const stopTimer = this.parts.metrics.parseSeconds.startTimer({ source: code.run.source });
-    const pages = [...failures, ...(ready.length > 0 ? await runHandlers(this.parts, code, ready) : [])];
+    const { ready, failures } = await this.#persist(() => loadPages(this.backends, claims));
+    const stopTimer = this.backends.metrics.parseSeconds.startTimer({ source: code.run.source });
+    const pages = [...failures, ...(ready.length > 0 ? await runHandlers(this.backends, code, ready) : [])];
     stopTimer();
-    await this.#persist(() => noteLostBodies(this.parts, pages));
+    await this.#persist(() => noteLostBodies(this.backends, pages));
     return this.#persist(() => this.#screen.screen(code.run, pages));
   }
 
   async #commit(run: Run, pages: ParsedPage[]): Promise<void> {
-    const { ledger, metrics } = this.parts;
+    const { ledger, metrics } = this.backends;
     const news = pages.map((page) => this.#known.withoutKnown(run, page));
     const wakeNext = ({ queued, hasUnparsed, looksEnded }: ParseCommit): void => {
-      wakeDomains(this.parts, run.settings, queued);
-      if (hasUnparsed || looksEnded) wake(this.parts, "parse", [{ run: run.id }]);
+      wakeDomains(this.backends, run.settings, queued);
+      if (hasUnparsed || looksEnded) wake(this.backends, "parse", [{ run: run.id }]);
     };
     const commit = await this.#persist(() =>
       timed(metrics.ledgerSeconds, "commit_parses", commitParses(ledger, run, news, wakeNext)),
@@ -202,10 +202,10 @@ export class Parser implements Stage {
   }
 
   #persist<Result>(work: () => Promise<Result>): Promise<Result> {
-    return throughOutages(this.parts.log, this.#abandoning.signal, work);
+    return throughOutages(this.backends.log, this.#abandoning.signal, work);
   }
 
   #trouble(error: unknown): void {
-    if (!this.#abandoning.signal.aborted) this.parts.log.trouble(error);
+    if (!this.#abandoning.signal.aborted) this.backends.log.trouble(error);
   }
 }

@@ -1,13 +1,13 @@
 import type { Bundle } from "../../handlers/source/bundle.ts";
 import type { Pacing, PageTask } from "../../handlers/threads/protocol.ts";
 import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
-import type { Isolation, Sandbox } from "../../handlers/threads/thread-pool.ts";
+import type { Isolation, ThreadPool } from "../../handlers/threads/thread-pool.ts";
 import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
 import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
 import type { Run } from "../../ledger/runs/runs.ts";
 import { failed } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 
 /**
  * A thread hands its batch back after a slice, so that slow handlers spread over threads and commit as they go. A
@@ -23,7 +23,7 @@ export interface PageInHand {
 export interface RunCode {
   run: Run;
   bundle: Bundle;
-  sandbox: Sandbox;
+  threadPool: ThreadPool;
 }
 
 function failureOf(fault: ThreadDied | SourceThrew): PageResult {
@@ -33,18 +33,18 @@ function failureOf(fault: ThreadDied | SourceThrew): PageResult {
 
 /** Gives the results of some of the pages, at least one. A page that stops its thread fails alone. */
 export async function runHandlers(
-  parts: Parts,
+  backends: Backends,
   code: RunCode,
   pages: PageInHand[],
   isolation: Isolation = pages.some(({ claim }) => claim.suspect) ? "alone" : "shared",
 ): Promise<ParsedPage[]> {
-  const { run, bundle, sandbox } = code;
+  const { run, bundle, threadPool } = code;
   const results: PageResult[] = [];
-  const stop = await sandbox.use(async (thread) => {
+  const stop = await threadPool.use(async (thread) => {
     await thread.select(bundle);
     await thread.prepareToParse();
     const suspects = pages.map(({ claim }) => claim).filter(({ suspect }) => suspect);
-    for (const claim of suspects) await addStrike(parts.ledger, claim);
+    for (const claim of suspects) await addStrike(backends.ledger, claim);
     const limits = { seconds: run.settings.limits.handlerSeconds, onPage: (page: PageResult) => results.push(page) };
     const stop = await thread
       .call("parse", [run.params, pages.map(({ task }) => task), PACING], limits)
@@ -53,16 +53,16 @@ export async function runHandlers(
         return { fault, culprit: pages[Math.max(fault instanceof ThreadDied ? fault.page : 0, results.length)] };
       });
     // Before the next suspect runs, which may kill the process ahead of this one's commit.
-    for (const claim of suspects) await clearStrikes(parts.ledger, claim);
+    for (const claim of suspects) await clearStrikes(backends.ledger, claim);
     return stop;
   }, isolation);
   const parsed = pages.flatMap(({ claim }, place) => (results[place] ? [{ claim, result: results[place] }] : []));
   if (!stop?.culprit) return parsed;
   const { fault, culprit } = stop;
-  if (sandbox.isClosed) throw fault;
+  if (threadPool.isClosed) throw fault;
   if (isolation === "afresh" || (fault instanceof ThreadDied && fault.timedOut))
     return [...parsed, { claim: culprit.claim, result: failureOf(fault) }];
   // An earlier page may have left the thread short of memory, or set the timer that threw.
-  parts.log.trouble(`A handler of ${run.source} stopped its thread: ${fault.message}`);
-  return [...parsed, ...(await runHandlers(parts, code, [culprit], "afresh"))];
+  backends.log.trouble(`A handler of ${run.source} stopped its thread: ${fault.message}`);
+  return [...parsed, ...(await runHandlers(backends, code, [culprit], "afresh"))];
 }

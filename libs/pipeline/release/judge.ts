@@ -4,7 +4,7 @@ import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
 import type { Queued } from "../../ledger/domains/sites.ts";
 import { addProbesTo, tieLooseEnds } from "../../ledger/frontier/loose-ends.ts";
 import { hasOpenRequests } from "../../ledger/frontier/request-states.ts";
-import { yardsticks } from "../../ledger/records/baseline.ts";
+import { baselines } from "../../ledger/records/baseline.ts";
 import { countFilled, missingIds } from "../../ledger/records/run-facts.ts";
 import { whyNothingIsRemoved } from "../../ledger/runs/coverage.ts";
 import { endRun } from "../../ledger/runs/end-run.ts";
@@ -12,7 +12,7 @@ import { findRun, type Run } from "../../ledger/runs/runs.ts";
 import { type Counts, countsOf, requestCounts } from "../../model/counts.ts";
 import { recordKey } from "../../model/identity.ts";
 import type { CheckResult } from "../../model/results.ts";
-import type { Parts } from "../backends.ts";
+import type { Backends } from "../backends.ts";
 import type { RunCode } from "../parse/run-handlers.ts";
 import { wake, wakeDomains } from "../wake.ts";
 import { builtInChecks } from "./checks.ts";
@@ -23,11 +23,11 @@ import { resemblanceChecks } from "./resemblance.ts";
 export class Judge {
   readonly #checkedAt = new LRUCache<string, number>({ max: 10_000 });
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly backends: Backends) {}
 
   /** Ends the run if it has no open request, or if a periodic check that is due fails. */
   async consider(code: RunCode): Promise<void> {
-    const { ledger } = this.parts;
+    const { ledger } = this.backends;
     const run = await findRun(ledger, code.run.id);
     if (run?.state !== "running" || !run.attended || !run.discovered) return;
     if (requestCounts(run.counts).open > 0) return this.#checkPeriodically(code, run);
@@ -42,12 +42,12 @@ export class Judge {
   }
 
   #goOn(run: Run, queued: Queued): void {
-    wakeDomains(this.parts, run.settings, queued);
-    if (queued.size === 0) wake(this.parts, "parse", [{ run: run.id }]);
+    wakeDomains(this.backends, run.settings, queued);
+    if (queued.size === 0) wake(this.backends, "parse", [{ run: run.id }]);
   }
 
   async #finalChecks(code: RunCode, run: Run, removals: Removals): Promise<CheckResult[]> {
-    const { ledger } = this.parts;
+    const { ledger } = this.backends;
     const own = await this.#ownVerdict(code, run, null);
     const filled: Record<string, Counts> = {};
     for (const [kind, settings] of Object.entries(run.settings.kinds)) {
@@ -63,7 +63,7 @@ export class Judge {
         ids.map((id) => ({ id, record: recordKey(run.source, kind, id) })),
       );
     }
-    const { fair: last } = await yardsticks(ledger, run);
+    const { fair: last } = await baselines(ledger, run);
     const lastCounts = last?.counts ?? null;
     const checks = builtInChecks({ settings: run.settings, counts: run.counts, lastCounts, filled, missing });
     return [...checks, ...(last ? await resemblanceChecks(ledger, run, last, removals) : []), ...own.checks];
@@ -91,15 +91,15 @@ export class Judge {
   }
 
   async #end(run: Run, judgement: Parameters<typeof endRun>[2]): Promise<void> {
-    const { ledger, log, metrics } = this.parts;
+    const { ledger, log, metrics } = this.backends;
     const state = await endRun(ledger, run, judgement);
-    if (!state) return wake(this.parts, "parse", [{ run: run.id }]);
+    if (!state) return wake(this.backends, "parse", [{ run: run.id }]);
     metrics.runs.inc({ source: run.source, state });
-    this.parts.onRunEnded?.();
+    this.backends.onRunEnded?.();
     log.info("A run has ended", { source: run.source, run: run.id, state, ...requestCounts(run.counts) });
   }
 
-  #ownVerdict({ bundle, sandbox }: RunCode, run: Run, names: string[] | null): Promise<OwnVerdict> {
+  #ownVerdict({ bundle, threadPool }: RunCode, run: Run, names: string[] | null): Promise<OwnVerdict> {
     const { counts } = run;
     const figures = {
       ended: names === null,
@@ -109,12 +109,12 @@ export class Judge {
       rejected: counts.rejected ?? 0,
       statuses: countsOf(counts, "status"),
     };
-    return sandbox.use(async (thread) => {
+    return threadPool.use(async (thread) => {
       await thread.select(bundle);
       return thread
         .call("runChecks", [run.params, figures, names], { seconds: run.settings.limits.handlerSeconds })
         .catch((error) => {
-          if (sandbox.isClosed || !(error instanceof SourceThrew || error instanceof ThreadDied)) throw error;
+          if (threadPool.isClosed || !(error instanceof SourceThrew || error instanceof ThreadDied)) throw error;
           return {
             checks: [{ name: "checks", passed: false, detail: `the source's checks did not finish: ${error.message}` }],
             expectedIds: {},

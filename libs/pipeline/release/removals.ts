@@ -1,6 +1,6 @@
 /** Gathers the evidence on a run's missing records, and has it decided. */
 import type { Ledger } from "../../ledger/db/ledger.ts";
-import { anchorsAt } from "../../ledger/domains/sites.ts";
+import { startHostsAt } from "../../ledger/domains/sites.ts";
 import {
   type MissingFromRun,
   readKnownPages,
@@ -25,7 +25,7 @@ async function askability(ledger: Ledger, run: Run, pages: KnownPage[]): Promise
   const linked = new Set(pages.map(({ url }) => bareHost(new URL(url))));
   const hosts = settings.domains
     ? linked
-    : new Set((await anchorsAt(ledger, run.id, [...linked])).map(({ host }) => host));
+    : new Set((await startHostsAt(ledger, run.id, [...linked])).map(({ host }) => host));
   return ({ url: href, handler, isStart }) => {
     const url = new URL(href);
     if (!hosts.has(bareHost(url)) || scope.refusal(url, { leadsToPages: isStart })) return "outOfScope";

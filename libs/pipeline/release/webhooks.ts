@@ -12,8 +12,8 @@ import { Secrets } from "../../model/secrets.ts";
 import type { Engine } from "../../net/engine.ts";
 import { messageOf } from "../../util/errors.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
-import { Chore } from "../../util/periodic-task.ts";
-import type { Parts, Stage } from "../backends.ts";
+import { PeriodicTask } from "../../util/periodic-task.ts";
+import type { Backends, Stage } from "../backends.ts";
 
 const POLL_MS = 500;
 /** A process that is stopping sees a call through this many attempts, which take about 7 s. */
@@ -31,12 +31,12 @@ export interface WebhookOptions {
 }
 
 async function post(
-  parts: Parts,
+  backends: Backends,
   options: WebhookOptions,
   { id, source, payload, webhook }: Delivery,
   signal: AbortSignal,
 ): Promise<void> {
-  const secrets = new Secrets(webhook.secrets, parts.environmentOf(source));
+  const secrets = new Secrets(webhook.secrets, backends.environmentOf(source));
   const url = new URL(secrets.revealUrl(webhook.url));
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac("sha256", secrets.reveal(webhook.secret))
@@ -64,11 +64,11 @@ async function post(
 }
 
 /** Sends the calls that are due. One is forgotten only after a 2xx, so each arrives at least once. */
-async function deliverDue(parts: Parts, options: WebhookOptions, signal: AbortSignal): Promise<void> {
-  const { ledger, log } = parts;
+async function deliverDue(backends: Backends, options: WebhookOptions, signal: AbortSignal): Promise<void> {
+  const { ledger, log } = backends;
   const deliver = async (delivery: Delivery): Promise<void> => {
     const { id, source, attempts } = delivery;
-    const fault = await post(parts, options, delivery, signal).then(() => null, messageOf);
+    const fault = await post(backends, options, delivery, signal).then(() => null, messageOf);
     const isLast = attempts >= MAX_ATTEMPTS;
     if (fault)
       log.trouble(`The webhook of ${source} failed, and ${isLast ? "is given up" : "will be tried again"}: ${fault}`);
@@ -79,26 +79,26 @@ async function deliverDue(parts: Parts, options: WebhookOptions, signal: AbortSi
 }
 
 export class Webhooks implements Stage {
-  readonly #chore: Chore;
+  readonly #task: PeriodicTask;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly backends: Backends,
     options: WebhookOptions,
   ) {
-    this.#chore = new Chore(parts.log, POLL_MS, (signal) => deliverDue(parts, options, signal));
+    this.#task = new PeriodicTask(backends.log, POLL_MS, (signal) => deliverDue(backends, options, signal));
   }
 
   /** What is left stays in the ledger, for the next process. */
   async stop(graceMs: number): Promise<void> {
     const deadline = performance.now() + graceMs;
     const isBusy = async (): Promise<boolean> =>
-      (await pendingDeliveries(this.parts.ledger).catch(() => [])).some(
+      (await pendingDeliveries(this.backends.ledger).catch(() => [])).some(
         ({ attempts }) => attempts < ATTEMPTS_BEFORE_STOPPING,
       );
     while (performance.now() < deadline && (await isBusy())) {
-      this.#chore.nudge();
+      this.#task.nudge();
       await sleep(50);
     }
-    await this.#chore.stop();
+    await this.#task.stop();
   }
 }

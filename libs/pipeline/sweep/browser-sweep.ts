@@ -1,8 +1,8 @@
 import { endBrowserRequests, runsAwaitingBrowser } from "../../ledger/frontier/browser.ts";
 import { takeDueDomains } from "../../ledger/frontier/sweep.ts";
 import { failed } from "../../model/request.ts";
-import type { Parts } from "../backends.ts";
-import { turnsFor } from "../wake.ts";
+import type { Backends } from "../backends.ts";
+import { fetchJobsFor } from "../wake.ts";
 
 /** Long enough for a fleet's only browser fetcher to be restarted. */
 const FLEET_PATIENCE_MS = 30_000;
@@ -16,20 +16,22 @@ export class BrowserSweep {
 
   /** `certainLack` says why an embedded process has no browser, which no wait would mend. */
   constructor(
-    private readonly parts: Parts,
+    private readonly backends: Backends,
     private readonly certainLack?: string,
   ) {}
 
   async run(): Promise<void> {
-    const { ledger, queue, log } = this.parts;
+    const { ledger, queue, log } = this.backends;
     const lastUnservedSince = this.#unservedSince;
     this.#unservedSince = undefined;
     const runs = await runsAwaitingBrowser(ledger);
     if (runs.length === 0) return;
     if ((await queue.status("browser")).consumers > 0) {
       const domains = await takeDueDomains(ledger, "browser");
-      const turns = domains.flatMap(({ domain, ...pace }) => turnsFor(domain, pace, Number.POSITIVE_INFINITY));
-      return queue.wake("browser", turns);
+      const jobs = domains.flatMap(({ domain, ...rateLimit }) =>
+        fetchJobsFor(domain, rateLimit, Number.POSITIVE_INFINITY),
+      );
+      return queue.wake("browser", jobs);
     }
     this.#unservedSince = lastUnservedSince ?? performance.now();
     if (!this.certainLack && performance.now() - this.#unservedSince < FLEET_PATIENCE_MS) {

@@ -1,7 +1,7 @@
 import { endStalledSessions, reviveRequests, runsForParsers, takeDueDomains } from "../../ledger/frontier/sweep.ts";
-import { Chore } from "../../util/periodic-task.ts";
-import type { Parts } from "../backends.ts";
-import { turnsFor } from "../wake.ts";
+import { PeriodicTask } from "../../util/periodic-task.ts";
+import type { Backends } from "../backends.ts";
+import { fetchJobsFor } from "../wake.ts";
 import { BrowserSweep } from "./browser-sweep.ts";
 
 const SWEEP_EVERY_MS = 500;
@@ -12,11 +12,11 @@ const SETTLE_MS = 2000;
  * Re-creates, from the ledger alone, every job that should exist. It is the one way back from a lost worker, an empty
  * Redis and an embedded restart, and it is what ends the waits of retries and pauses.
  */
-export function startSweep(parts: Parts, browserLack?: string): Chore {
-  const { ledger, queue, metrics, log } = parts;
-  const browserSweep = new BrowserSweep(parts, browserLack);
+export function startSweep(backends: Backends, browserLack?: string): PeriodicTask {
+  const { ledger, queue, metrics, log } = backends;
+  const browserSweep = new BrowserSweep(backends, browserLack);
   let [lastSweptAt, steadySince] = [0, 0];
-  return new Chore(log, SWEEP_EVERY_MS, async () => {
+  return new PeriodicTask(log, SWEEP_EVERY_MS, async () => {
     const parsing = await runsForParsers(ledger);
     await endStalledSessions(ledger);
     const now = performance.now();
@@ -36,7 +36,7 @@ export function startSweep(parts: Parts, browserLack?: string): Chore {
       );
       await queue.wake(
         "fetch",
-        domains.flatMap(({ domain, ...pace }) => turnsFor(domain, pace, Number.POSITIVE_INFINITY)),
+        domains.flatMap(({ domain, ...rateLimit }) => fetchJobsFor(domain, rateLimit, Number.POSITIVE_INFINITY)),
       );
       await browserSweep.run();
     } finally {

@@ -3,11 +3,11 @@ import { afterAll, expect, test } from "vitest";
 import { SOURCE } from "../../../test/redesigns/shop.ts";
 import { repairPages, trial } from "../../../test/redesigns/trial.ts";
 import { Workspace } from "../../../test/support/creel.ts";
-import { Sandbox } from "../../handlers/threads/thread-pool.ts";
+import { ThreadPool } from "../../handlers/threads/thread-pool.ts";
 
 const workspace = new Workspace();
-const sandbox = new Sandbox({ threads: 1, memoryMb: 512, onOutput: console.error });
-afterAll(() => Promise.all([sandbox.close(), workspace.close()]));
+const threadPool = new ThreadPool({ threads: 1, memoryMb: 512, onOutput: console.error });
+afterAll(() => Promise.all([threadPool.close(), workspace.close()]));
 
 const NAMES = ["Kettle", "Lamp", "Stool", "Basket", "Clock", "Mirror"];
 const pages = (body) =>
@@ -20,7 +20,7 @@ const pages = (body) =>
 function mend(fields, before, after, preamble = "") {
   const handlers = `handlers: { parse(page, { emit }) { emit("item", { url: page.url, ${fields} }); } }`;
   const file = workspace.source("item", `start: ["https://shop.example/"], ${handlers}`, preamble);
-  return repairPages(sandbox, file, pages(before), pages(after));
+  return repairPages(threadPool, file, pages(before), pages(after));
 }
 
 const patched = ({ texts }) => [...texts.values()].map(({ after }) => after).join("");
@@ -28,7 +28,7 @@ const price = (amount) => `<span class="price">$${amount}.00</span>`;
 const cost = (amount) => `<b class="css-1x9k2 amount">$${amount}.00</b>`;
 
 test.each([4, 9])("mends the seeded redesign %i", async (seed) => {
-  expect(await trial(sandbox, workspace.write("shop.ts", SOURCE), seed)).toMatchObject({ wrong: [], missed: [] });
+  expect(await trial(threadPool, workspace.write("shop.ts", SOURCE), seed)).toMatchObject({ wrong: [], missed: [] });
 });
 
 test.each([

@@ -119,7 +119,7 @@ export async function repair(runner: Runner, evidence: Evidence): Promise<Repair
       untried,
       async ([, swaps]) => {
         const bundle = await bundleSource(runner.bundle.file, new Map([...source.texts, ...patcher.textsWith(swaps)]));
-        return new Runner(runner.sandbox, bundle, runner.params);
+        return new Runner(runner.threadPool, bundle, runner.params);
       },
       { concurrency: AT_ONCE },
     );

@@ -30,9 +30,9 @@ export async function startNginx({ domains, main = "", http = "", server }: Ngin
   need("nginx", () => findProgram("nginx") !== undefined);
   let dir = "";
   let hosts: string[] = [];
-  const { close } = await startInSandbox("nginx", async (sandbox) => {
-    const port = await sandbox.port();
-    dir = sandbox.dir;
+  const { close } = await startInSandbox("nginx", async (threadPool) => {
+    const port = await threadPool.port();
+    dir = threadPool.dir;
     hosts = Array.from({ length: domains }, (_, index) => `${addressOf(index)}:${port}`);
     const config = `${main}
       daemon off; master_process off; pid nginx.pid;
@@ -45,7 +45,7 @@ export async function startNginx({ domains, main = "", http = "", server }: Ngin
         server { ${hosts.map((host) => `listen ${host};`).join("\n")} ${server} }
       }`;
     await writeFile(join(dir, "nginx.conf"), config);
-    sandbox.daemon({
+    threadPool.daemon({
       command: requireProgram("nginx"),
       args: ["-p", dir, "-c", "nginx.conf", "-e", "stderr"],
       stopSignal: "KILL",

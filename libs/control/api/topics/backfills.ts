@@ -41,7 +41,7 @@ const time = z
 const ofBackfill = options({ backfill: text });
 const detailSchema = backfillSchema.extend({ windows: z.array(windowSchema) });
 
-async function detailOf({ parts: { ledger } }: Coordination, id: number) {
+async function detailOf({ backends: { ledger } }: Coordination, id: number) {
   return { ...(await getBackfill(ledger, id)), windows: await windowsOf(ledger, id) };
 }
 
@@ -91,9 +91,9 @@ export const BACKFILL_CALLS = {
       input: options({ source: text.optional(), ...paging }),
       output: page(backfillSchema),
     },
-    async ({ parts }, { source, cursor, limit }) =>
+    async ({ backends }, { source, cursor, limit }) =>
       pageOf(
-        await listBackfills(parts.ledger, { source, before: readCursor(cursor, z.int32()) }, limit + 1),
+        await listBackfills(backends.ledger, { source, before: readCursor(cursor, z.int32()) }, limit + 1),
         limit,
         (backfill) => backfill,
         ({ backfill }) => Number(backfill),

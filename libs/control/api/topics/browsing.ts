@@ -42,9 +42,9 @@ export const BROWSING_CALLS = {
       input: options({ source: text, kind: text.optional(), latest: flag, ...paging }),
       output: page(recordSchema),
     },
-    async ({ parts }, { cursor, limit, ...filter }) =>
+    async ({ backends }, { cursor, limit, ...filter }) =>
       pageOf(
-        await pageRecords(parts.ledger, filter, readCursor(cursor, z.tuple([text, text, key])), limit + 1),
+        await pageRecords(backends.ledger, filter, readCursor(cursor, z.tuple([text, text, key])), limit + 1),
         limit,
         ({ place: _, ...record }) => record,
         ({ place }) => place,
@@ -58,7 +58,7 @@ export const BROWSING_CALLS = {
       input: options({ source: text, kind: text, id: text, latest: flag, ...paging }),
       output: recordSchema.extend({ versions: page(versionSchema) }),
     },
-    async ({ parts: { ledger } }, { source, kind, id, latest, cursor, limit }) => {
+    async ({ backends: { ledger } }, { source, kind, id, latest, cursor, limit }) => {
       const record = recordKey(source, kind, id);
       const found =
         (latest ? undefined : await findRecord(ledger, record, "released")) ??
@@ -86,7 +86,7 @@ export const BROWSING_CALLS = {
       input: options({ source: text, run: text.optional(), since: text.optional(), ...paging }),
       output: page(changeSchema.extend({ run: z.string(), releasedAt: z.string() })),
     },
-    async ({ parts: { ledger } }, { source, run, since, cursor, limit }) => {
+    async ({ backends: { ledger } }, { source, run, since, cursor, limit }) => {
       const place =
         readCursor(cursor, z.tuple([z.int32(), z.int32(), key])) ?? (await firstPlace(ledger, source, since, run));
       return pageOf(

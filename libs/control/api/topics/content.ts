@@ -54,10 +54,10 @@ export const CONTENT_CALLS = {
         }),
       ),
     },
-    async ({ parts }, { cursor, limit, ...search }) => {
+    async ({ backends }, { cursor, limit, ...search }) => {
       const { searchRecords } = await import("../../../ledger/records/search.ts");
       return pageOf(
-        await searchRecords(parts.ledger, search, readCursor(cursor, z.tuple([z.number(), key])), limit + 1),
+        await searchRecords(backends.ledger, search, readCursor(cursor, z.tuple([z.number(), key])), limit + 1),
         limit,
         ({ place: _, ...hit }) => hit,
         ({ place }) => place,
@@ -73,7 +73,7 @@ export const CONTENT_CALLS = {
       output: recordSchema.extend({ before: data.nullable() }),
       answers: "lines",
     },
-    async ({ parts: { ledger } }, { since, ...filter }) => {
+    async ({ backends: { ledger } }, { since, ...filter }) => {
       const { id, run } = await requireRelease(ledger, filter.source);
       return {
         headers: { "creel-release": String(run) },

@@ -32,9 +32,9 @@ function action<Shape extends z.ZodRawShape>(name: string, summary: string, more
   return { method: "POST", path: `/v1/domains/:domain/${name}`, summary, input, output: domainSchema } as const;
 }
 
-async function after({ parts, nudge }: Coordination, name: string, change: Promise<void>): Promise<Domain> {
+async function after({ backends, nudge }: Coordination, name: string, change: Promise<void>): Promise<Domain> {
   await change.finally(nudge);
-  return getDomain(parts.ledger, name);
+  return getDomain(backends.ledger, name);
 }
 
 export const DOMAIN_CALLS = {
@@ -42,13 +42,13 @@ export const DOMAIN_CALLS = {
     {
       method: "GET",
       path: "/v1/domains",
-      summary: "List domains by name. With active, only those with an open run or an operator's restraint",
+      summary: "List domains by name. With active, only those with an open run or an operator's limit",
       input: options({ active: flag, ...paging }),
       output: page(domainSchema),
     },
-    async ({ parts }, { active, cursor, limit }) =>
+    async ({ backends }, { active, cursor, limit }) =>
       pageOf(
-        await listDomains(parts.ledger, active, readCursor(cursor, text) ?? "", limit + 1),
+        await listDomains(backends.ledger, active, readCursor(cursor, text) ?? "", limit + 1),
         limit,
         (item) => item,
         (item) => item.domain,
@@ -62,30 +62,30 @@ export const DOMAIN_CALLS = {
       input: options({ domain }),
       output: domainSchema,
     },
-    ({ parts }, { domain }) => getDomain(parts.ledger, domain),
+    ({ backends }, { domain }) => getDomain(backends.ledger, domain),
   ),
   slowDomain: call(
     action("slow", "Hold a domain to at most this many requests a second", {
       rate: z.number().min(1 / 86_400, "expected a positive number of requests a second"),
     }),
     (coordination, { domain, rate }) =>
-      after(coordination, domain, slowDomain(coordination.parts.ledger, domain, rate)),
+      after(coordination, domain, slowDomain(coordination.backends.ledger, domain, rate)),
   ),
   pauseDomain: call(
     action("pause", "Send a domain nothing, for a time or until it is cleared. Its requests wait", {
       for: duration.optional(),
     }),
     (coordination, { domain, for: forMs }) =>
-      after(coordination, domain, halting(pauseDomain)(coordination.parts.ledger, domain, forMs)),
+      after(coordination, domain, halting(pauseDomain)(coordination.backends.ledger, domain, forMs)),
   ),
   blockDomain: call(
     action("block", "Send a domain nothing. Its requests fail", {
       reason: text.min(1).max(500).default("no reason was given"),
     }),
     (coordination, { domain, reason }) =>
-      after(coordination, domain, halting(blockDomain)(coordination.parts.ledger, domain, reason)),
+      after(coordination, domain, halting(blockDomain)(coordination.backends.ledger, domain, reason)),
   ),
   clearDomain: call(action("clear", "Lift an operator's limit, pause and block", {}), (coordination, { domain }) =>
-    after(coordination, domain, clearDomain(coordination.parts.ledger, domain)),
+    after(coordination, domain, clearDomain(coordination.backends.ledger, domain)),
   ),
 };

@@ -17,7 +17,7 @@ export const FAILURE_CALLS = {
       input: options({ run: text, stage: failureSchema.shape.stage.optional(), cause: text.optional(), ...paging }),
       output: page(failureSchema),
     },
-    async ({ parts: { ledger } }, { run, cursor, limit, ...filter }) => {
+    async ({ backends: { ledger } }, { run, cursor, limit, ...filter }) => {
       const after = readCursor(cursor, z.tuple([z.int(), z.int32()])) ?? [0, 0];
       const rows = await listFailures(ledger, (await detailedRun(ledger, run)).id, after, limit + 1, filter);
       return pageOf(
@@ -36,7 +36,7 @@ export const FAILURE_CALLS = {
       input: options({ run: text }),
       output: z.object({ items: z.array(failureGroupSchema) }),
     },
-    async ({ parts: { ledger } }, { run }) => ({
+    async ({ backends: { ledger } }, { run }) => ({
       items: await groupFailures(ledger, (await detailedRun(ledger, run)).id),
     }),
   ),
@@ -48,6 +48,6 @@ export const FAILURE_CALLS = {
       input: options({ run: text, subject: text }),
       output: whySchema,
     },
-    async ({ parts: { ledger } }, { run, subject }) => why(ledger, await detailedRun(ledger, run), subject),
+    async ({ backends: { ledger } }, { run, subject }) => why(ledger, await detailedRun(ledger, run), subject),
   ),
 };

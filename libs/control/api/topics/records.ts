@@ -52,7 +52,7 @@ export const RECORD_CALLS = {
       output: recordSchema,
       answers: "lines",
     },
-    async ({ parts: { ledger } }, filter) => {
+    async ({ backends: { ledger } }, filter) => {
       const known = await latestRelease(ledger, filter.source);
       if (!known && !filter.latest) throw new NotFoundError(`${filter.source} has no release yet`);
       const unreleased = await unreleasedHeader(ledger, filter.source);
@@ -84,12 +84,12 @@ export const RECORD_CALLS = {
       output: changeSchema,
       answers: "lines",
     },
-    async ({ parts }, { source, since, of }) => {
+    async ({ backends }, { source, since, of }) => {
       if (since !== undefined && of !== undefined) throw new UsageError('Give "since" or "of", not both');
       const [sinceRun, ofRun] = [since, of].map((run) => (run === undefined ? undefined : runId(run)));
       return {
-        headers: await unreleasedHeader(parts.ledger, source),
-        chunks: await streamChanges(parts.ledger, source, sinceRun, ofRun),
+        headers: await unreleasedHeader(backends.ledger, source),
+        chunks: await streamChanges(backends.ledger, source, sinceRun, ofRun),
       };
     },
   ),

@@ -23,7 +23,7 @@ const ofRun = options({ run: text });
 function action(name: string, summary: string, act: (ledger: Ledger, id: number) => Promise<Run>) {
   return call(
     { method: "POST", path: `/v1/runs/:run/${name}`, summary, input: ofRun, output: reportSchema },
-    async ({ parts, nudge }, { run }) => reportOf(await act(parts.ledger, runId(run)).finally(nudge)),
+    async ({ backends, nudge }, { run }) => reportOf(await act(backends.ledger, runId(run)).finally(nudge)),
   );
 }
 
@@ -31,8 +31,8 @@ async function startedRun(...start: Parameters<typeof startWork>): Promise<Repor
   return report(start[0], await startWork(...start));
 }
 
-async function report({ parts }: Coordination, id: number): Promise<Report> {
-  return reportOf(await getRun(parts.ledger, id));
+async function report({ backends }: Coordination, id: number): Promise<Report> {
+  return reportOf(await getRun(backends.ledger, id));
 }
 
 export const RUN_CALLS = {
@@ -58,9 +58,13 @@ export const RUN_CALLS = {
       input: options({ source: text.optional(), open: flag, ...paging }),
       output: page(reportSchema),
     },
-    async ({ parts }, { source, open, cursor, limit }) => {
+    async ({ backends }, { source, open, cursor, limit }) => {
       const states = open ? (["running", "paused"] as const) : undefined;
-      const runs = await listRuns(parts.ledger, { source, states, before: readCursor(cursor, z.int32()) }, limit + 1);
+      const runs = await listRuns(
+        backends.ledger,
+        { source, states, before: readCursor(cursor, z.int32()) },
+        limit + 1,
+      );
       return pageOf(runs, limit, reportOf, ({ id }) => id);
     },
   ),
@@ -89,7 +93,7 @@ export const RUN_CALLS = {
       input: ofRun,
       output: data,
     },
-    async ({ parts }, { run }) => publicSettings((await getRun(parts.ledger, runId(run))).settings),
+    async ({ backends }, { run }) => publicSettings((await getRun(backends.ledger, runId(run))).settings),
   ),
   getThroughput: call(
     {
@@ -99,7 +103,7 @@ export const RUN_CALLS = {
       input: ofRun,
       output: throughputSchema,
     },
-    async ({ parts: { ledger } }, { run }) => throughputOf(ledger, await detailedRun(ledger, run)),
+    async ({ backends: { ledger } }, { run }) => throughputOf(ledger, await detailedRun(ledger, run)),
   ),
   pauseRun: action("pause", "Pause a run", halting(pauseRun)),
   resumeRun: action("resume", "Resume a paused run", resumeRun),
@@ -137,7 +141,7 @@ export const RUN_CALLS = {
       input: ofRun,
       output: previewSchema,
     },
-    async ({ parts }, { run }) => previewOf(parts.ledger, await detailedRun(parts.ledger, run)),
+    async ({ backends }, { run }) => previewOf(backends.ledger, await detailedRun(backends.ledger, run)),
   ),
   discardPreview: call(
     {
@@ -147,6 +151,6 @@ export const RUN_CALLS = {
       input: ofRun,
       output: z.object({}),
     },
-    async ({ parts }, { run }) => discardPreviews(parts.ledger, runId(run)).then(() => ({})),
+    async ({ backends }, { run }) => discardPreviews(backends.ledger, runId(run)).then(() => ({})),
   ),
 };

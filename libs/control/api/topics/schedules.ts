@@ -27,7 +27,7 @@ function onSchedule(
   const input = options({ schedule: text });
   return call(
     { method, path: `/v1/schedules/:schedule${suffix}`, summary, input, output: scheduleSchema },
-    async ({ parts }, { schedule }) => act(parts.ledger, idOf("schedule", schedule)),
+    async ({ backends }, { schedule }) => act(backends.ledger, idOf("schedule", schedule)),
   );
 }
 
@@ -44,7 +44,7 @@ export const SCHEDULE_CALLS = {
       await declareSchedules(coordination);
       const after = readCursor(cursor, z.int32());
       return pageOf(
-        await listSchedules(coordination.parts.ledger, { source, after }, limit + 1),
+        await listSchedules(coordination.backends.ledger, { source, after }, limit + 1),
         limit,
         (schedule) => schedule,
         ({ schedule }) => Number(schedule),
@@ -61,14 +61,14 @@ export const SCHEDULE_CALLS = {
       startsWork: true,
     },
     async (coordination, spec, exchange) => {
-      const { parts, catalog, sourceNamed } = coordination;
+      const { backends, catalog, sourceNamed } = coordination;
       const id = await startWork(coordination, exchange, async (starter) => {
         const entry = await sourceNamed(spec.source);
         const checked = await catalog.checkParams(entry, spec.params);
         const guarded = isGuarded(coordination, { params: checked });
         return addSchedule(starter, { ...spec, params: checked, guarded, file: entry.bundle.file, place: entry.place });
       });
-      return getSchedule(parts.ledger, id);
+      return getSchedule(backends.ledger, id);
     },
   ),
   getSchedule: onSchedule("GET", "", "Get a schedule", getSchedule),

@@ -62,6 +62,6 @@ export const SOURCE_CALLS = {
       input: options({ source: text }),
       output: sourceSchema.pick({ name: true, kinds: true, release: true, latestRun: true }),
     },
-    ({ parts }, { source }) => describeSource(parts.ledger, source),
+    ({ backends }, { source }) => describeSource(backends.ledger, source),
   ),
 };

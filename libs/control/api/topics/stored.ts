@@ -5,7 +5,7 @@ import { openBody } from "../../../backends/store/segment-reader.ts";
 import { storedPageSchema, streamStoredPages } from "../../../ledger/reports/stored-pages.ts";
 import { findBody } from "../../../ledger/responses/bodies.ts";
 import { latestResponseSchema } from "../../../ledger/responses/latest-response.ts";
-import type { Parts } from "../../../pipeline/backends.ts";
+import type { Backends } from "../../../pipeline/backends.ts";
 import { NotFoundError } from "../../../util/errors.ts";
 import { options } from "../../../util/validate.ts";
 import { detailedRun } from "../../runs.ts";
@@ -26,7 +26,7 @@ async function startOf(body: Readable): Promise<Buffer> {
   return Buffer.concat(pieces, Math.min(length, TEXT_BYTES));
 }
 
-async function storedBody({ ledger, store }: Parts, sha256: string) {
+async function storedBody({ ledger, store }: Backends, sha256: string) {
   const location = await findBody(ledger, sha256);
   if (!location) throw new NotFoundError(`The store has no body ${sha256}`);
   return { ...(await openBody(store, location)), size: location.size };
@@ -42,7 +42,7 @@ export const STORED_CALLS = {
       output: storedPageSchema,
       answers: "lines",
     },
-    async ({ parts: { ledger } }, { run }) => ({
+    async ({ backends: { ledger } }, { run }) => ({
       chunks: streamStoredPages(ledger, (await detailedRun(ledger, run)).id),
     }),
   ),
@@ -54,7 +54,7 @@ export const STORED_CALLS = {
       input: options({ url: z.url(), source: text.optional() }),
       output: z.object({ response: latestResponseSchema.nullable() }),
     },
-    async ({ parts: { ledger } }, { url, source }) => {
+    async ({ backends: { ledger } }, { url, source }) => {
       const { storedResponse } = await import("../../stored-response.ts");
       return { response: await storedResponse(ledger, new URL(url), source) };
     },
@@ -68,8 +68,8 @@ export const STORED_CALLS = {
       output: z.unknown(),
       answers: "bytes",
     },
-    async ({ parts }, { sha256 }) => {
-      const { headers, body, size } = await storedBody(parts, sha256);
+    async ({ backends }, { sha256 }) => {
+      const { headers, body, size } = await storedBody(backends, sha256);
       return {
         // A stored page must never run in the coordinator's origin.
         headers: {
@@ -96,9 +96,9 @@ export const STORED_CALLS = {
         truncated: z.boolean(),
       }),
     },
-    async ({ parts }, { sha256 }) => {
+    async ({ backends }, { sha256 }) => {
       const { decodeText } = await import("../../../util/text/decode.ts");
-      const { headers, body, size } = await storedBody(parts, sha256);
+      const { headers, body, size } = await storedBody(backends, sha256);
       const { text } = decodeText(await startOf(body), headers["content-type"]);
       return { headers, bytes: size, text, truncated: size > TEXT_BYTES };
     },

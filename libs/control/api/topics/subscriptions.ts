@@ -28,10 +28,10 @@ export const SUBSCRIPTION_CALLS = {
       input: options({ source: text, params: params.default({}), name: text.max(200).default("") }),
       output: subscriptionSchema,
     },
-    async ({ parts, catalog, sourceNamed }, { source, params, name }) => {
+    async ({ backends, catalog, sourceNamed }, { source, params, name }) => {
       const entry = await sourceNamed(source);
       const paramsKey = paramsKeyOf(await catalog.checkParams(entry, params), entry.settings.tunable);
-      return subscribe(parts.ledger, source, paramsKey, name);
+      return subscribe(backends.ledger, source, paramsKey, name);
     },
   ),
   exportSubscribedChanges: call(
@@ -43,8 +43,8 @@ export const SUBSCRIPTION_CALLS = {
       output: changeSchema.extend({ position: positionSchema }),
       answers: "lines",
     },
-    async ({ parts }, { subscription, ...position }) => ({
-      chunks: await streamChangesAfter(parts.ledger, idOf("subscription", subscription), position),
+    async ({ backends }, { subscription, ...position }) => ({
+      chunks: await streamChangesAfter(backends.ledger, idOf("subscription", subscription), position),
     }),
   ),
   acknowledgeChanges: call(
@@ -55,7 +55,7 @@ export const SUBSCRIPTION_CALLS = {
       input: atPosition,
       output: z.object({}),
     },
-    async ({ parts }, { subscription, ...position }) =>
-      acknowledge(parts.ledger, idOf("subscription", subscription), position).then(() => ({})),
+    async ({ backends }, { subscription, ...position }) =>
+      acknowledge(backends.ledger, idOf("subscription", subscription), position).then(() => ({})),
   ),
 };

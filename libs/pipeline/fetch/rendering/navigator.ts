@@ -5,15 +5,15 @@ import { domainOf } from "../../../model/domain.ts";
 import type { Ending } from "../../../model/request.ts";
 import { FetchFault } from "../../../net/engine.ts";
 import { CreelError } from "../../../util/errors.ts";
-import type { Parts } from "../../backends.ts";
+import type { Backends } from "../../backends.ts";
 import { throughOutages } from "../../outages.ts";
 import { wake } from "../../wake.ts";
 import { Attempt } from "../attempt.ts";
 import type { HaltWatch } from "../halt-watch.ts";
-import type { Gate, Pass } from "../rate-limiter.ts";
+import type { Permit, RateLimiter } from "../rate-limiter.ts";
 import { refusalOf } from "../redirects.ts";
 import type { RobotsCache } from "../robots-cache.ts";
-import { StalePass } from "../transmit.ts";
+import { StalePermit } from "../transmit.ts";
 import { triage } from "../triage.ts";
 
 const POLL_MS = 200;
@@ -28,17 +28,21 @@ export class PageEnded extends CreelError {
 /** Takes a browser's navigation the way of any request: scope, then robots.txt, then a token and a slot. */
 export class Navigator {
   constructor(
-    private readonly parts: Parts,
-    private readonly gate: Gate,
+    private readonly backends: Backends,
+    private readonly limiter: RateLimiter,
     private readonly halts: HaltWatch,
     private readonly robots: RobotsCache,
   ) {}
 
   /** `wanted` is the page's claim, at the navigation's URL. The attempt that comes back knows that URL's site. */
-  async admit(page: Attempt, wanted: Attempt, signal: AbortSignal): Promise<{ attempt: Attempt; pass: Pass } | Ending> {
+  async admit(
+    page: Attempt,
+    wanted: Attempt,
+    signal: AbortSignal,
+  ): Promise<{ attempt: Attempt; permit: Permit } | Ending> {
     const refusal = await refusalOf(page, wanted.url, false);
     if (refusal) return refusal;
-    const { ledger, log } = this.parts;
+    const { ledger, log } = this.backends;
     const { origin } = wanted.url;
     const run = page.run.id;
     for (;;) {
@@ -46,11 +50,11 @@ export class Navigator {
       const attempt = new Attempt({ ...wanted.claim, origin, site }, page.run);
       const plan = await triage(attempt, this.robots);
       if (plan.to === "send") {
-        const pace = { ...site.pace, intervalMs: Math.max(site.pace.intervalMs, plan.crawlDelayMs) };
-        await sleep(site.restraint.pausedForMs, undefined, { signal });
+        const rateLimit = { ...site.rateLimit, intervalMs: Math.max(site.rateLimit.intervalMs, plan.crawlDelayMs) };
+        await sleep(site.backoff.pausedForMs, undefined, { signal });
         for (;;) {
-          const entry = await this.gate.enter(attempt.claim, pace);
-          if (!("waitMs" in entry)) return { attempt, pass: entry };
+          const entry = await this.limiter.enter(attempt.claim, rateLimit);
+          if (!("waitMs" in entry)) return { attempt, permit: entry };
           if (entry.on === "halt") break;
           await sleep(entry.waitMs, undefined, { signal });
         }
@@ -62,7 +66,7 @@ export class Navigator {
         return { ...next, reason: `it goes on to ${wanted.url.href}: ${next.reason}` };
       }
       await throughOutages(log, signal, () => askRobotsOf(ledger, run, origin, site.robotsEdition));
-      wake(this.parts, "fetch", [{ domain: site.domain, lane: 0 }]);
+      wake(this.backends, "fetch", [{ domain: site.domain, lane: 0 }]);
       await sleep(POLL_MS, undefined, { signal });
     }
   }
@@ -76,13 +80,13 @@ export class Navigator {
   ): Promise<Result> {
     const domain = domainOf(url);
     const onSend = (): void => {
-      if (!this.halts.allows(page.run.id, domain)) throw new StalePass();
+      if (!this.halts.allows(page.run.id, domain)) throw new StalePermit();
     };
     for (;;) {
       try {
         if (await this.halts.confirm(page.run.id, domain)) return await send(onSend);
       } catch (error) {
-        if (!(error instanceof StalePass)) throw error;
+        if (!(error instanceof StalePermit)) throw error;
       }
       await this.#afterHalt(page, signal);
       if (this.halts.isBlocked(domain)) throw new FetchFault("address", `An operator has blocked ${domain}`);
@@ -91,7 +95,7 @@ export class Navigator {
 
   /** A page that is halted itself is handed back. One that needs another, paused domain waits for it. */
   async #afterHalt({ claim }: Attempt, signal: AbortSignal): Promise<void> {
-    if (!(await this.halts.confirm(claim.run, claim.site.domain))) throw new StalePass();
+    if (!(await this.halts.confirm(claim.run, claim.site.domain))) throw new StalePermit();
     await sleep(POLL_MS, undefined, { signal });
   }
 }

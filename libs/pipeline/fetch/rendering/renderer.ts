@@ -56,14 +56,14 @@ export class Renderer {
 
   #typedSecrets({ details, run }: Attempt): Secrets {
     try {
-      return new Secrets(details.rendering?.secrets ?? [], this.#tools.parts.environmentOf(run.settings.name));
+      return new Secrets(details.rendering?.secrets ?? [], this.#tools.backends.environmentOf(run.settings.name));
     } catch (error) {
       throw error instanceof UsageError ? new PageEnded(failed("secret", error.message)) : error;
     }
   }
 
   async #render(attempt: Attempt, visit: Visit, typed: Secrets, outgoing: Outgoing): Promise<Received> {
-    const { ledger } = this.#tools.parts;
+    const { ledger } = this.#tools.backends;
     const { claim, run, url, details } = attempt;
     const { limits, userAgent } = run.settings;
     const firstBytes = visit.current.response.wireBytes;
@@ -109,7 +109,7 @@ export class Renderer {
 
   /** Only what this page changed is written, so that it undoes nothing of the pages that were open beside it. */
   async #keepState(attempt: Attempt, visit: Visit, rendered: Rendered, storageBefore = "[]"): Promise<void> {
-    const { ledger } = this.#tools.parts;
+    const { ledger } = this.#tools.backends;
     const { run, details, claim } = attempt;
     for (const domain of new Set(visit.documents.map(domainOf))) {
       await (await RunCookies.load(ledger, run.id, domain)).takeFromBrowser(rendered.cookiesBefore, rendered.cookies);
@@ -123,6 +123,6 @@ export class Renderer {
   }
 
   #persist<Result>(work: () => Promise<Result>): Promise<Result> {
-    return throughOutages(this.#tools.parts.log, this.signal, work);
+    return throughOutages(this.#tools.backends.log, this.signal, work);
   }
 }

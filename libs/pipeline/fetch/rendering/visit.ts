@@ -10,10 +10,10 @@ import type { PageReply, PageRequest } from "../../../net/browser/page-network.t
 import { type EngineResponse, FetchFault } from "../../../net/engine.ts";
 import { CreelError } from "../../../util/errors.ts";
 import { parseJson } from "../../../util/parse-json.ts";
-import type { Parts } from "../../backends.ts";
+import type { Backends } from "../../backends.ts";
 import { Attempt } from "../attempt.ts";
 import { isRedirect } from "../redirects.ts";
-import { type Prepared, type Received, StalePass, transmit } from "../transmit.ts";
+import { type Prepared, type Received, StalePermit, transmit } from "../transmit.ts";
 import { type Navigator, PageEnded } from "./navigator.ts";
 import { isRenderable } from "./needs-browser.ts";
 
@@ -28,7 +28,7 @@ const PASSING_STATUSES = [429, 502, 503, 504];
 const FIRST_ONLY_HEADER = /^(content-|if-|accept$|range$|referer$|origin$)/;
 
 export interface VisitTools {
-  parts: Parts;
+  backends: Backends;
   navigator: Navigator;
   /** Scripts and styles, so that a site serves each once and not once a page. */
   code: LRUCache<string, PageReply>;
@@ -135,7 +135,7 @@ export class Visit {
   }
 
   async #navigate(request: PageRequest, signal: AbortSignal): Promise<PageReply | null> {
-    const { parts, navigator } = this.tools;
+    const { backends, navigator } = this.tools;
     const isMain = request.kind === "navigation";
     if (isMain && ++this.#navigations > MAX_NAVIGATIONS) throw tooMany(`${MAX_NAVIGATIONS} navigations`);
     const wanted = this.#attemptAt(request);
@@ -144,8 +144,8 @@ export class Visit {
     while (!received) {
       const admitted = await navigator.admit(this.page, wanted, signal);
       if ("reason" in admitted) return isMain ? Promise.reject(new PageEnded(admitted)) : null;
-      received = await transmit(parts, { ...prepared, ...admitted }, admitted.pass, this.isHeld, signal).catch(
-        (error) => (error instanceof StalePass && this.isHeld() ? undefined : Promise.reject(error)),
+      received = await transmit(backends, { ...prepared, ...admitted }, admitted.permit, this.isHeld, signal).catch(
+        (error) => (error instanceof StalePermit && this.isHeld() ? undefined : Promise.reject(error)),
       );
     }
     const reply = this.#count(received.response);
