@@ -24,7 +24,7 @@ export default {
       from: { path: "^dist/libs/[^/]+$" },
       to: { path: "^dist/libs/[^/]+$", circular: true },
     },
-    only("ledger", "pg|sql-template-tag|@electric-sql", "Only the ledger holds SQL."),
+    only("ledger", "pg|kysely|@electric-sql", "Only the ledger holds SQL."),
     only("backends/queue", "bullmq", "Only the queue knows BullMQ."),
     only("backends/store", "@aws-sdk", "Only the store knows S3."),
   ],

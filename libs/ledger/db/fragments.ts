@@ -12,11 +12,13 @@ export function givenKeys(rows: readonly object[], columns: string): Query {
 }
 
 /** For `= any(…)`, with the list hidden from the planner: one that it can see makes it plan every call anew. */
-export function anyOf(values: readonly unknown[], type: string): Query {
+export function anyOf<Value>(values: readonly Value[], type: string): Query<Value> {
   return sql`any((select ${values}::${raw(type)}[])::${raw(type)}[])`;
 }
 
-export function inMs(milliseconds: number | Query): Query {
+export const NOW = sql<Date>`now()`;
+
+export function inMs(milliseconds: number | Query): Query<Date> {
   return sql`now() + ${milliseconds}::float8 * interval '1 ms'`;
 }
 
@@ -25,31 +27,31 @@ export function msBetween(from: Query, to: Query): Query<number> {
 }
 
 /** For a statement whose loss in a crash costs nothing, so that it does not wait for the disk. */
-export const WITHOUT_SYNC = sql`(select set_config('synchronous_commit', 'off', true)) is not null`;
+export const WITHOUT_SYNC = sql<boolean>`(select set_config('synchronous_commit', 'off', true)) is not null`;
 
 /** Of a row of `runs`: it only replays stored responses. A preview with no run to replay is an extraction, and fetches. */
-export function isOffline(runs: string): Query {
+export function isOffline(runs: string): Query<boolean> {
   return raw(`(${runs}.mode <> 'crawl' and ${runs}.reuses <> '{}')`);
 }
 
 /** Of `responses`: it answers the same exchange as that key, before or after any POST. */
-export function isSameExchange(key: Query): Query {
+export function isSameExchange(key: Query): Query<boolean> {
   const digits = sql`left(replace(${key}::text, '-', ''), ${literal(EXCHANGE_DIGITS)})`;
   return sql`key between rpad(${digits}, 32, '0')::uuid and rpad(${digits}, 32, 'f')::uuid`;
 }
 
 /** Of `runs`: workers may take its work. */
-export const RUN_IS_ACTIVE = sql`runs.state = 'running' and runs.attended`;
+export const RUN_IS_ACTIVE = sql<boolean>`runs.state = 'running' and runs.attended`;
 
 /** The two queues of turns: the plain one, and that of the fetchers with a browser. */
 export type FetchQueue = "fetch" | "browser";
 
 /** Of `requests`. Not a parameter, so that a plan can count on it. */
-export function isFor(queue: FetchQueue): Query {
+export function isFor(queue: FetchQueue): Query<boolean> {
   return sql`browser = ${literal(queue === "browser")}`;
 }
 
 /** Of `domains`: when the sweep next wakes it in that queue. */
-export function wakeAt(queue: FetchQueue): Query {
+export function wakeAt(queue: FetchQueue): Query<Date | null> {
   return identifier(queue === "browser" ? "browser_wake_at" : "wake_at");
 }

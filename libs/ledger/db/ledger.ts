@@ -1,20 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, isConflict, Pool, type PoolOptions } from "./pool.ts";
-import { identifier, literal, type Query, sql } from "./sql.ts";
+import { identifier, literal, type Statement, sql } from "./sql.ts";
 
 const CONFLICT_ATTEMPTS = 8;
 const CURSOR_ROWS = 500;
 
 /** The ledger, or one transaction in it. */
 export interface Session {
-  rows<Row>(query: Query<Row>): Promise<Row[]>;
+  rows<Row>(query: Statement<Row>): Promise<Row[]>;
 }
 
 /** Its statements run in the order of the calls, so those that need nothing of each other can share a round trip. */
 export interface Transaction extends Session {
   /** For a write whose answer is not needed. If it fails, so does all that follows it, and the commit. */
-  send(query: Query): void;
+  send(query: Statement): void;
 }
 
 async function retryingConflicts<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -79,7 +79,7 @@ export class Ledger implements Session {
     return this.hasOneConnection && this.#pool.brokeAt >= time;
   }
 
-  rows<Row>(query: Query<Row>): Promise<Row[]> {
+  rows<Row>(query: Statement<Row>): Promise<Row[]> {
     return this.#withConnection((connection) => {
       const answer = connection.rows(query);
       connection.handOn();
@@ -106,7 +106,7 @@ export class Ledger implements Session {
   }
 
   /** A result of any size from one snapshot, in constant memory, holding no transaction open meanwhile. */
-  async *stream<Row>(query: Query<Row>): AsyncGenerator<Row[]> {
+  async *stream<Row>(query: Statement<Row>): AsyncGenerator<Row[]> {
     const cursor = identifier(randomUUID());
     // A cursor lives in its connection. Where there is only one, others need it too, and it is the same every time.
     using pinned = this.hasOneConnection ? undefined : await this.#pool.connect();

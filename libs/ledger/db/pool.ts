@@ -1,6 +1,6 @@
 import pg from "pg";
 import { messageOf, ServiceError } from "../../util/errors.ts";
-import type { Query } from "./sql.ts";
+import { compile, type Statement } from "./sql.ts";
 
 /** A plan that was made for a small table is ruinous for a large one, and a crawl grows them faster than `analyze` runs. */
 const PLAN_LIFE_MS = 4000;
@@ -33,9 +33,9 @@ export interface PoolOptions {
 /** Statements run in the order of the calls, and go out without waiting for each other. */
 export interface Connection extends Disposable {
   /** Goes out at once, so that Postgres works on it while the caller makes the next. */
-  rows<Row>(query: Query<Row>): Promise<Row[]>;
+  rows<Row>(query: Statement<Row>): Promise<Row[]>;
   /** Goes out with the next call of `rows`, or else at the end of this tick. */
-  send(query: Query): Promise<unknown>;
+  send(query: Statement): Promise<unknown>;
   /** Says that no statement follows. A pool's only connection then takes its next user's, which line up behind. */
   handOn(): void;
 }
@@ -131,7 +131,8 @@ export class Pool {
     return this.#pool.end();
   }
 
-  #query<Row>(client: pg.PoolClient, { text, values }: Query<Row>): Promise<Row[]> {
+  #query<Row>(client: pg.PoolClient, query: Statement<Row>): Promise<Row[]> {
+    const { text, values } = compile(query);
     return client
       .query({ text, values, name: preparedName(text, values), rowMode: "array" })
       .then(toObjects<Row>, this.#explain);

@@ -1,0 +1,55 @@
+import type { SourceHome } from "../../handlers/source/home.ts";
+import type { SourceSettings } from "../../handlers/source/settings.ts";
+import type { Tuning } from "../../handlers/source/tuning.ts";
+import type { Counts } from "../../model/counts.ts";
+import type { CheckResult } from "../../model/results.ts";
+import { boolean, float8, integer, json, jsonb, oneOf, text, timestamptz, uuid } from "./columns.ts";
+
+export type RunState = "running" | "paused" | "complete" | "incomplete" | "cancelled";
+export type RunMode = "crawl" | "reparse" | "preview";
+
+export const runTables = {
+  sources: {
+    name: text,
+    file: text,
+    place: jsonb<SourceHome["place"]>().defaulted,
+  },
+  runs: {
+    id: integer.defaulted,
+    source: text,
+    params: json<Record<string, string>>(),
+    paramsKey: uuid,
+    parserVersion: text,
+    creelVersion: text,
+    settings: json<SourceSettings>(),
+    intervalMs: float8,
+    concurrency: integer,
+    adaptive: boolean,
+    state: oneOf<RunState>().defaulted,
+    mode: oneOf<RunMode>(),
+    reuses: integer.array,
+    replacedBy: integer.nullable,
+    priority: integer,
+    windowStart: timestamptz.nullable,
+    attended: boolean.defaulted,
+    discovered: boolean.defaulted,
+    unparsed: integer.defaulted,
+    counts: json<Counts>().defaulted,
+    checks: json<CheckResult[]>().defaulted,
+    startedAt: timestamptz.defaulted,
+    resumedAt: timestamptz.defaulted,
+    endedAt: timestamptz.nullable,
+    prunedAt: timestamptz.nullable,
+    readsAnew: boolean.defaulted,
+    tuning: json<Tuning>().defaulted,
+    failuresDistrusted: boolean.defaulted,
+  },
+  deliveries: {
+    id: uuid.defaulted,
+    run: integer,
+    payload: text,
+    attempts: integer.defaulted,
+    dueAt: timestamptz.defaulted,
+    lastError: text.nullable,
+  },
+};

@@ -1,0 +1,22 @@
+/** The typed schema: a file for each of the ledger's folders. A migration that changes a table changes its description too. */
+
+import type { Typed } from "./columns.ts";
+import { ownTables } from "./db.ts";
+import { domainTables } from "./domains.ts";
+import { frontierTables } from "./frontier.ts";
+import { recordTables } from "./records.ts";
+import { responseTables } from "./responses.ts";
+import { runTables } from "./runs.ts";
+import { scheduleTables } from "./schedules.ts";
+
+export const TABLES = {
+  ...ownTables,
+  ...runTables,
+  ...frontierTables,
+  ...domainTables,
+  ...responseTables,
+  ...recordTables,
+  ...scheduleTables,
+};
+
+export type Tables = Typed<typeof TABLES>;
