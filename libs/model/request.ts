@@ -130,6 +130,11 @@ export function endingFor(request: { isStart: boolean; probe?: Probe | null }, e
   return request.isStart ? { ...ending, state: "failed" } : ending;
 }
 
+/** A status that the same request may not get a moment later. */
+export function isTransientError(status: number): boolean {
+  return status >= 500 || status === 408;
+}
+
 export function isListing(kind: RequestKind): boolean {
   return kind === "sitemap" || kind === "feed";
 }

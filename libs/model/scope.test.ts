@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { isSameSite } from "./credentials.ts";
 import { Scope } from "./scope.ts";
-import { repeatsSegments } from "./traps.ts";
 
 const refusal = (settings, url: string, leadsToPages = false) =>
   new Scope(settings).refusal(new URL(url), { leadsToPages });
@@ -31,16 +30,6 @@ test("a global RegExp gives the same answer each time, and include spares what l
   const scope = new Scope({ include: [{ source: "/p/", flags: "g" }] });
   const ask = (path: string, leadsToPages = false) => scope.refusal(new URL(path, "http://a.test"), { leadsToPages });
   expect([ask("/p/1"), ask("/p/1"), ask("/map.xml"), ask("/map.xml", true)]).toEqual([null, null, "include", null]);
-});
-
-test.each([
-  ["/a/a/a", false],
-  ["/a/a/a/a", true],
-  ["/x/a/b/a/b/a/b/y", false],
-  ["/x/a/b/a/b/a/b/a/b/y", true],
-  ["/a/1/a/2/a/3/a/4", false],
-])("%s is a trap: %s", (path, expected) => {
-  expect(repeatsSegments(path, 3)).toBe(expected);
 });
 
 test.each([

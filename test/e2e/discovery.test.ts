@@ -18,6 +18,15 @@ const urlset = (...listed: string[]) => `<urlset>${entries("url", listed)}</urls
 const index = (...listed: string[]) => `<sitemapindex>${entries("sitemap", listed)}</sitemapindex>`;
 
 onBothSides("discovery", (side) => {
+  test("a run's own maxPages ends a start that never ends", async () => {
+    const site = await side.sites.of({ "*": "<title>page</title>" });
+    const start = `async *start() { for (let n = 0; ; n++) { yield "${site.url}/" + n; await sleep(20); } }`;
+    const preamble = 'import { setTimeout as sleep } from "node:timers/promises";';
+    side.creel.source("unending", `${start}, ${FAST}, ${EVERY_PAGE}`, preamble);
+    const report = await side.creel.ended(await side.creel.api("/runs", { source: "unending", maxPages: 2 }));
+    expect([report.state, pathsOf(site).length]).toEqual(["complete", 2]);
+  });
+
   const pages = async (source: string) =>
     (await side.creel.records(source, "?latest=true"))
       .map(({ data }) => data.url.replace(/^http:\/\/[^/]+/, ""))

@@ -2,9 +2,10 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { DamagedError } from "../../backends/store/store.ts";
 import { unpackBody } from "../../backends/store/warc-record.ts";
 import { Page } from "../../extract/page/page.ts";
-import { type Ending, endingFor, failed, isListing, type RequestDetails, skipped } from "../../model/request.ts";
+import { type Ending, failed, isListing, type RequestDetails } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
 import { blockSign } from "../../net/block-signs/block-signs.ts";
+import { whyUnhandled } from "../../policy/parse/statuses.ts";
 import { traitsOf } from "../../policy/release/traits.ts";
 import { UsageError } from "../../util/errors.ts";
 import { suggest } from "../../util/validate.ts";
@@ -12,7 +13,7 @@ import type { Context } from "../source/types.ts";
 import { emitScreenshot, unpackAttachments } from "./attachments.ts";
 import { emitFile } from "./downloads.ts";
 import { emitPageObjects, emitThroughSteps } from "./extensions.ts";
-import { isRobotsUrl, readFeed, readSitemap } from "./listings.ts";
+import { readFeed, readSitemap } from "./listings.ts";
 import type { LoadedSource } from "./loaded-source.ts";
 import { PageOutput } from "./page-output.ts";
 import type { PageTask } from "./protocol.ts";
@@ -20,17 +21,10 @@ import { describeUserError } from "./user-error.ts";
 
 const STRAGGLER_MS = 1000;
 
-/** Why a response gets no handler, if it does not. */
-function refusalOf(source: LoadedSource, task: PageTask, page: Page): Ending | null {
-  const { status, headers, bytes } = page;
-  const sign = blockSign({ status, headers, body: bytes }) ?? ((task.member ?? task.body) && source.blocked?.(page));
-  if (sign)
-    return failed("blocked", `blocked: ${sign === true ? "the source's own rule matched" : sign} (HTTP ${status})`);
-  if (status < 300) return null;
-  if (status >= 500 || status === 408 || status === 429)
-    return failed("status", `HTTP ${status}, and no retry is left`);
-  if (task.kind === "sitemap" && isRobotsUrl(page.url)) return null;
-  return endingFor(task, skipped("status", `HTTP ${status}`));
+function refusalOf(source: LoadedSource, { kind, isStart, member, body }: PageTask, page: Page): Ending | null {
+  const { url, status, headers, bytes } = page;
+  const sign = blockSign({ status, headers, body: bytes }) ?? ((member ?? body) && source.blocked?.(page));
+  return whyUnhandled({ kind, isStart, url, status, blockSign: sign });
 }
 
 /** How many timers, file reads and sockets this thread is waiting on. */
@@ -66,8 +60,8 @@ async function runHandler(output: PageOutput, details: RequestDetails, params: u
 async function read(source: LoadedSource, task: PageTask, page: Page, params: unknown): Promise<PageResult> {
   const details: RequestDetails = JSON.parse(task.details);
   const output = new PageOutput(source, page, details);
-  if (task.kind === "sitemap") await readSitemap(output, details, task.priority);
-  else if (task.kind === "feed") await readFeed(output, details, task.priority);
+  if (task.kind === "sitemap") await readSitemap(output, details, task);
+  else if (task.kind === "feed") await readFeed(output, details, task);
   else if (task.kind === "download") emitFile(output, task, details);
   else await runHandler(output, details, params);
   emitScreenshot(output, task, details);

@@ -1,10 +1,8 @@
 import { LRUCache } from "lru-cache";
-import { toggleMark } from "../../model/identity.ts";
-import { isListing, skipped } from "../../model/request.ts";
+import { isListing } from "../../model/request.ts";
 import type { Link } from "../../model/results.ts";
 import { bareHost, type OutOfScope } from "../../model/scope.ts";
-import { repeatsSegments } from "../../model/traps.ts";
-import { digest } from "../../util/digest.ts";
+import { trapEnding, variantGroups } from "../../policy/parse/traps.ts";
 import type { RequestTemplate } from "./request-template.ts";
 
 const REMEMBERED_CHARACTERS = 2 * 1024 * 1024;
@@ -14,15 +12,6 @@ export type FoundIn = "html" | "data" | "vouched";
 
 export type LinkOrRefusal = Link | OutOfScope | "invalid";
 
-function applyTrapRules(link: Link, url: URL, { source, details }: RequestTemplate): void {
-  const limit = source.limits.maxSegmentRepeats;
-  if (!link.ending && repeatsSegments(url.pathname, limit)) {
-    link.ending = skipped("trap", `its path repeats itself more often than limits.maxSegmentRepeats of ${limit}`);
-  }
-  if (url.search) link.variantOf = { query: digest("query", url.origin, url.pathname) };
-  if (details.data !== undefined) link.variantOf = { ...link.variantOf, data: toggleMark(link.responseKey, details) };
-}
-
 function makeLink(absolute: string, template: RequestTemplate, foundIn: FoundIn): LinkOrRefusal {
   const { source, kind } = template;
   const url = URL.parse(absolute);
@@ -31,7 +20,12 @@ function makeLink(absolute: string, template: RequestTemplate, foundIn: FoundIn)
   if (refusal) return refusal;
   const link: Link = template.at(url);
   if (!source.scope.domains && foundIn !== "vouched") link.host = bareHost(url);
-  if (foundIn === "html") applyTrapRules(link, url, template);
+  if (foundIn === "html") {
+    const ending = link.ending ?? trapEnding(url, source.limits.maxSegmentRepeats);
+    const variantOf = variantGroups(url, link.responseKey, template.details);
+    if (ending) link.ending = ending;
+    if (variantOf) link.variantOf = variantOf;
+  }
   return link;
 }
 

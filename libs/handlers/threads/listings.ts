@@ -3,16 +3,14 @@ import { fetchedDocument } from "../../extract/page/page.ts";
 import { UrlFilter } from "../../model/patterns.ts";
 import type { RequestDetails } from "../../model/request.ts";
 import { parseRobots } from "../../net/robots/robots.ts";
+import { isRobotsUrl } from "../../policy/parse/statuses.ts";
 import type { PageOutput } from "./page-output.ts";
+import type { PageTask } from "./protocol.ts";
 import { RequestTemplate } from "./request-template.ts";
 
 interface Entry {
   url: string;
   date: string | null;
-}
-
-export function isRobotsUrl(url: string): boolean {
-  return new URL(url).pathname === "/robots.txt";
 }
 
 /** A date with no time reads as midnight, and may mean any moment of that day. */
@@ -23,12 +21,12 @@ function isOlder(date: string | null, since: string | undefined): boolean {
 function followEntries(
   output: PageOutput,
   { filter = {}, after, knownAs, ...details }: RequestDetails,
-  priority: number,
+  { priority, isCapped = output.source.limits.maxPages !== undefined }: PageTask,
   entries: Entry[],
 ): void {
   const patterns = new UrlFilter(filter);
   // Under maxPages, the pages that are known go before sitemaps that may never be needed.
-  const pagePriority = output.source.limits.maxPages ? priority + 1 : priority;
+  const pagePriority = isCapped ? priority + 1 : priority;
   const template = new RequestTemplate(output.source, "page", details, pagePriority);
   for (const { url, date } of entries) {
     if (isOlder(date, filter.modifiedSince)) output.note("scope.modifiedSince");
@@ -38,11 +36,16 @@ function followEntries(
   }
 }
 
-export async function readSitemap(output: PageOutput, details: RequestDetails, priority: number): Promise<void> {
+export async function readSitemap(output: PageOutput, details: RequestDetails, task: PageTask): Promise<void> {
   const { page, source } = output;
   const since = details.filter?.modifiedSince;
   if (since) output.note("partial.modifiedSince");
-  const nested = new RequestTemplate(source, "sitemap", { ...details, after: undefined, knownAs: undefined }, priority);
+  const nested = new RequestTemplate(
+    source,
+    "sitemap",
+    { ...details, after: undefined, knownAs: undefined },
+    task.priority,
+  );
   if (isRobotsUrl(page.url)) {
     const { sitemaps } = parseRobots(page.status < 300 ? page.bytes : new Uint8Array(), "");
     for (const url of sitemaps.length > 0 ? sitemaps : ["/sitemap.xml"]) output.link(url, nested, true);
@@ -51,7 +54,7 @@ export async function readSitemap(output: PageOutput, details: RequestDetails, p
   const { kind, entries, damage } = await page.sitemap();
   if (damage) output.note("partial.listing");
   const dated = entries.map(({ url, lastModified }) => ({ url, date: lastModified }));
-  if (kind === "urls") return followEntries(output, details, priority, dated);
+  if (kind === "urls") return followEntries(output, details, task, dated);
   const { host } = new URL(page.url);
   for (const { url, date } of dated) {
     if (isOlder(date, since)) output.note("scope.modifiedSince");
@@ -59,7 +62,7 @@ export async function readSitemap(output: PageOutput, details: RequestDetails, p
   }
 }
 
-export async function readFeed(output: PageOutput, details: RequestDetails, priority: number): Promise<void> {
+export async function readFeed(output: PageOutput, details: RequestDetails, task: PageTask): Promise<void> {
   output.note("partial.feed");
   if (details.filter?.modifiedSince) output.note("partial.modifiedSince");
   const { parseFeed } = await import("../../extract/listings/feed.ts");
@@ -68,7 +71,7 @@ export async function readFeed(output: PageOutput, details: RequestDetails, prio
   followEntries(
     output,
     details,
-    priority,
+    task,
     entries.map(({ url, published }) => ({ url, date: published })),
   );
 }

@@ -17,6 +17,8 @@ export interface PageTask {
   details: string;
   isStart: boolean;
   priority: number;
+  /** Its run has a `maxPages`. Default: as its source has. */
+  isCapped?: boolean;
   response: StoredResponse;
   size: number;
   /** The body's WARC record, still compressed. Null where there is no body, or it is a large download. */
@@ -70,7 +72,8 @@ export interface Calls {
   select(bundleId: string): void;
   /** Gives the params without those that only repeat a default, so that equal runs have equal params. */
   checkParams(params: Params): Params;
-  beginStarts(params: Params): void;
+  /** `maxPages` is the run's, which may differ from the source's. */
+  beginStarts(params: Params, maxPages: number | undefined): void;
   nextStarts(): StartChunk;
   /** Loads the HTML parser, so that a handler's time limit does not pay for it. */
   prepareToParse(): void;

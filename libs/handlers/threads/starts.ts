@@ -31,7 +31,11 @@ export function checkWrittenStarts(source: LoadedSource): void {
   for (const target of [source.start].flat()) if (!isMany(target) && !isStream(target)) startRequest(source, target);
 }
 
-export async function* startChunks(source: LoadedSource, params: unknown): AsyncGenerator<StartChunk, StartChunk> {
+export async function* startChunks(
+  source: LoadedSource,
+  params: unknown,
+  maxPages = MAX_STARTS,
+): AsyncGenerator<StartChunk, StartChunk> {
   const start = typeof source.start === "function" ? await source.start(params) : source.start;
   const counts: Counts = {};
   let [starts, total, chunkBegan] = [[] as NewRequest[], 0, performance.now()];
@@ -39,7 +43,8 @@ export async function* startChunks(source: LoadedSource, params: unknown): Async
     if (++total > MAX_STARTS) throw new UsageError(`start gave more than ${MAX_STARTS} requests. Does it never end?`);
     starts.push(startRequest(source, target));
     if (starts.length < STARTS_A_CHUNK && performance.now() - chunkBegan < CHUNK_MS) continue;
-    if (total > (source.limits.maxPages ?? MAX_STARTS) * 2) {
+    // Twice the cap leaves room for starts that are duplicates or skipped.
+    if (total > maxPages * 2) {
       addCount(counts, "partial.maxPages");
       break;
     }

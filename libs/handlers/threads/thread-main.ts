@@ -56,8 +56,8 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
   async checkParams(params) {
     return essentialParams(source(), params);
   },
-  async beginStarts(params) {
-    starts = startChunks(source(), parseParams(source(), params));
+  async beginStarts(params, maxPages) {
+    starts = startChunks(source(), parseParams(source(), params), maxPages);
   },
   async nextStarts() {
     if (!starts) throw new Error("Discovery has not begun in this thread");

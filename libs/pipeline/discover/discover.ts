@@ -31,7 +31,7 @@ export function discover(
     let isOnTrial = claim.suspect;
     if (isOnTrial) await addStrike(backends.ledger, claim);
     try {
-      await thread.call("beginStarts", [run.params], limits);
+      await thread.call("beginStarts", [run.params, run.settings.limits.maxPages], limits);
       for (;;) {
         const { starts, counts, last } = await thread.call("nextStarts", [], limits);
         // A long discovery meets many deaths that are not its fault, so its first chunk clears it.
