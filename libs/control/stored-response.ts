@@ -2,7 +2,7 @@ import type { Ledger } from "../ledger/db/ledger.ts";
 import { type LatestResponse, latestResponse } from "../ledger/responses/latest-response.ts";
 import { knownSources } from "../ledger/runs/runs.ts";
 import { normaliseUrl, responseKey } from "../model/identity.ts";
-import { isRedirect } from "../pipeline/fetch/redirects.ts";
+import { isRedirect } from "../policy/fetch/redirects.ts";
 import { digest } from "../util/digest.ts";
 import { EXTRACTORS } from "./extract.ts";
 

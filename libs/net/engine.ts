@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import type { FaultKind } from "../model/faults.ts";
 import { CreelError } from "../util/errors.ts";
 
 export interface EngineRequest {
@@ -56,27 +57,6 @@ export interface EngineResponse extends ResponseHead {
   /** From `onSend` to the head. */
   latencyMs: number;
 }
-
-export type FaultKind =
-  /** The address guard refused the host. */
-  | "address"
-  /** The host's name does not exist. */
-  | "dns"
-  /** No connection could be made, or the resolver did not answer. */
-  | "connect"
-  | "certificate"
-  /** No proxy could be reached, or one refused our credentials. */
-  | "proxy"
-  | "timeout"
-  /** The connection broke, the body was cut short or would not decode, or the answer was not HTTP. */
-  | "broken"
-  | "too-large"
-  /** The browser could not finish the page. */
-  | "render"
-  /** The source's own code threw. */
-  | "middleware"
-  /** The request cannot be sent as it is written. */
-  | "invalid";
 
 /** Its message is fit for a user, names any limit that was passed, and holds no credentials. */
 export class FetchFault extends Error {

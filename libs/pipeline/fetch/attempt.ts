@@ -1,23 +1,18 @@
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
+import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { pageUrl } from "../../model/identity.ts";
-import { isAccepted, mediaTypeOf } from "../../model/media-type.ts";
-import {
-  type Ending,
-  type Exchange,
-  endingFor,
-  type Hop,
-  isListing,
-  type RequestDetails,
-} from "../../model/request.ts";
+import type { Ending, Exchange, Hop, RequestDetails } from "../../model/request.ts";
+import { type AttemptFacts, end } from "../../policy/fetch/attempt.ts";
 import type { RunContext } from "./run-context.ts";
 
 /** A claimed request, unpacked: one hop of it, about to be settled. */
-export class Attempt {
+export class Attempt implements AttemptFacts {
   readonly details: RequestDetails;
   readonly hop: Hop | null;
   readonly exchange: Exchange;
   readonly url: URL;
+  readonly jitter = Math.random();
   readonly #earlierUrl: string | undefined;
 
   constructor(
@@ -47,30 +42,15 @@ export class Attempt {
     return this.claim.kind === "robots";
   }
 
-  /** The origin that a robots.txt request speaks for, wherever it was redirected. */
-  get homeOrigin(): string {
-    return new URL(this.claim.url).origin;
-  }
-
-  accepts(headers: Record<string, string>): boolean {
-    return this.claim.kind !== "page" || this.claim.isStart || isAccepted(mediaTypeOf(headers), this.details.accept);
+  outcome(decision: FetchDecision): FetchOutcome {
+    return { claim: this.claim, ...decision };
   }
 
   toBrowser(): FetchOutcome {
-    return { claim: this.claim, next: { state: "queued", browser: true } };
+    return this.outcome({ next: { state: "queued", browser: true } });
   }
 
-  /** Ends the request. Where that is a site's robots.txt, the site's other requests end the same way. */
   end(ending: Ending): FetchOutcome {
-    const { claim } = this;
-    if (this.isRobots)
-      return { claim, next: { state: "done" }, site: { event: "dead", origin: this.homeOrigin, ending } };
-    // A start request past the cap was passed over at the user's own word.
-    const next = ending.cause === "maxPages" ? ending : endingFor(claim, ending);
-    return {
-      claim,
-      next,
-      ...(isListing(claim.kind) && next.state === "skipped" && { counts: { "partial.listing": 1 } }),
-    };
+    return this.outcome(end(this, ending));
   }
 }

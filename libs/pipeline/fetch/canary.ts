@@ -1,7 +1,8 @@
 import { type Canary, lastAnswered, untried } from "../../ledger/domains/canaries.ts";
+import { refusedTooLong } from "../../policy/fetch/triage.ts";
 import { Attempt } from "./attempt.ts";
 import type { PlanningTools } from "./plan-batch.ts";
-import { refusedTooLong, triage } from "./triage.ts";
+import { planFor } from "./triage.ts";
 
 /** As a plain page, so that no download is read, and as the site's word, so that a 503 pauses the domain. */
 function attemptAt({ claim, run }: Attempt, canary: Canary): Attempt {
@@ -17,5 +18,5 @@ export async function canaryFor({ backends, robots }: PlanningTools, attempt: At
   if (answered) return attemptAt(attempt, answered);
   const fresh = await untried(backends.ledger, attempt.claim);
   const canary = fresh && attemptAt(attempt, fresh);
-  return canary && (await triage(canary, robots)).to === "send" ? canary : null;
+  return canary && (await planFor(canary, robots)).to === "send" ? canary : null;
 }

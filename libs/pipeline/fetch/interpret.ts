@@ -3,20 +3,16 @@ import { type Capture, putLargeCapture } from "../../backends/store/segment-writ
 import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
 import type { StoredResponse } from "../../model/request.ts";
 import type { SpooledBody } from "../../net/engine.ts";
+import { parseRobots } from "../../net/robots/robots.ts";
+import { afterRobots, revalidatedHeaders } from "../../policy/fetch/responses.ts";
+import { afterErrorStatus } from "../../policy/fetch/retries.ts";
+import { selectedBy } from "../../policy/fetch/vary.ts";
 import { sha256 } from "../../util/digest.ts";
 import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
-import {
-  afterBrokenPage,
-  afterPassingError,
-  afterRefusal,
-  afterResponse,
-  afterRobots,
-  isPassingError,
-} from "./outcomes.ts";
+import { afterResponse } from "./outcomes.ts";
 import type { Fetched } from "./pack-batch.ts";
 import type { Prepared, Received } from "./transmit.ts";
-import { selectedBy } from "./vary.ts";
 
 /** A download this small shares a segment with pages. */
 const SMALL_DOWNLOAD_BYTES = 1024 * 1024;
@@ -59,19 +55,10 @@ export async function interpret(
   { attempt, outgoing, sentCookies }: Prepared,
   received: Received,
 ): Promise<Fetched> {
-  const { engine, answer, backoff, isChallenge } = received;
+  const { engine } = received;
   const { status } = received.response;
-  if (answer.kind === "refused" && received.isBrokenPage) {
-    const outcome = afterBrokenPage(attempt, status, answer.retryAfterMs ?? 0);
-    if (outcome) return { outcome };
-  } else if (answer.kind === "refused") {
-    const stated = answer.retryAfterMs !== null;
-    const outcome = backoff && !isChallenge ? afterRefusal(attempt, status, stated, backoff) : null;
-    if (outcome) return { outcome };
-  } else if (isPassingError(status) && !isChallenge && !attempt.isRobots) {
-    const outcome = afterPassingError(attempt, status);
-    if (outcome) return { outcome };
-  }
+  const retried = afterErrorStatus(attempt, status, received);
+  if (retried) return { outcome: attempt.outcome(retried) };
 
   const { headers, body } = outgoing.storable(received.response, received.response.body);
   const url = attempt.pageUrl(received.url);
@@ -80,9 +67,8 @@ export async function interpret(
   const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
   const earlier = status === 304 ? outgoing.revalidated : null;
   if (earlier) {
-    const fresh = Object.entries(headers).filter(([name]) => !name.startsWith("content-"));
     response.status = earlier.status;
-    response.headers = { ...earlier.headers, ...Object.fromEntries(fresh) };
+    response.headers = revalidatedHeaders(earlier.headers, headers);
     response.sha256 = earlier.sha256;
     backends.metrics.reuses.inc({ source: attempt.run.settings.name, how: "revalidated" });
     return { outcome: { response: toKeep(response), ...(await afterResponse(attempt, response, "notModified")) } };
@@ -90,7 +76,10 @@ export async function interpret(
   const storable = body === null || Buffer.isBuffer(body) ? body : await outgoing.storableFile(received.response, body);
   const content = await contentOf(backends, signal, response, storable);
   response.sha256 = content.digest;
-  if (attempt.isRobots) return { outcome: await afterRobots(attempt, response, content.body ?? null) };
+  if (attempt.isRobots) {
+    const crawlDelayOf = (robotsTxt: Buffer) => parseRobots(robotsTxt, attempt.run.settings.userAgent).crawlDelayMs;
+    return { outcome: attempt.outcome(afterRobots(attempt, response, content.body ?? null, crawlDelayOf)) };
+  }
   const captures = received.attachments ? capturesOf(received) : [];
   if (captures.length > 0) response.attachments = Object.fromEntries(captures.map(([name, one]) => [name, one.sha256]));
   const outcome = { response: toKeep(response), ...(await afterResponse(attempt, response, "fetched")) };

@@ -16,11 +16,12 @@ import {
 } from "../../model/secrets.ts";
 import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../../net/engine.ts";
 import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
+import { accepts } from "../../policy/fetch/attempt.ts";
+import { isRedirect, SETS_COOKIE } from "../../policy/fetch/redirects.ts";
 import { mapValues } from "../../util/map-values.ts";
 import type { Backends } from "../backends.ts";
 import type { Attempt } from "./attempt.ts";
 import { concealBody, concealFile } from "./conceal-body.ts";
-import { isRedirect, SETS_COOKIE } from "./redirects.ts";
 
 const MAX_ERROR_PAGE_BYTES = 1024 * 1024;
 
@@ -120,7 +121,7 @@ export class Outgoing {
     if (head.status >= 300) return { keep: "start", maxBytes: Math.min(MAX_ERROR_PAGE_BYTES, limits.maxBytes) };
     if (kind === "robots") return { keep: "start", maxBytes: ROBOTS_MAX_BYTES + 1 };
     if (kind === "download") return { keep: "file", maxBytes: limits.maxDownloadBytes };
-    if (!attempt.accepts(head.headers)) return { keep: "nothing" };
+    if (!accepts(attempt, head.headers)) return { keep: "nothing" };
     return { keep: "whole", maxBytes: isListing(kind) ? limits.maxSitemapBytes : limits.maxBytes };
   }
 

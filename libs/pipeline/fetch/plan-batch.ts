@@ -1,13 +1,13 @@
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import { budgetPages, pastMaxPages } from "../../ledger/frontier/page-budget.ts";
+import { isSameVariant, selectedBy, variedNames } from "../../policy/fetch/vary.ts";
 import type { Backends } from "../backends.ts";
 import { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
 import type { RobotsCache } from "./robots-cache.ts";
 import type { RunContext } from "./run-context.ts";
-import { type Plan, triage } from "./triage.ts";
-import { isSameVariant, selectedBy, variedNames } from "./vary.ts";
+import { type Plan, planFor } from "./triage.ts";
 
 export interface PlanningTools {
   backends: Backends;
@@ -67,7 +67,7 @@ export async function planBatch(tools: PlanningTools, claims: FetchClaim[], cook
   for (const claim of claims) {
     const attempt = new Attempt(claim, await tools.runOf(claim.run));
     if (await hasOtherVariant(tools, cookiesOf, attempt)) claim.stored = null;
-    const plan = await triage(attempt, tools.robots);
+    const plan = await planFor(attempt, tools.robots);
     const movesOn = plan.to === "send" && attempt.mayRender && (await isForBrowser(tools, attempt));
     steps.push({ attempt, plan: movesOn ? { to: "settle", outcome: attempt.toBrowser() } : plan });
   }

@@ -1,7 +1,8 @@
 import { type HealthyAnswer, recordAnswers } from "../../ledger/domains/domains.ts";
 import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
-import { failed } from "../../model/request.ts";
-import { FetchFault, LackError } from "../../net/engine.ts";
+import { failed, isTransientError } from "../../model/request.ts";
+import { EndlessBody, FetchFault, LackError } from "../../net/engine.ts";
+import { afterFault } from "../../policy/fetch/retries.ts";
 import { messageOf, ServiceError, UsageError } from "../../util/errors.ts";
 import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
@@ -10,7 +11,6 @@ import type { RunCookies } from "./cookie-jar.ts";
 import type { Engines } from "./engines.ts";
 import type { HaltWatch } from "./halt-watch.ts";
 import { interpret } from "./interpret.ts";
-import { afterFault, isPassingError } from "./outcomes.ts";
 import { Outgoing } from "./outgoing.ts";
 import type { Fetched } from "./pack-batch.ts";
 import type { Permit, RateLimiter } from "./rate-limiter.ts";
@@ -104,7 +104,12 @@ export class Sender {
       if (error instanceof PageEnded) return { outcome: attempt.end(error.ending) };
       if (!(error instanceof FetchFault)) throw error;
       this.backends.metrics.faults.inc({ source: attempt.run.settings.name, kind: error.kind });
-      const outcome = afterFault(attempt, error, outgoing.conceal(error.message));
+      const fault = {
+        kind: error.kind,
+        reason: outgoing.conceal(error.message),
+        isEndless: error instanceof EndlessBody,
+      };
+      const outcome = attempt.outcome(afterFault(attempt, fault));
       return { outcome: this.#health.afterFault(attempt, outcome, error) };
     }
     if (!received) return { outcome: attempt.toBrowser() };
@@ -115,7 +120,7 @@ export class Sender {
     if (attempt.isRobots) return fetched;
     outcome.counts = { "network.bytes": response.wireBytes, ...outcome.counts };
     outcome.healthy = healthyAnswerOf(attempt, received);
-    const isError = isPassingError(response.status) && answer.kind !== "refused" && !isChallenge;
+    const isError = isTransientError(response.status) && answer.kind !== "refused" && !isChallenge;
     return { ...fetched, outcome: this.#health.afterAnswer(attempt, outcome, isError) };
   }
 

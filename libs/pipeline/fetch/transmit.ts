@@ -1,5 +1,4 @@
 import type { Answer, Backoff } from "../../backends/rate-limits/buckets.ts";
-import { isPagesOwnFault } from "../../backends/rate-limits/refusals.ts";
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import { recordBrokenPage, recordRefusal } from "../../ledger/domains/domains.ts";
 import { markBrokenPages } from "../../ledger/domains/sites.ts";
@@ -8,6 +7,7 @@ import type { Attachments } from "../../model/rendering.ts";
 import { blockSign } from "../../net/block-signs/block-signs.ts";
 import type { Engine, EngineRequest, EngineResponse } from "../../net/engine.ts";
 import { retryAfterMs } from "../../net/retry-after.ts";
+import { answerKind, isPagesOwnFault, type Reception } from "../../policy/fetch/refusals.ts";
 import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import type { Attempt } from "./attempt.ts";
@@ -15,7 +15,7 @@ import type { RunCookies } from "./cookie-jar.ts";
 import type { Outgoing } from "./outgoing.ts";
 import type { Permit } from "./rate-limiter.ts";
 
-/** The grant or the lease ran out while connecting, or an operator halted the request. Nothing was sent. */
+/** The permit or the lease ran out while connecting, or an operator halted the request. Nothing was sent. */
 export class StalePermit extends Error {}
 
 export interface Prepared {
@@ -29,26 +29,20 @@ export interface Prepared {
 }
 
 /** A response, and what it means for its domain. */
-export interface Received {
+export interface Received extends Reception {
   url: string;
   engine: string;
   response: EngineResponse;
   answer: Answer;
-  /** Null where the buckets could not be told of an answer that was no refusal. */
   backoff: Backoff | null;
-  isChallenge: boolean;
-  /** A refusal that was put down to the page, and paused nothing. */
-  isBrokenPage: boolean;
   attachments?: Attachments<Buffer>;
 }
 
 function answerOf(response: EngineResponse, sentAt: number, isChallenge: boolean): Answer {
-  const { status, headers, latencyMs } = response;
-  const timing = { sentAgoMs: performance.now() - sentAt, latencyMs };
-  if (status === 429 || (status === 503 && (!isChallenge || "retry-after" in headers))) {
-    return { kind: "refused", ...timing, retryAfterMs: retryAfterMs(headers, Date.now()) };
-  }
-  return { kind: status < 400 || status === 404 || status === 410 ? "healthy" : "error", ...timing };
+  const kind = answerKind(response, isChallenge);
+  const timing = { sentAgoMs: performance.now() - sentAt, latencyMs: response.latencyMs };
+  if (kind !== "refused") return { kind, ...timing };
+  return { kind, ...timing, retryAfterMs: retryAfterMs(response.headers, Date.now()) };
 }
 
 /** A site has broken pages until one that it refused is answered after all, which is how a rate limit behaves. */
@@ -58,7 +52,7 @@ async function learnOfPage(ledger: Ledger, { run, origin, site }: FetchClaim, is
   if (isBroken) await recordBrokenPage(ledger, site.domain);
 }
 
-/** Spends a pass on one exchange, and tells the domain's bucket how it went. */
+/** Spends a permit on one exchange, and tells the domain's bucket how it went. */
 export async function transmit(
   { metrics, ledger, log }: Backends,
   { attempt, outgoing, engine, request }: Omit<Prepared, "cookies">,
@@ -91,13 +85,8 @@ export async function transmit(
   const answer = answerOf(response, sentAt ?? performance.now(), isChallenge);
   const { claim } = attempt;
   const { site } = claim;
-  const isBrokenPage =
-    status === 503 &&
-    answer.kind === "refused" &&
-    !isChallenge &&
-    !attempt.isRobots &&
-    isPagesOwnFault(site, claim.singledOut);
-  let backoff = await permit.leave(isBrokenPage ? { ...answer, kind: "error" } : answer);
+  const isBrokenPage = isPagesOwnFault(attempt, status, isChallenge);
+  let backoff = await permit.leave(isBrokenPage && answer.kind === "refused" ? { ...answer, kind: "error" } : answer);
   const source = attempt.run.settings.name;
   metrics.responses.inc({ source, status: status === 429 ? "429" : `${Math.floor(status / 100)}xx` });
   metrics.bytes.inc({ source }, response.wireBytes);

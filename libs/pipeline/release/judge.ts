@@ -6,16 +6,16 @@ import { addProbesTo, tieLooseEnds } from "../../ledger/frontier/loose-ends.ts";
 import { hasOpenRequests } from "../../ledger/frontier/request-states.ts";
 import { baselines } from "../../ledger/records/baseline.ts";
 import { countFilled, missingIds } from "../../ledger/records/run-facts.ts";
-import { whyNothingIsRemoved } from "../../ledger/runs/coverage.ts";
+import { whyNothingIsRemoved, whyPartial } from "../../ledger/runs/coverage.ts";
 import { endRun } from "../../ledger/runs/end-run.ts";
 import { findRun, type Run } from "../../ledger/runs/runs.ts";
 import { type Counts, countsOf, requestCounts } from "../../model/counts.ts";
 import { recordKey } from "../../model/identity.ts";
 import type { CheckResult } from "../../model/results.ts";
+import { builtInChecks } from "../../policy/parse/checks.ts";
 import type { Backends } from "../backends.ts";
 import type { RunCode } from "../parse/run-handlers.ts";
 import { wake, wakeDomains } from "../wake.ts";
-import { builtInChecks } from "./checks.ts";
 import { NO_REMOVALS, planRemovalsOf, type Removals } from "./removals.ts";
 import { resemblanceChecks } from "./resemblance.ts";
 
@@ -65,7 +65,15 @@ export class Judge {
     }
     const { fair: last } = await baselines(ledger, run);
     const lastCounts = last?.counts ?? null;
-    const checks = builtInChecks({ settings: run.settings, counts: run.counts, lastCounts, filled, missing });
+    const isPartial = whyPartial(run.settings, run.counts) !== null;
+    const checks = builtInChecks({
+      settings: run.settings,
+      isPartial,
+      counts: run.counts,
+      lastCounts,
+      filled,
+      missing,
+    });
     return [...checks, ...(last ? await resemblanceChecks(ledger, run, last, removals) : []), ...own.checks];
   }
 

@@ -4,17 +4,18 @@ import { askRobotsOf } from "../../../ledger/frontier/browser.ts";
 import { domainOf } from "../../../model/domain.ts";
 import type { Ending } from "../../../model/request.ts";
 import { FetchFault } from "../../../net/engine.ts";
+import { whyNotFollowed } from "../../../policy/fetch/redirects.ts";
 import { CreelError } from "../../../util/errors.ts";
 import type { Backends } from "../../backends.ts";
 import { throughOutages } from "../../outages.ts";
 import { wake } from "../../wake.ts";
 import { Attempt } from "../attempt.ts";
 import type { HaltWatch } from "../halt-watch.ts";
+import { isOtherStartHost } from "../outcomes.ts";
 import type { Permit, RateLimiter } from "../rate-limiter.ts";
-import { refusalOf } from "../redirects.ts";
 import type { RobotsCache } from "../robots-cache.ts";
 import { StalePermit } from "../transmit.ts";
-import { triage } from "../triage.ts";
+import { planFor } from "../triage.ts";
 
 const POLL_MS = 200;
 
@@ -40,7 +41,7 @@ export class Navigator {
     wanted: Attempt,
     signal: AbortSignal,
   ): Promise<{ attempt: Attempt; permit: Permit } | Ending> {
-    const refusal = await refusalOf(page, wanted.url, false);
+    const refusal = whyNotFollowed(page, wanted.url, await isOtherStartHost(page, wanted.url));
     if (refusal) return refusal;
     const { ledger, log } = this.backends;
     const { origin } = wanted.url;
@@ -48,7 +49,7 @@ export class Navigator {
     for (;;) {
       const site = await throughOutages(log, signal, () => claimSite(ledger, run, origin));
       const attempt = new Attempt({ ...wanted.claim, origin, site }, page.run);
-      const plan = await triage(attempt, this.robots);
+      const plan = await planFor(attempt, this.robots);
       if (plan.to === "send") {
         const rateLimit = { ...site.rateLimit, intervalMs: Math.max(site.rateLimit.intervalMs, plan.crawlDelayMs) };
         await sleep(site.backoff.pausedForMs, undefined, { signal });

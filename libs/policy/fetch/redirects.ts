@@ -1,25 +1,27 @@
-import type { HopStep } from "../../ledger/frontier/commit-fetches.ts";
+/** Where a redirect leads, and whether it is followed. */
+
 import { changesSite } from "../../model/after-posts.ts";
 import { isSameSite, withoutCredentials } from "../../model/credentials.ts";
+import type { HopStep } from "../../model/fetch-steps.ts";
 import { normaliseUrl, requestKey, responseKey, toggleMark, variantOf } from "../../model/identity.ts";
 import type { StoredResponse } from "../../model/request.ts";
 import { type Ending, type Exchange, failed, type Hop, isListing, skipped } from "../../model/request.ts";
 import { bareHost, isHttp } from "../../model/scope.ts";
 import { hasSecret, lentSecrets } from "../../model/secrets.ts";
 import { digest } from "../../util/digest.ts";
-import type { Attempt } from "./attempt.ts";
+import type { AttemptFacts } from "./attempt.ts";
 
 /** Stands in a stored redirect for the cookies that it set, so that a replay takes the same way. */
 export const SETS_COOKIE = "creel-sets-cookie";
 
-type Head = Pick<StoredResponse, "status" | "headers">;
+export type Head = Pick<StoredResponse, "status" | "headers">;
 
 export function isRedirect({ status, headers }: Head): boolean {
   return [301, 302, 303, 307, 308].includes(status) && headers.location !== undefined;
 }
 
 /** The next request, by the Fetch standard's rules on methods and bodies. */
-function nextExchange({ exchange, url: from }: Attempt, { status, headers: answered }: Head, to: URL): Exchange {
+function nextExchange({ exchange, url: from }: AttemptFacts, { status, headers: answered }: Head, to: URL): Exchange {
   let { method, headers = {}, body, secrets } = exchange;
   if (status === 303 ? method !== "HEAD" : status < 303 && method === "POST") {
     [method, body] = [undefined, undefined];
@@ -31,8 +33,21 @@ function nextExchange({ exchange, url: from }: Attempt, { status, headers: answe
   return { url: to.href, method, headers: Object.keys(headers).length ? headers : undefined, body, secrets };
 }
 
-export async function refusalOf(attempt: Attempt, to: URL, movesScope: boolean): Promise<Ending | null> {
-  const { claim, run, hop, url: from } = attempt;
+/** Null where the response is no redirect, or leads to no HTTP URL. */
+export function redirectTarget({ url: from }: AttemptFacts, head: Head): URL | null {
+  const to = isRedirect(head) ? URL.parse(head.headers.location ?? "", from.href) : null;
+  if (!to || !isHttp(to)) return null;
+  [to.hash, to.username, to.password] = ["", "", ""];
+  return to;
+}
+
+export function leavesHost({ url: from }: AttemptFacts, to: URL): boolean {
+  return bareHost(to) !== bareHost(from);
+}
+
+/** Why a request may not go on to `to`. `isHostInScope` matters only where that is another host. */
+export function whyNotFollowed(attempt: AttemptFacts, to: URL, isHostInScope: boolean): Ending | null {
+  const { claim, run, hop } = attempt;
   const { maxRedirects, maxUrlLength } = run.settings.limits;
   if ((hop?.trail.length ?? 0) >= maxRedirects) {
     return skipped("redirect", `it redirects in a loop, or more often than limits.maxRedirects of ${maxRedirects}`);
@@ -40,16 +55,14 @@ export async function refusalOf(attempt: Attempt, to: URL, movesScope: boolean):
   if (to.href.length > maxUrlLength)
     return skipped("urlLength", `it redirects to a URL past limits.maxUrlLength of ${maxUrlLength}`);
   if (attempt.isRobots) return null;
-  const sameHost = bareHost(to) === bareHost(from);
+  const sameHost = !leavesHost(attempt, to);
   const refusal = run.scope.refusal(to, { leadsToPages: claim.isStart || isListing(claim.kind) });
-  const inScope = refusal
-    ? refusal === "domain" && sameHost && claim.isStart
-    : sameHost || movesScope || (await run.hasHostInScope(to));
+  const inScope = refusal ? refusal === "domain" && sameHost && claim.isStart : sameHost || isHostInScope;
   return inScope ? null : skipped("scope", `it redirects out of scope, to ${to.href}`);
 }
 
 /** Moves a request that came after a POST to the one response that a run of format 1 has for its URL. */
-export function toUnmarked({ claim, exchange, details }: Attempt): HopStep {
+export function toUnmarked({ claim, exchange, details }: AttemptFacts): HopStep {
   const { url, method, headers, body, secrets } = exchange;
   const state = { trail: [claim.responseKey], stateful: false, foreign: false, unmarked: true };
   const key = toggleMark(claim.responseKey, details);
@@ -58,18 +71,20 @@ export function toUnmarked({ claim, exchange, details }: Attempt): HopStep {
   return { state: "queued", hop, responseKey: key, landedKey, movesScope: false };
 }
 
-/** Moves the request to its next hop, which is queued like any request: for its own domain's robots.txt and tokens. */
-export async function followRedirect(attempt: Attempt, { status, headers }: Head): Promise<HopStep | Ending> {
+/**
+ * Moves the request to its next hop, which is queued like any request: for its own domain's robots.txt and tokens.
+ * `isStartHost` says whether the hop's host, where it is another, is in the run's scope.
+ */
+export function followRedirect(attempt: AttemptFacts, head: Head, isStartHost: boolean): HopStep | Ending {
   const { claim, run, hop, url: from } = attempt;
-  const to = URL.parse(headers.location ?? "", from.href);
-  if (!to || !isHttp(to))
-    return skipped("redirect", `it redirects to "${headers.location?.slice(0, 200)}", which is no HTTP URL`);
-  [to.hash, to.username, to.password] = ["", "", ""];
+  const { status, headers } = head;
+  const to = redirectTarget(attempt, head);
+  if (!to) return skipped("redirect", `it redirects to "${headers.location?.slice(0, 200)}", which is no HTTP URL`);
 
   const movesScope = claim.isStart && (status === 301 || status === 308) && !run.settings.scope.domains;
-  const refusal = await refusalOf(attempt, to, movesScope);
+  const refusal = whyNotFollowed(attempt, to, movesScope || isStartHost);
   if (refusal) return refusal;
-  const exchange = nextExchange(attempt, { status, headers }, to);
+  const exchange = nextExchange(attempt, head, to);
   const leavesSite = !isSameSite(from, to);
   if (leavesSite && exchange.body && (hasSecret(exchange.body) || /passw/i.test(exchange.body))) {
     return failed("redirect", `it redirects to ${to.origin}, and its credentials are not sent to another site`);

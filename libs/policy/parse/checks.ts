@@ -1,7 +1,5 @@
 /** The checks that a source declares as data, and those that every run gets. */
 
-import type { SourceSettings } from "../../handlers/source/settings.ts";
-import { whyPartial } from "../../ledger/runs/coverage.ts";
 import { type Counts, countsOf, requestCounts, totalOf } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
 
@@ -12,7 +10,12 @@ const FORBIDDEN_SHARE = 0.1;
 const IDS_NAMED = 20;
 
 export interface RunEvidence {
-  settings: SourceSettings;
+  settings: {
+    expect: { maxFailed: number; maxRejected: number; unwantedStatuses: Record<string, number> };
+    kinds: Record<string, { min?: number; maxDrop?: number; filled?: Record<string, number> }>;
+  };
+  /** The run looked at only a part, by its own settings or limits. */
+  isPartial: boolean;
   counts: Counts;
   /** Of the last release of the same params. */
   lastCounts: Counts | null;
@@ -73,13 +76,14 @@ function runChecks({ settings, counts }: RunEvidence): CheckResult[] {
   return checks;
 }
 
-function kindChecks(kind: string, { settings, counts, lastCounts, filled, missing }: RunEvidence): CheckResult[] {
+function kindChecks(kind: string, evidence: RunEvidence): CheckResult[] {
+  const { settings, isPartial, counts, lastCounts, filled, missing } = evidence;
   const { min, maxDrop, filled: wanted = {} } = settings.kinds[kind] ?? {};
   const [found, before] = [counts[`kind.${kind}`] ?? 0, lastCounts?.[`kind.${kind}`] ?? 0];
   const checks: CheckResult[] = [];
   if (min !== undefined)
     checks.push({ name: `${kind}.min`, passed: found >= min, detail: `found ${found}; at least ${min} expected` });
-  if (before >= (maxDrop === undefined ? DEFAULT_DROP_FROM : 1) && !whyPartial(settings, counts)) {
+  if (before >= (maxDrop === undefined ? DEFAULT_DROP_FROM : 1) && !isPartial) {
     const allowed = maxDrop ?? DEFAULT_MAX_DROP;
     const detail = `found ${found}, and the last release had ${before}; at most ${percent(allowed)} may be lost`;
     checks.push({ name: `${kind}.maxDrop`, passed: (before - found) / before <= allowed, detail });

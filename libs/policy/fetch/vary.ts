@@ -1,8 +1,8 @@
 /** A stored response stands for a request only if the headers that chose it would be sent again (RFC 9111, 4.1). */
-import type { FetchClaim, SelectedBy } from "../../ledger/frontier/claim-fetches.ts";
+import type { SelectedBy } from "../../model/fetch-steps.ts";
 import { type Environment, secretsIn } from "../../model/secrets.ts";
 import { digest } from "../../util/digest.ts";
-import type { Attempt } from "./attempt.ts";
+import type { AttemptFacts, Candidate } from "./attempt.ts";
 
 /** Sites choose by these without saying so in `Vary`. */
 const NEGOTIATING = ["accept", "accept-language"];
@@ -22,7 +22,7 @@ export function variedNames({ vary = "" }: Record<string, string>): string[] {
 }
 
 export function selectedBy(
-  { run, exchange }: Attempt,
+  { run, exchange }: AttemptFacts,
   responseHeaders: Record<string, string>,
   { cookies, environment }: Circumstances,
 ): SelectedBy {
@@ -42,7 +42,7 @@ export function selectedBy(
   );
 }
 
-export function isSameVariant(stored: NonNullable<FetchClaim["stored"]>, wanted: SelectedBy): boolean {
+export function isSameVariant(stored: Candidate, wanted: SelectedBy): boolean {
   const varied = variedNames(stored.headers);
   if (stored.selectedBy === null) return varied.length === 0;
   if (varied.includes("*") && !stored.own) return false;

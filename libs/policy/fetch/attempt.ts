@@ -1,0 +1,103 @@
+/** All that the decisions of fetching know of a request, its site and its run. */
+import type { FetchDecision, SelectedBy } from "../../model/fetch-steps.ts";
+import { isAccepted, mediaTypeOf } from "../../model/media-type.ts";
+import {
+  type Ending,
+  type Exchange,
+  endingFor,
+  type Hop,
+  isListing,
+  type Probe,
+  type RequestDetails,
+  type RequestKind,
+  type StoredResponse,
+} from "../../model/request.ts";
+import type { Scope, ScopeSettings } from "../../model/scope.ts";
+
+export interface SiteFacts {
+  domain: string;
+  /** The run replays stored responses, and sends nothing. */
+  offline: boolean;
+  /** The origin has given this run a healthy answer. */
+  wasAlive: boolean;
+  refusedForMs: number;
+  /** Answers of 429 or 503 since the domain's last healthy one. */
+  refusedInARow: number;
+  /** A page of the site keeps answering 503 while others are well. */
+  hasBrokenPages: boolean;
+  dead: Ending | null;
+  /** Why an operator has blocked the domain. */
+  blocked: string | null;
+  robotsEdition: string | null;
+  robotsFresh: boolean;
+  rateLimit: { intervalMs: number };
+  backoff: { pausedForMs: number };
+}
+
+/** The run's `own` response, or else the latest good one of another run. */
+export type Candidate = StoredResponse & { own: boolean; selectedBy: SelectedBy | null };
+
+export interface RequestFacts {
+  kind: RequestKind;
+  /** As it was asked for, before any redirect. */
+  url: string;
+  origin: string;
+  responseKey: string;
+  isStart: boolean;
+  probe: Probe | null;
+  attempts: number;
+  /** The site refused it last time, and has answered others well since. */
+  singledOut: boolean;
+  stored: Candidate | null;
+  site: SiteFacts;
+}
+
+type Limit = "refusalSeconds" | "timeoutSeconds" | "downloadSeconds" | "maxRedirects" | "maxUrlLength";
+
+export interface RunFacts {
+  settings: {
+    name: string;
+    retries: number;
+    limits: Record<Limit, number>;
+    scope: ScopeSettings;
+    userAgent: string;
+    headers: Record<string, string>;
+    fetchesWithCode?: true;
+  };
+  scope: Scope;
+  parserVersion: string;
+  ignoresRobots: boolean;
+  replaysCappedRun: boolean;
+  replaysUnmarkedRun: boolean;
+}
+
+/** One hop of a request. */
+export interface AttemptFacts {
+  claim: RequestFacts;
+  run: RunFacts;
+  details: RequestDetails;
+  hop: Hop | null;
+  exchange: Exchange;
+  url: URL;
+  isRobots: boolean;
+  /** A random number from 0 to 1, which spreads retries out. */
+  jitter: number;
+}
+
+/** The origin that a robots.txt request speaks for, wherever it was redirected. */
+export function homeOrigin({ claim }: AttemptFacts): string {
+  return new URL(claim.url).origin;
+}
+
+export function accepts({ claim, details }: AttemptFacts, headers: Record<string, string>): boolean {
+  return claim.kind !== "page" || claim.isStart || isAccepted(mediaTypeOf(headers), details.accept);
+}
+
+/** Ends the request. Where that is a site's robots.txt, the site's other requests end the same way. */
+export function end(attempt: AttemptFacts, ending: Ending): FetchDecision {
+  const { claim, isRobots } = attempt;
+  if (isRobots) return { next: { state: "done" }, site: { event: "dead", origin: homeOrigin(attempt), ending } };
+  // The user set the cap, so a start request past it is no failure.
+  const next = ending.cause === "maxPages" ? ending : endingFor(claim, ending);
+  return { next, ...(isListing(claim.kind) && next.state === "skipped" && { counts: { "partial.listing": 1 } }) };
+}

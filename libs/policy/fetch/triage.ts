@@ -1,0 +1,100 @@
+/** Settles what can be settled without the network. */
+import type { FetchDecision } from "../../model/fetch-steps.ts";
+import { type Ending, failed, skipped } from "../../model/request.ts";
+import { formatDuration } from "../../util/duration.ts";
+import { type AttemptFacts, accepts, type Candidate, end } from "./attempt.ts";
+import { toUnmarked } from "./redirects.ts";
+
+export type Triage<Stored = never> =
+  { to: "settle"; decision: FetchDecision } | { to: "reuse"; stored: Stored } | { to: "send"; crawlDelayMs: number };
+
+export interface RobotsFacts {
+  allows(url: string): boolean;
+  crawlDelayMs: number;
+}
+
+const FORBIDDEN = skipped("robots", "robots.txt forbids it");
+const SEND: Triage = { to: "send", crawlDelayMs: 0 };
+
+export function unresolved(url: URL): Ending {
+  return skipped("dns", `the host ${url.hostname} does not resolve`);
+}
+
+/** Where the domain has refused, or asks to be left alone, for longer than the run will wait. */
+export function refusedTooLong({ claim, run }: AttemptFacts, pausedForMs: number): Ending | null {
+  const { refusalSeconds } = run.settings.limits;
+  const totalMs = claim.site.refusedForMs + pausedForMs;
+  if (pausedForMs === 0 || totalMs <= refusalSeconds * 1000) return null;
+  const reason = `${claim.site.domain} refuses requests (HTTP 429 or 503) for ${formatDuration(totalMs)}`;
+  return failed("refused", `${reason}, which is past limits.refusalSeconds of ${refusalSeconds}`);
+}
+
+function canReuse(attempt: AttemptFacts, stored: Candidate, now: number): boolean {
+  const { claim, details } = attempt;
+  const lacksBody = stored.status < 300 && stored.sha256 === null && accepts(attempt, stored.headers);
+  if (lacksBody) return false;
+  if (stored.own) return true;
+  if (claim.site.offline || claim.probe || details.reuseMs === undefined) return false;
+  return now - Date.parse(stored.fetchedAt) < details.reuseMs;
+}
+
+function settle(decision: FetchDecision): Triage {
+  return { to: "settle", decision };
+}
+
+function notStored({ run }: AttemptFacts): Ending {
+  if (run.replaysCappedRun) return skipped("maxPages", "the run that is replayed had reached limits.maxPages");
+  return failed("missing", 'the store has no response for it. "creel retry" fetches what is missing');
+}
+
+function askRobots({ claim: { origin, site } }: AttemptFacts): Triage {
+  return settle({ next: { state: "queued" }, site: { event: "ask-robots", origin, seenEdition: site.robotsEdition } });
+}
+
+function triageRobotsRequest({ claim: { origin, site }, details, hop }: AttemptFacts): Triage {
+  const editionSeenByAsker = details.data;
+  const readMeanwhile = !hop && site.robotsFresh && site.robotsEdition !== editionSeenByAsker;
+  if (!readMeanwhile) return SEND;
+  return settle({ next: { state: "done" }, site: { event: "robots-read", origin, crawlDelayMs: 0 } });
+}
+
+/** Null where it depends on the site's robots.txt: then ask `triageByRobots`. */
+export function triage<Stored extends Candidate>(
+  attempt: AttemptFacts & { claim: { stored: Stored | null } },
+  now: number,
+): Triage<Stored> | null {
+  const { claim, run, isRobots } = attempt;
+  const { site } = claim;
+  if (claim.stored && canReuse(attempt, claim.stored, now)) return { to: "reuse", stored: claim.stored };
+  if (site.offline) {
+    if (run.replaysUnmarkedRun && attempt.details.after && !attempt.hop) return settle({ next: toUnmarked(attempt) });
+    return site.robotsEdition ? null : settle(end(attempt, notStored(attempt)));
+  }
+  if (site.blocked !== null)
+    return settle(end(attempt, failed("operator", `an operator has blocked ${site.domain}: ${site.blocked}`)));
+  const hopeless = (isRobots ? null : site.dead) ?? refusedTooLong(attempt, site.backoff.pausedForMs);
+  if (hopeless) return settle(end(attempt, hopeless));
+  if (isRobots) return triageRobotsRequest(attempt);
+  if (run.ignoresRobots) return SEND;
+  return site.robotsFresh ? null : askRobots(attempt);
+}
+
+/** Why a replay has no response for a request: as in the crawl, if that can be told, and else as a failure. */
+function whyMissing(attempt: AttemptFacts, rules: RobotsFacts | null): Ending {
+  const { run, url } = attempt;
+  if (!rules) return unresolved(url);
+  return run.ignoresRobots || rules.allows(url.href) ? notStored(attempt) : FORBIDDEN;
+}
+
+/** `rules` is null where the host did not resolve. */
+export function triageByRobots(attempt: AttemptFacts, rules: RobotsFacts | null): Triage {
+  const { claim, run, url } = attempt;
+  if (claim.site.offline) return settle(end(attempt, whyMissing(attempt, rules)));
+  if (!rules) return askRobots(attempt);
+  if (!rules.allows(url.href)) return settle(end(attempt, FORBIDDEN));
+  const { crawlDelayMs } = rules;
+  const { refusalSeconds } = run.settings.limits;
+  if (crawlDelayMs <= refusalSeconds * 1000) return { to: "send", crawlDelayMs };
+  const asked = `robots.txt asks for ${formatDuration(crawlDelayMs)} between requests`;
+  return settle(end(attempt, failed("refused", `${asked}, past limits.refusalSeconds of ${refusalSeconds}`)));
+}
