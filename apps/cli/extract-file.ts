@@ -56,7 +56,7 @@ async function taskOf(path: string, maxBytes: number): Promise<PageTask> {
   };
 }
 
-/** Reads a local file as `extract` reads a response, in the sandbox, with no data directory. */
+/** Reads a local file as `extract` reads a response, in a handler thread, with no data directory. */
 export async function extractFile(
   { catalog, threadPool }: SourceCode,
   path: string,

@@ -9,7 +9,7 @@ const OWNER_POLL_MS = 500;
 /** Says when to ask how a run is going. */
 export class Poller implements Disposable {
   readonly #began = performance.now();
-  readonly #news = new Condition();
+  readonly #due = new Condition();
   #isDue = false;
 
   constructor(
@@ -24,7 +24,7 @@ export class Poller implements Disposable {
     const least = this.line.isOwner ? OWNER_POLL_MS : POLL_MS.least;
     const share = (performance.now() - this.#began) * POLL_MS.shareOfElapsed;
     const timer = setTimeout(this.#askNow, Math.min(Math.max(share, least), POLL_MS.most));
-    await this.#news.until(() => this.#isDue);
+    await this.#due.until(() => this.#isDue);
     clearTimeout(timer);
     this.#isDue = false;
   }
@@ -35,6 +35,6 @@ export class Poller implements Disposable {
 
   readonly #askNow = (): void => {
     this.#isDue = true;
-    this.#news.changed();
+    this.#due.changed();
   };
 }

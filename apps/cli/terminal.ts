@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { printable } from "../../libs/util/printable.ts";
 
-/** Writes a line of results, at the reader's pace. */
+/** Writes a line of results, with backpressure. */
 export async function print(text: string): Promise<void> {
   if (process.stdout.destroyed) return;
   if (!process.stdout.write(`${printable(text)}\n`)) await once(process.stdout, "drain").catch(() => {});

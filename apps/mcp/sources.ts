@@ -9,7 +9,7 @@ import { checkKind } from "../cli/stored-source.ts";
 
 export const source = z.string().max(8192).describe("A name from list_sources, or the http(s) URL of a site");
 
-/** Unlike a command's, an agent's word is never taken for a file or a package. */
+/** Unlike a command's argument, an agent's source name is never taken for a file or a package. */
 export function sourceOf(text: string): NamedSource {
   const site = siteSourceOf(text);
   if (site) return site;

@@ -48,8 +48,8 @@ export function askedUrl({ url, response }: { url: string; response: { url: stri
 
 export function responseKey(source: string, normalUrl: string, sent: Omit<Exchange, "url"> & EngineChoice): string {
   const headers = sent.headers ? canonicalJson(sent.headers) : "";
-  const means = (sent.engine ?? "http") + (sent.rendering ? canonicalJson(sent.rendering) : "");
-  return digest(source, means, sent.method ?? "GET", normalUrl, headers, sent.body ?? "");
+  const engine = (sent.engine ?? "http") + (sent.rendering ? canonicalJson(sent.rendering) : "");
+  return digest(source, engine, sent.method ?? "GET", normalUrl, headers, sent.body ?? "");
 }
 
 /** The responses of one exchange before and after a POST have keys that agree in this many digits. */
@@ -69,7 +69,7 @@ export function variantOf(kind: RequestKind, { handler, data, download, filter, 
   return canonicalJson([kind, handler, data, download, filter, ...(filter && accept ? [accept] : [])]);
 }
 
-/** The smaller key wins a conflict of records, and what is read after a POST or a login is the later word. */
+/** The smaller key wins a conflict of records, and what is read after a POST or a login should win, as the newer. */
 export function requestKey(response: string, variant: string, isLater = false): string {
   const key = digest(response, variant);
   return isLater ? `000000${key.slice(6)}` : key;

@@ -18,7 +18,7 @@ export interface ForeignExchange {
 
 /** An HTTP client that is not Creel's own. */
 export interface ForeignClient {
-  /** Applies the address guard, and gives the means to send. */
+  /** Applies the address guard, and gives the function that sends. */
   connect(exchange: ForeignExchange): Promise<() => Promise<CustomResponse>>;
   close(): Promise<void>;
 }

@@ -2,7 +2,7 @@ import { Catalog } from "../handlers/threads/catalog.ts";
 import { ThreadPool } from "../handlers/threads/thread-pool.ts";
 import type { Settings } from "../util/settings.ts";
 
-/** A process's means to load and run sources. */
+/** What a process loads and runs sources with. */
 export interface SourceCode {
   threadPool: ThreadPool;
   catalog: Catalog;

@@ -17,7 +17,7 @@ export class ConflictError extends CreelError {
   override name = "ConflictError";
 }
 
-/** One of Creel's own services cannot be reached or used. It may pass, and is never a page's fault. */
+/** One of Creel's own services cannot be reached or used. It may be transient, and is never a page's fault. */
 export class ServiceError extends CreelError {
   override name = "ServiceError";
 }

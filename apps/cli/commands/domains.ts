@@ -10,7 +10,7 @@ function perSecond(rate: number | null): string {
   return rate === null ? "" : `${Number(rate.toPrecision(3))}/s`;
 }
 
-function restraintsOf({ blocked, paused, pausedUntil, slowedTo, refusingUntil }: Domain): string {
+function limitsOf({ blocked, paused, pausedUntil, slowedTo, refusingUntil }: Domain): string {
   return [
     blocked !== null && `blocked: ${blocked}`,
     paused && `paused until ${shortTime(pausedUntil) || "cleared"}`,
@@ -28,7 +28,7 @@ const TABLE: Table<Domain> = {
     perSecond(domain.rate),
     domain.learnedDelayMs > 0 ? `${figure(Math.round(domain.learnedDelayMs))} ms` : "",
     figure(domain.backlog),
-    restraintsOf(domain),
+    limitsOf(domain),
     domain.lastErrors[0]?.cause ?? "",
   ],
   whenEmpty: "There are no such domains",

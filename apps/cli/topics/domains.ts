@@ -23,18 +23,18 @@ export function domainCommands({ family }: CommandSet): void {
     .argument("[domain]", "a host or a URL")
     .option("--active", "only those with an open run or a restraint")
     .option(...JSON_OUTPUT);
-  const restraint = (name: "slow" | "pause" | "block" | "clear", does: string, rest = "") =>
+  const control = (name: "slow" | "pause" | "block" | "clear", does: string, rest = "") =>
     command(name, does, `creel domains ${name} shop.example${rest}`, async () => (await domains())[name])
       .argument("<domain>", "a host or a URL")
       .option(...JSON_OUTPUT);
-  restraint("slow", "limit a domain for every source", " 0.5").argument("<rate>", "requests a second", rate);
-  restraint("pause", "send a domain nothing; its requests wait", " --for 2h").option(
+  control("slow", "limit a domain for every source", " 0.5").argument("<rate>", "requests a second", rate);
+  control("pause", "send a domain nothing; its requests wait", " --for 2h").option(
     "--for <length>",
     "such as 30m, in place of until it is cleared",
   );
-  restraint("block", "send a domain nothing; its requests fail", ' --reason "asked by its owner"').option(
+  control("block", "send a domain nothing; its requests fail", ' --reason "asked by its owner"').option(
     "--reason <text>",
     "shown with each failure",
   );
-  restraint("clear", "lift a limit, a pause and a block");
+  control("clear", "lift a limit, a pause and a block");
 }

@@ -11,7 +11,7 @@ import { actionFault } from "./widgets/action.tsx";
 import { Fault, Tabs } from "./widgets/layout.tsx";
 import { Badge } from "./widgets/text.tsx";
 
-const PARTS = [
+const SECTIONS = [
   ["Overview", "", /^(sources|$)/],
   ["Runs", "runs", /^runs/],
   ["Domains", "domains", /^domain/],
@@ -26,7 +26,7 @@ function TopBar({ path }: { path: string }) {
       <a class="brand" href={href("")}>
         <img src="console/icon.svg" alt="" width={22} height={22} /> Creel
       </a>
-      <Tabs label="Main" tabs={PARTS.map(([name, own, paths]) => [name, href(own), paths.test(path)])} />
+      <Tabs label="Main" tabs={SECTIONS.map(([name, own, paths]) => [name, href(own), paths.test(path)])} />
       <div class="actions">
         {granted === "read" && <Badge tone="plain">read-only</Badge>}
         {granted !== "none" && savedToken() && (

@@ -28,7 +28,7 @@ describe.each([
   let queue: Queue;
   let errors: unknown[];
   let started: Jobs[Stage][];
-  let gate: Promise<void>;
+  let held: Promise<void>;
   let openGate: () => void;
 
   beforeEach(async () => {
@@ -36,7 +36,7 @@ describe.each([
     queue = open();
     errors = [];
     started = [];
-    gate = new Promise((resolve) => {
+    held = new Promise((resolve) => {
       openGate = resolve;
     });
   });
@@ -79,7 +79,7 @@ describe.each([
   });
 
   test("runs a job woken while active once more, after it", async () => {
-    consume({ work: () => gate });
+    consume({ work: () => held });
     await queue.wake("parse", [{ run: 1 }]);
     await untilStatus({ active: 1 });
     await queue.wake("parse", [{ run: 1 }, { run: 1 }]);
@@ -92,13 +92,13 @@ describe.each([
 
   test("sends a job that wakes itself to the back, and lets timers run", async () => {
     let timerFired = false;
-    let turn = Promise.resolve();
+    let woken = Promise.resolve();
     await queue.wake("parse", runs(3));
     consume({
-      ready: () => turn,
+      ready: () => woken,
       work: (job) => {
-        turn = timerFired ? Promise.resolve() : queue.wake("parse", [job]);
-        return turn;
+        woken = timerFired ? Promise.resolve() : queue.wake("parse", [job]);
+        return woken;
       },
     });
     await until(() => expect(started.length).toBeGreaterThan(6));
@@ -109,7 +109,7 @@ describe.each([
 
   test("takes one job for each `ready`, however long it waited for one", async () => {
     let readyCalls = 0;
-    consume({ ready: () => (++readyCalls <= 2 ? Promise.resolve() : gate), work: () => gate });
+    consume({ ready: () => (++readyCalls <= 2 ? Promise.resolve() : held), work: () => held });
     await queue.wake("parse", runs(1));
     await untilStatus({ active: 1 });
     await queue.wake("parse", runs(5));
@@ -124,7 +124,7 @@ describe.each([
       consume({
         work: () => {
           shares[index] += 1;
-          return gate;
+          return held;
         },
       });
     }
@@ -162,7 +162,7 @@ describe.each([
   });
 
   test("a closing consumer takes nothing more, and waits for the jobs in hand", async () => {
-    const consumer = consume({ ready: async () => (started.length > 0 ? gate : undefined), work: () => gate });
+    const consumer = consume({ ready: async () => (started.length > 0 ? held : undefined), work: () => held });
     await queue.wake("parse", runs(1));
     await untilStatus({ active: 1, consumers: 1 });
     const closing = consumer.close();

@@ -1,7 +1,7 @@
 /** A job only says where to look. The work itself is in the ledger, so a lost or doubled job does no harm. */
 export interface Jobs {
   discover: { run: number };
-  /** One turn at one domain. A domain has as many lanes as requests that it may have in flight. */
+  /** Fetch some of a domain's requests. `lane` numbers its parallel jobs: one for each request that may be in flight. */
   fetch: { domain: string; lane: number };
   /** The same, for the requests that need a browser. */
   browser: { domain: string; lane: number };

@@ -14,7 +14,7 @@ local now = clock[1] * 1000000 + clock[2]
 
 local stored = redis.call("GET", bucketKey)
 local bucket = stored and cmsgpack.unpack(stored) or {
-  -- Until the ledger's restraint is added, the bucket learns from requests in flight but grants nothing.
+  -- Until the ledger's back-off is added, the bucket learns from requests in flight but grants nothing.
   restored = false,
   lastRequestAt = 0,
   pausedUntil = 0,
@@ -122,7 +122,7 @@ function operations.take(id, configuredInterval, concurrency)
   if untilToken > 0 then return wait("token", untilToken) end
 
   bucket.lastRequestAt = max(now, bucket.lastRequestAt + interval)
-  -- At a faster pace the holder never calls `sent`, even where a learned delay makes the interval exact.
+  -- At a faster rate the holder never calls `sent`, even where a learned delay makes the interval exact.
   if bucket.configuredInterval >= EXACT_INTERVAL_US then bucket.unsentSlotId = id end
   lease(id)
   return { "granted", 0 }

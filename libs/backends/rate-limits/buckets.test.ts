@@ -37,7 +37,7 @@ afterAll(async () => {
   await redis.close();
 });
 
-async function pass(ms) {
+async function advance(ms) {
   nowMs += ms;
   if (ms > 0) await admin.set("clock", nowMs * 1000);
 }
@@ -60,17 +60,17 @@ function newDomain(buckets, rateLimit) {
 async function request(site, answer) {
   let take = await site.take("only");
   if (take.outcome === "wait") {
-    await pass(take.waitMs);
+    await advance(take.waitMs);
     take = await site.take("only");
   }
   expect(take).toEqual(GRANTED);
-  await pass(answer.sentAgoMs ?? 0);
+  await advance(answer.sentAgoMs ?? 0);
   return site.release("only", answer);
 }
 
 const check = (property) => fc.assert(property, { seed: 1, numRuns: 25 });
 const upTo = (max) => fc.integer({ min: 0, max });
-const paces = fc.record({
+const rateLimits = fc.record({
   intervalMs: fc.constantFrom(0.01, 2, 9, 10, 100, 1000 / 3, 1000, 30_000),
   concurrency: fc.integer({ min: 1, max: 4 }),
   adaptive: fc.boolean(),
@@ -86,10 +86,10 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
   describe("tokens and slots", () => {
     test("saves up no burst, and applies a stricter rate at once", async () => {
       const site = await open(paceOf(100));
-      await pass(5000);
+      await advance(5000);
       await request(site, answered("healthy"));
       expect(await site.take("b")).toEqual(waitOn("token", 100));
-      await pass(100);
+      await advance(100);
       expect(await site.take("b", paceOf(1000))).toEqual(waitOn("token", 900));
       expect(await site.take("b")).toEqual(GRANTED);
     });
@@ -97,14 +97,14 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
     test("grants nothing more until a request is written, and counts from then", async () => {
       const site = await open(paceOf(100, 2));
       await site.take("a");
-      await pass(250);
+      await advance(250);
       expect(await site.take("b")).toEqual(waitOn("token", 10));
       await site.sent("a");
       expect(await site.take("b")).toEqual(waitOn("token", 100));
-      await pass(100);
+      await advance(100);
       expect(await site.take("b")).toEqual(GRANTED);
       await site.sent("b");
-      await pass(100);
+      await advance(100);
       expect(await site.take("c")).toEqual(waitOn("slot", 10));
     });
 
@@ -112,7 +112,7 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
       const site = await open(paceOf(1, 4), { ...UNRESTRAINED, delayMs: 50 });
       await site.take("a");
       expect(await site.take("b")).toEqual(waitOn("token", 50));
-      await pass(50);
+      await advance(50);
       expect(await site.take("b")).toEqual(GRANTED);
     });
 
@@ -125,7 +125,7 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
     ])("after %j, 800 ms into an interval of 1000, waits %i ms", async (answer, waitMs) => {
       const site = await open(paceOf(1000));
       await site.take("a");
-      await pass(800);
+      await advance(800);
       await site.release("a", answer);
       expect(await site.take("b")).toEqual(waitOn("token", waitMs));
     });
@@ -146,7 +146,7 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
       for (let round = 0; round < 3; round++) {
         const takes = await Promise.all(Array.from({ length: 150 }, () => site.take(nextId++)));
         grants.push(takes.filter(({ outcome }) => outcome === "granted").length);
-        await pass(10);
+        await advance(10);
       }
       expect(grants).toEqual([101, 100, 100]);
     });
@@ -154,13 +154,13 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
     test("keeps a renewed slot, and counts a dead one as sent at the end of its lease", async () => {
       const site = await open(paceOf(1000));
       await site.take("a");
-      await pass(SLOT_LEASE_MS - 1);
+      await advance(SLOT_LEASE_MS - 1);
       await site.renew("a");
-      await pass(SLOT_LEASE_MS - 1);
+      await advance(SLOT_LEASE_MS - 1);
       expect(await site.take("b")).toEqual(waitOn("slot", 100));
-      await pass(301);
+      await advance(301);
       expect(await site.take("b")).toEqual(waitOn("token", 700));
-      await pass(700);
+      await advance(700);
       expect(await site.take("b")).toEqual(GRANTED);
     });
 
@@ -182,19 +182,19 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
       });
       const steps = fc.array(step, { minLength: 80, maxLength: 80 });
       return check(
-        fc.asyncProperty(paces, steps, async (rateLimit, steps) => {
+        fc.asyncProperty(rateLimits, steps, async (rateLimit, steps) => {
           const site = await open(rateLimit);
           const inFlight = new Map();
           const siteLog = [];
           let pausedUntil = 0;
           for (const { lane, tenthsOfInterval, kind, retryAfterMs } of steps) {
-            await pass(Math.min(Math.floor((rateLimit.intervalMs * tenthsOfInterval) / 10), SLOT_LEASE_MS - 1));
+            await advance(Math.min(Math.floor((rateLimit.intervalMs * tenthsOfInterval) / 10), SLOT_LEASE_MS - 1));
             await site.renew(...inFlight.keys());
             if (!inFlight.has(lane)) {
               if ((await site.take(lane)).outcome !== "granted") continue;
               expect(nowMs).toBeGreaterThanOrEqual(pausedUntil);
               expect(inFlight.size).toBeLessThan(rateLimit.concurrency);
-              // At a fast pace nothing is promised of the time between a grant and its write.
+              // At a fast rate nothing is promised of the time between a grant and its write.
               inFlight.set(lane, rateLimit.intervalMs < 10 ? nowMs : "connecting");
               if (rateLimit.intervalMs < 10) siteLog.push(nowMs);
             } else if (inFlight.get(lane) === "connecting") {
@@ -251,7 +251,7 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
             pausedUntil = Math.max(pausedUntil, nowMs + (retryAfterMs ?? 1000));
             const backoff = await site.release(lane, refused(retryAfterMs, nowMs - sentAt));
             expect(backoff).toEqual({ delayMs: 200, pausedForMs: pausedUntil - nowMs, refusals: 1 });
-            await pass(300);
+            await advance(300);
           }
           expect((await site.release("last", answered("healthy", nowMs - sentAt))).refusals).toBe(1);
         }),
@@ -285,7 +285,7 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
       expect(await site.take("a")).toEqual(MISSING);
       await site.restore({ delayMs: 800, pausedForMs: 300, refusals: 2 }, false);
       await site.restore({ delayMs: 9000, pausedForMs: 9000, refusals: 9 }, false);
-      await pass(300);
+      await advance(300);
       expect(await site.take("a")).toEqual(waitOn("token", 500));
       expect(await request(site, refused())).toEqual({ delayMs: 1600, pausedForMs: 4000, refusals: 3 });
     });
@@ -310,7 +310,7 @@ test("both sides give the same answers to any calls", () => {
   const kind = fc.constantFrom("unused", "silent", "healthy", "error", "refused");
   const answer = fc.record({ kind, sentAgoMs: duration, latencyMs: duration, retryAfterMs: fc.option(duration) });
   const backoff = fc.record({ delayMs: duration, pausedForMs: duration, refusals: upTo(3) });
-  const otherRateLimit = fc.oneof({ arbitrary: fc.constant(undefined), weight: 5 }, paces);
+  const otherRateLimit = fc.oneof({ arbitrary: fc.constant(undefined), weight: 5 }, rateLimits);
   const call = fc.oneof(
     { arbitrary: fc.tuple(fc.constant("take"), lane, otherRateLimit), weight: 4 },
     { arbitrary: fc.tuple(fc.constant("release"), lane, answer, otherRateLimit), weight: 2 },
@@ -319,10 +319,10 @@ test("both sides give the same answers to any calls", () => {
   );
   const calls = fc.array(fc.tuple(fc.oneof(upTo(3), upTo(300), upTo(7000)), call), { minLength: 150, maxLength: 150 });
   return check(
-    fc.asyncProperty(paces, calls, async (rateLimit, calls) => {
+    fc.asyncProperty(rateLimits, calls, async (rateLimit, calls) => {
       const [inMemory, inRedis] = [sides.MemoryBuckets, sides.RedisBuckets].map((side) => newDomain(side, rateLimit));
       for (const [afterMs, [method, ...args]] of calls) {
-        await pass(afterMs);
+        await advance(afterMs);
         expect(await inRedis[method](...args)).toEqual(await inMemory[method](...args));
       }
     }),
@@ -344,9 +344,9 @@ test("an idle bucket is forgotten ten minutes after its pause or interval", asyn
     }
     const [inRedis, kept, forgotten] = sites;
     expect((await admin.ttl(`creel:bucket:${inRedis.domain}`)) / 60).toBeCloseTo(70, 0);
-    await pass(hourMs + 9 * 60_000);
+    await advance(hourMs + 9 * 60_000);
     expect(await kept.take("a")).toEqual(GRANTED);
-    await pass(2 * 60_000);
+    await advance(2 * 60_000);
     expect(await forgotten.take("a")).toEqual(MISSING);
   }
 });

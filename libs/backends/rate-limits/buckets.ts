@@ -6,7 +6,7 @@ export interface RateLimit {
   adaptive: boolean;
 }
 
-/** What a domain has taught us. The ledger keeps a copy, from which a lost bucket is rebuilt. */
+/** The back-off learned from a domain's answers. The ledger keeps a copy, from which a lost bucket is rebuilt. */
 export interface Backoff {
   /** The learned time between requests, or 0 where the configured one holds. */
   delayMs: number;
@@ -29,7 +29,7 @@ export type Take =
 
 /** How the request that held a slot went. */
 export type Answer =
-  /** Nothing was sent or tried, as when a grant went stale. */
+  /** Nothing was sent or tried, as when a permit went stale. */
   | { kind: "unused" }
   /** No response came. */
   | { kind: "silent"; sentAgoMs: number }
@@ -60,7 +60,7 @@ export interface Buckets {
   renew(slots: readonly Slot[]): Promise<void>;
   /**
    * Frees the slot and learns from the answer. A missing bucket learns too, and `restore` keeps the stricter of both
-   * restraints. Until then the result knows nothing of the ledger's, so it must never shorten a pause there.
+   * back-offs. Until then the result knows nothing of the ledger's, so it must never shorten a pause there.
    */
   release(slot: Slot, rateLimit: RateLimit, answer: Answer): Promise<Backoff>;
   check(): Promise<void>;

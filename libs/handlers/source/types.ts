@@ -215,7 +215,7 @@ export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknow
   middleware?: Middleware[];
   /** Engines of the source's own, by the name that `engine` then takes. */
   engines?: Record<string, CustomEngine>;
-  /** Further attempts after a fault that may pass. Default: 3. */
+  /** Further attempts after a transient fault. Default: 3. */
   retries?: number;
   limits?: Limits;
   /** Gives the spelling by which a link is known, so that look-alikes are fetched once. What is sent is unchanged. */

@@ -1,4 +1,4 @@
-/** The parts of a source that stand between a page and its records, besides handlers. */
+/** Runs a source's page objects and steps. */
 
 import { storableText } from "../../util/json.ts";
 import { Dropped } from "../source/steps.ts";

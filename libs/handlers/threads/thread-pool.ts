@@ -19,18 +19,18 @@ export type Isolation = "shared" | "alone" | "afresh";
 export class ThreadPool {
   readonly size: number;
   readonly #options: ThreadOptions;
-  readonly #turns: Semaphore;
+  readonly #semaphore: Semaphore;
   readonly #idle: Thread[] = [];
   readonly #all = new Set<Thread>();
   readonly #backlog = new Backlog(() => this.#useEveryCore());
-  #spared: Promise<[number, () => void]> | undefined;
+  #reservedCore: Promise<[number, () => void]> | undefined;
   #closed = false;
 
   constructor(options: ThreadPoolOptions) {
     this.size = options.threads;
     this.#options = options;
-    this.#turns = new Semaphore(options.threads);
-    if (options.threads > 1) this.#spared = this.#turns.acquire();
+    this.#semaphore = new Semaphore(options.threads);
+    if (options.threads > 1) this.#reservedCore = this.#semaphore.acquire();
   }
 
   get isClosed(): boolean {
@@ -39,9 +39,9 @@ export class ThreadPool {
 
   use<Result>(work: (thread: Thread) => Promise<Result>, isolation: Isolation = "shared"): Promise<Result> {
     if (isolation !== "shared") this.#useEveryCore();
-    const backlog = this.#spared && this.#backlog;
+    const backlog = this.#reservedCore && this.#backlog;
     backlog?.join();
-    return this.#turns.runExclusive(
+    return this.#semaphore.runExclusive(
       async () => {
         backlog?.leave();
         const thread = this.#take(isolation === "afresh");
@@ -61,8 +61,8 @@ export class ThreadPool {
   }
 
   #useEveryCore(): void {
-    void this.#spared?.then(([, release]) => release());
-    this.#spared = undefined;
+    void this.#reservedCore?.then(([, release]) => release());
+    this.#reservedCore = undefined;
   }
 
   #take(mustBeNew: boolean): Thread {

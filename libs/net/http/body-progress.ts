@@ -3,7 +3,7 @@ import type { ResponseHead } from "../engine.ts";
 
 /** Slower than any real line. */
 const DRIP_BYTES_PER_MS = 1;
-/** A body that came in fewer pieces is stalling, which may pass. */
+/** A body that came in fewer pieces is stalling, which may be transient. */
 const DRIP_PIECES = 5;
 const STREAM_TYPES = ["text/event-stream", "multipart/x-mixed-replace"];
 

@@ -2,17 +2,17 @@ import { LRUCache } from "lru-cache";
 import { FetchFault } from "../engine.ts";
 import { basicAuthorization, type Endpoint, endpointOf } from "./message.ts";
 
-const FIRST_REST_MS = 2000;
-const LONGEST_REST_MS = 120_000;
+const FIRST_COOLDOWN_MS = 2000;
+const LONGEST_COOLDOWN_MS = 120_000;
 const MAX_PROXIES = 10_000;
 
 export class ProxyServer {
   readonly endpoint: Endpoint;
   /** For the proxy's eyes alone. */
   readonly headers: Record<string, string>;
-  lastTurn = 0;
-  restsUntil = 0;
-  #restMs = 0;
+  lastUse = 0;
+  coolsUntil = 0;
+  #cooldownMs = 0;
 
   constructor(readonly url: string) {
     const parsed = URL.parse(url);
@@ -29,12 +29,13 @@ export class ProxyServer {
     this.headers = authorization ? { "proxy-authorization": authorization } : {};
   }
 
-  /** Rests the proxy, and gives the fault to throw. */
+  /** Starts the proxy's cooldown, and gives the fault to throw. */
   failed(why: string): FetchFault {
     const now = performance.now();
     // Requests that fail together are one failure.
-    if (now >= this.restsUntil) this.#restMs = Math.min(2 * this.#restMs || FIRST_REST_MS, LONGEST_REST_MS);
-    this.restsUntil = now + this.#restMs;
+    if (now >= this.coolsUntil)
+      this.#cooldownMs = Math.min(2 * this.#cooldownMs || FIRST_COOLDOWN_MS, LONGEST_COOLDOWN_MS);
+    this.coolsUntil = now + this.#cooldownMs;
     return new FetchFault("proxy", `The proxy ${this.endpoint.host} ${why}`);
   }
 
@@ -43,34 +44,34 @@ export class ProxyServer {
   }
 
   worked(): void {
-    this.restsUntil = 0;
-    this.#restMs = 0;
+    this.coolsUntil = 0;
+    this.#cooldownMs = 0;
   }
 }
 
 /** Chooses among proxies. A proxy's health is shared by every list that names it. */
 export class ProxyPool {
   readonly #byUrl = new LRUCache<string, ProxyServer>({ max: MAX_PROXIES, memoMethod: (url) => new ProxyServer(url) });
-  #turn = 0;
+  #uses = 0;
 
   /**
-   * The proxies for one request to try in turn: the healthy ones, longest unused first, and then the one whose rest
+   * The proxies for one request to try in turn: the healthy ones, longest unused first, and then the one whose cooldown
    * is nearest its end, so that no request fails without a try.
    */
   *candidates(urls: readonly string[]): Generator<ProxyServer> {
     const untried = new Set(urls.map((url) => this.#byUrl.memo(url)));
     while (untried.size > 0) {
       const now = performance.now();
-      const healthy = [...untried].filter((proxy) => proxy.restsUntil <= now);
-      if (healthy.length === 0) return yield least([...untried], "restsUntil");
-      const proxy = least(healthy, "lastTurn");
-      proxy.lastTurn = ++this.#turn;
+      const healthy = [...untried].filter((proxy) => proxy.coolsUntil <= now);
+      if (healthy.length === 0) return yield least([...untried], "coolsUntil");
+      const proxy = least(healthy, "lastUse");
+      proxy.lastUse = ++this.#uses;
       untried.delete(proxy);
       yield proxy;
     }
   }
 }
 
-function least(proxies: ProxyServer[], field: "lastTurn" | "restsUntil"): ProxyServer {
+function least(proxies: ProxyServer[], field: "lastUse" | "coolsUntil"): ProxyServer {
   return proxies.reduce((best, proxy) => (proxy[field] < best[field] ? proxy : best));
 }

@@ -4,7 +4,7 @@ import { Attempt } from "./attempt.ts";
 import type { PlanningTools } from "./plan-batch.ts";
 import { planFor } from "./triage.ts";
 
-/** As a plain page, so that no download is read, and as the site's word, so that a 503 pauses the domain. */
+/** As a plain page, so that no download is read, and never singled out, so that a 503 pauses the domain. */
 function attemptAt({ claim, run }: Attempt, canary: Canary): Attempt {
   const plain = { kind: "page", isStart: false, stored: null, singledOut: false, wasRefused: false } as const;
   return new Attempt({ ...claim, ...canary, ...plain }, run);

@@ -4,15 +4,15 @@ import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
 
-interface Ask {
+interface ClaimRequest {
   room: number;
   resolve(claims: FetchClaim[]): void;
   reject(error: unknown): void;
 }
 
-/** Serves all the turns that want work with one statement at a time. */
+/** Batches the claims of all fetch jobs, with one statement in flight at a time. */
 export class Claimer {
-  #asks = new Map<string, Ask[]>();
+  #requests = new Map<string, ClaimRequest[]>();
   #serving = false;
 
   constructor(
@@ -23,7 +23,7 @@ export class Claimer {
 
   claim(domain: string, room: number): Promise<FetchClaim[]> {
     return new Promise((resolve, reject) => {
-      this.#asks.set(domain, [...(this.#asks.get(domain) ?? []), { room, resolve, reject }]);
+      this.#requests.set(domain, [...(this.#requests.get(domain) ?? []), { room, resolve, reject }]);
       if (this.#serving) return;
       this.#serving = true;
       setImmediate(() => this.#serve());
@@ -31,39 +31,39 @@ export class Claimer {
   }
 
   async #serve(): Promise<void> {
-    while (this.#asks.size > 0) {
-      const asks = this.#asks;
-      this.#asks = new Map();
-      const wanted = Array.from(asks, ([domain, lanes]) => ({
+    while (this.#requests.size > 0) {
+      const requests = this.#requests;
+      this.#requests = new Map();
+      const wanted = Array.from(requests, ([domain, jobs]) => ({
         domain,
-        room: lanes.reduce((sum, { room }) => sum + room, 0),
+        room: jobs.reduce((sum, { room }) => sum + room, 0),
       }));
       const { ledger, metrics } = this.backends;
       try {
-        this.#deal(
-          asks,
+        this.#distribute(
+          requests,
           await this.leases.hold(
             timed(metrics.ledgerSeconds, "claim_fetches", claimFetches(ledger, wanted, this.queue)),
           ),
         );
       } catch (error) {
-        for (const ask of [...asks.values()].flat()) ask.reject(error);
+        for (const request of [...requests.values()].flat()) request.reject(error);
       }
     }
     this.#serving = false;
   }
 
-  /** Like cards, so that a short backlog is spread over the lanes. */
-  #deal(asks: Map<string, Ask[]>, claims: FetchClaim[]): void {
-    const decks = new Map(Array.from(asks.keys(), (domain) => [domain, [] as FetchClaim[]]));
-    for (const claim of claims) decks.get(claim.site.domain)?.push(claim);
-    for (const [domain, lanes] of asks) {
-      const deck = decks.get(domain) ?? [];
-      const hands = lanes.map((ask) => ({ ask, claims: [] as FetchClaim[] }));
-      for (let round = 0; deck.length > 0; round++) {
-        for (const hand of hands) if (round < hand.ask.room) hand.claims.push(...deck.splice(0, 1));
+  /** Round-robin, so that a short backlog is spread over a domain's jobs. */
+  #distribute(requests: Map<string, ClaimRequest[]>, claims: FetchClaim[]): void {
+    const claimsByDomain = new Map(Array.from(requests.keys(), (domain) => [domain, [] as FetchClaim[]]));
+    for (const claim of claims) claimsByDomain.get(claim.site.domain)?.push(claim);
+    for (const [domain, jobs] of requests) {
+      const left = claimsByDomain.get(domain) ?? [];
+      const shares = jobs.map((job) => ({ job, claims: [] as FetchClaim[] }));
+      for (let round = 0; left.length > 0; round++) {
+        for (const share of shares) if (round < share.job.room) share.claims.push(...left.splice(0, 1));
       }
-      for (const hand of hands) hand.ask.resolve(hand.claims);
+      for (const share of shares) share.job.resolve(share.claims);
     }
   }
 }

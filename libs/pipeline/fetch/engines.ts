@@ -18,7 +18,7 @@ import type { RunContext } from "./run-context.ts";
 
 const VERSIONS_KEPT = 200;
 
-/** All the means of fetching that one process has. What no request asks for is never loaded. */
+/** The engines of one process. What no request asks for is never loaded. */
 export class Engines {
   readonly http: HttpEngine;
   /** Null where this process renders nothing. */

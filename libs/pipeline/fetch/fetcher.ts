@@ -18,7 +18,7 @@ import { RobotsCache } from "./robots-cache.ts";
 import { RunContext } from "./run-context.ts";
 import { Sender } from "./sender.ts";
 
-/** Most turns at polite rates are asleep, and cost a timer each. */
+/** Most jobs at polite rates are asleep, and cost a timer each. */
 const JOBS_PER_REQUEST_IN_FLIGHT = 16;
 const LAST_FLUSH_MS = 5000;
 
@@ -36,7 +36,7 @@ export interface FetcherOptions {
   trustsLiteralStarts: boolean;
 }
 
-/** The fetch stage. It takes a turn whenever fewer turns are awake than it may have requests in flight. */
+/** The fetch stage. It takes a job whenever fewer jobs are awake than it may have requests in flight. */
 export class Fetcher implements Stage {
   readonly #tools: SharedTools;
   readonly #halts: HaltWatch;
@@ -85,7 +85,7 @@ export class Fetcher implements Stage {
     await leases.close();
   }
 
-  #serve(queue: FetchQueue, places: number): void {
+  #serve(queue: FetchQueue, maxInFlight: number): void {
     const { backends, leases } = this.#tools;
     const room = new Condition();
     let [jobs, sleeping] = [0, 0];
@@ -103,7 +103,9 @@ export class Fetcher implements Stage {
     };
     const consumer = backends.queue.consume(queue, {
       ready: () =>
-        room.until(() => jobs - sleeping < places && jobs < Math.max(256, places * JOBS_PER_REQUEST_IN_FLIGHT)),
+        room.until(
+          () => jobs - sleeping < maxInFlight && jobs < Math.max(256, maxInFlight * JOBS_PER_REQUEST_IN_FLIGHT),
+        ),
       work: async (job) => {
         jobs += 1;
         try {

@@ -6,8 +6,8 @@ import type { Fetched } from "./pack-batch.ts";
 import { writeBatch } from "./write-batch.ts";
 
 /**
- * How long an outcome waits for company, unless a turn has run out of work and needs its links. Each flush is a put, a
- * commit and a get, however little it holds.
+ * Outcomes are batched for this long, or less if a job has no more requests queued and needs their links. Each flush
+ * is a put, a commit and a get, however little it holds.
  */
 const LINGER_MS = 500;
 const FULL_BATCH = 250;
@@ -42,8 +42,8 @@ export class Flusher {
     this.#pending.push(fetched);
     this.#unflushedBytes += bytesOf(fetched);
     this.#added += 1;
-    if (this.#pending.length >= FULL_BATCH || !this.#hasRoom()) this.#hurry(this.#added);
-    else this.#timer ??= setTimeout(() => this.#hurry(this.#added), LINGER_MS);
+    if (this.#pending.length >= FULL_BATCH || !this.#hasRoom()) this.#flushUpTo(this.#added);
+    else this.#timer ??= setTimeout(() => this.#flushUpTo(this.#added), LINGER_MS);
     return this.#added;
   }
 
@@ -52,11 +52,11 @@ export class Flusher {
   }
 
   flushed(ticket = this.#added): Promise<void> {
-    this.#hurry(ticket);
+    this.#flushUpTo(ticket);
     return this.#progress.until(() => this.isFlushed(ticket));
   }
 
-  /** While the store or the ledger is away, this is what stops fetching. */
+  /** While the store or the ledger is down, this is what stops fetching. */
   room(): Promise<void> {
     return this.#progress.until(() => this.#hasRoom());
   }
@@ -65,7 +65,7 @@ export class Flusher {
     return this.#added - this.#flushed < MAX_UNFLUSHED && this.#unflushedBytes < MAX_UNFLUSHED_BYTES;
   }
 
-  #hurry(ticket: number): void {
+  #flushUpTo(ticket: number): void {
     this.#urgentUpTo = Math.max(this.#urgentUpTo, ticket);
     if (!this.#flushing) void this.#flush();
   }

@@ -40,14 +40,14 @@ async function hasOtherVariant({ backends }: PlanningTools, cookiesOf: CookiesOf
   return !isSameVariant(stored, selectedBy(attempt, stored.headers, { cookies, environment }));
 }
 
-function wantsPlace({ attempt: { claim, run }, plan }: Step): boolean {
+function needsBudget({ attempt: { claim, run }, plan }: Step): boolean {
   const isCapped = run.settings.limits.maxPages !== undefined && (claim.kind === "page" || claim.kind === "download");
   return isCapped && plan.to !== "settle" && !claim.budgeted;
 }
 
-/** Ends the steps that find no place under `maxPages`. */
+/** Ends the steps that `maxPages` has no budget left for. */
 async function applyMaxPages(ledger: Ledger, steps: Step[]): Promise<void> {
-  const wanting = steps.filter(wantsPlace);
+  const wanting = steps.filter(needsBudget);
   for (const { id, settings } of new Set(wanting.map(({ attempt }) => attempt.run))) {
     const own = wanting.filter(({ attempt }) => attempt.claim.run === id);
     const granted = await budgetPages(

@@ -15,10 +15,10 @@ import type { Backends } from "../backends.ts";
 import type { HaltWatch } from "./halt-watch.ts";
 
 const RENEW_EVERY_MS = SLOT_LEASE_MS / 4;
-/** A grant that took longer than this to arrive may predate a pause, and is thrown away. */
-const STALE_GRANT_MS = 500;
+/** A permit that took longer than this to arrive may predate a pause, and is thrown away. */
+const STALE_PERMIT_MS = 500;
 
-/** Leave to send one request. */
+/** Permission to send one request. */
 export interface Permit {
   /** False once its slot may have been given to another, or an operator may have halted its run or domain. */
   isValid(): boolean;
@@ -32,9 +32,9 @@ export interface Wait {
   waitMs: number;
 }
 
-/** The only way to a site: a place among this process's requests, and then the domain's token and slot. */
+/** The only way to a site: under this process's limit of requests in flight, and then with the domain's token and slot. */
 export class RateLimiter {
-  readonly #places: Semaphore;
+  readonly #inFlight: Semaphore;
   readonly #process = randomUUID();
   readonly #renewedAt = new Map<Slot, number>();
   readonly #timer = setInterval(() => this.#renew(), RENEW_EVERY_MS).unref();
@@ -46,19 +46,19 @@ export class RateLimiter {
     private readonly halts: HaltWatch,
     concurrency: number,
   ) {
-    this.#places = new Semaphore(concurrency);
+    this.#inFlight = new Semaphore(concurrency);
   }
 
   /** Never sleeps for the domain: a caller that is told to wait holds nothing meanwhile. */
   async enter(claim: FetchClaim, rateLimit: RateLimit): Promise<Permit | Wait> {
-    const [, vacate] = await this.#places.acquire();
+    const [, free] = await this.#inFlight.acquire();
     const slot = { domain: claim.site.domain, id: `${this.#process}-${this.#slotsTaken++}` };
     const wait = await this.#take(slot, claim, rateLimit).catch((error) => {
-      vacate();
+      free();
       throw error;
     });
-    if (!wait) return this.#permit(slot, claim.run, rateLimit, vacate);
-    vacate();
+    if (!wait) return this.#permit(slot, claim.run, rateLimit, free);
+    free();
     return wait;
   }
 
@@ -82,7 +82,7 @@ export class RateLimiter {
       return { on: "slot", waitMs: 0 };
     }
     claim.site.untouched = false;
-    if (performance.now() - askedAt > STALE_GRANT_MS) {
+    if (performance.now() - askedAt > STALE_PERMIT_MS) {
       await this.buckets.release(slot, rateLimit, { kind: "unused" });
       return { on: "slot", waitMs: 0 };
     }
@@ -90,12 +90,12 @@ export class RateLimiter {
     return null;
   }
 
-  #permit(slot: Slot, run: number, rateLimit: RateLimit, vacate: () => void): Permit {
+  #permit(slot: Slot, run: number, rateLimit: RateLimit, free: () => void): Permit {
     const { log, metrics } = this.backends;
     metrics.inFlight.inc();
     return {
       isValid: () =>
-        performance.now() - (this.#renewedAt.get(slot) ?? 0) < SLOT_LEASE_MS - STALE_GRANT_MS &&
+        performance.now() - (this.#renewedAt.get(slot) ?? 0) < SLOT_LEASE_MS - STALE_PERMIT_MS &&
         this.halts.allows(run, slot.domain),
       sent: () => {
         if (needsSent(rateLimit)) this.buckets.sent(slot, rateLimit).catch((error) => log.trouble(error));
@@ -104,7 +104,7 @@ export class RateLimiter {
         this.#renewedAt.delete(slot);
         metrics.inFlight.dec();
         const released = this.buckets.release(slot, rateLimit, answer);
-        vacate();
+        free();
         return released.catch((error) => {
           log.trouble(error);
           return null;

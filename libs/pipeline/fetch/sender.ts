@@ -20,7 +20,7 @@ import type { RobotsCache } from "./robots-cache.ts";
 import { SiteHealth } from "./site-health.ts";
 import { type Prepared, type Received, StalePermit, transmit } from "./transmit.ts";
 
-/** A source that allows its responses more time lets them drip for longer too. */
+/** A source that allows its responses more time lets them come slowly for longer too. */
 const DRIP_SHARE = 0.1;
 
 export interface SenderOptions {
