@@ -1,35 +1,61 @@
-// The import boundaries, checked on the build.
-const only = (lib, packages, comment) => ({
-  name: `only-${lib}`,
-  comment,
-  severity: "error",
-  from: { pathNot: `^dist/libs/${lib}/` },
-  to: { path: `node_modules/(${packages})/` },
-});
+// The import boundaries, checked on the source, so that imports of types count too.
+import { Visitor } from "@swc/core/Visitor.js";
+
+// dependency-cruiser cannot use TypeScript 7, so swc parses. Its visitor does not know `using`.
+const { visitStatement } = Visitor.prototype;
+Visitor.prototype.visitStatement = function (statement) {
+  if (statement.type === "UsingDeclaration") return this.visitVariableDeclarators(statement.decls);
+  return visitStatement.call(this, statement);
+};
+
+const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
+
+const only = (lib, packages, comment) =>
+  forbid(`only-${lib}`, comment, { pathNot: `^libs/${lib}/` }, { path: `node_modules/(${packages})/` });
+
+const importsOnly = (lib, others) =>
+  forbid(
+    `${lib}-imports-only-${others.join("-and-")}`,
+    "It is plain data and pure functions.",
+    { path: `^libs/${lib}/` },
+    { path: "^(libs|apps)/", pathNot: `^libs/(${[lib, ...others].join("|")})/` },
+  );
+
+const TEST_CODE = "\\.test\\.ts$|/testing/|/test-records\\.ts$";
+const LEDGER = "^libs/ledger/";
 
 export default {
   forbidden: [
+    forbid(
+      "libs-import-no-app",
+      'But built-in sources import "creel".',
+      { path: "^libs/(?!builtin/)" },
+      { path: "^apps/" },
+    ),
+    forbid("product-imports-no-test", "The package has neither.", {}, { path: "^(test|infra)/" }),
+    forbid(
+      "ledger-imports-no-export-or-engine",
+      "Not through another file either.",
+      { path: LEDGER },
+      { path: "^libs/(client|net)/", reachable: true },
+    ),
+    importsOnly("model", ["util"]),
+    importsOnly("policy", ["model", "util"]),
+    forbid("no-cycle-between-files", "Move what both need to a third.", { pathNot: LEDGER }, { circular: true }),
+    { ...forbid("no-cycle-in-the-ledger", "", { path: LEDGER }, { circular: true }), severity: "warn" },
     {
-      name: "libs-import-no-app",
-      comment: 'But built-in sources import "creel", as any source does.',
-      severity: "error",
-      from: { path: "^dist/libs/(?!builtin/)" },
-      to: { path: "^dist/apps/" },
-    },
-    { name: "product-imports-no-test", severity: "error", from: {}, to: { path: "^dist/(test|infra)/" } },
-    {
-      name: "no-cycle-between-libs",
-      severity: "error",
+      ...forbid("no-cycle-between-libs", "", { path: "^libs/[^/]+$" }, { path: "^libs/[^/]+$", circular: true }),
       scope: "folder",
-      from: { path: "^dist/libs/[^/]+$" },
-      to: { path: "^dist/libs/[^/]+$", circular: true },
     },
     only("ledger", "pg|kysely|@electric-sql", "Only the ledger holds SQL."),
     only("backends/queue", "bullmq", "Only the queue knows BullMQ."),
     only("backends/store", "@aws-sdk", "Only the store knows S3."),
   ],
   options: {
-    doNotFollow: "node_modules",
+    parser: "swc",
+    // swc is not told of JSX here. The console's pages are bundled apart, for the browser.
+    exclude: `^(libs|apps)/.*(${TEST_CODE}|\\.tsx$)`,
+    doNotFollow: "node_modules|^dist/",
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["node", "import", "require", "default"] },
   },
 };

@@ -1,7 +1,8 @@
 import { pipeline } from "node:stream";
 import { createGzip } from "node:zlib";
 import { printable } from "../../util/printable.ts";
-import type { Pieces } from "./format.ts";
+
+export type Pieces = AsyncIterable<string | Uint8Array>;
 
 const CHUNK_LENGTH = 64 * 1024;
 

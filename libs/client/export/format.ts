@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { ExportedRecord } from "../../model/exported-record.ts";
+import type { Pieces } from "./bytes.ts";
 import type { FieldsByKind } from "./fields.ts";
 
 export interface StoredBody {
@@ -27,8 +28,6 @@ export interface FormatContext extends ExportSubject {
   /** The most characters in a chunk, where the user named it. */
   chunkSize?: number | undefined;
 }
-
-export type Pieces = AsyncIterable<string | Uint8Array>;
 
 /** Turns records into the content of one file. It is called once for each batch. */
 export interface Format {

@@ -1,6 +1,5 @@
 /** Settings that a run may replace, by a flag or by a param that the source lists as `tunable`. They say how a collection is crawled, and not which it is. */
 import { z } from "zod";
-import type { SourceSettings } from "./settings.ts";
 
 const wholeNumber = z.coerce.number("expected a number").int();
 
@@ -27,8 +26,18 @@ export function splitParams(params: Params, tunable: readonly string[] = []): { 
   return { own: those(false), tuning: those(true) };
 }
 
+interface TunableSettings {
+  politeness: { rate: number; concurrency: number };
+  limits: Pick<Tuning, "maxPages" | "maxDepth">;
+  tunable?: Tunable[];
+}
+
 /** The settings of one run. Its params have been checked, and `tuning` goes before them. */
-export function tunedSettings(settings: SourceSettings, params: Params, tuning: Tuning): SourceSettings {
+export function tunedSettings<Settings extends TunableSettings>(
+  settings: Settings,
+  params: Params,
+  tuning: Tuning,
+): Settings {
   const { politeness, limits } = settings;
   const {
     rate = politeness.rate,

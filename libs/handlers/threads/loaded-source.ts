@@ -6,7 +6,7 @@ import { isPlainObject } from "../../util/json.ts";
 import { describeIssues, suggest } from "../../util/validate.ts";
 import type { Bundle } from "../source/bundle.ts";
 import { loading } from "../source/defining-file.ts";
-import { type Definition, definitionSchema } from "../source/definition.ts";
+import { definitionSchema } from "../source/definition.ts";
 import { traceableCode } from "../source/frames.ts";
 import { importCode } from "../source/import-code.ts";
 import { declaredFields } from "../source/params.ts";
@@ -15,13 +15,10 @@ import type { PageObject } from "../source/types.ts";
 import { requireEngine } from "./engine-choice.ts";
 import { Links } from "./links.ts";
 import { NO_SOURCE } from "./protocol.ts";
-import type { RequestTemplate } from "./request-template.ts";
+import type { RequestSource } from "./request-template.ts";
 
-export interface LoadedSource extends Definition {
-  urlScope: Scope;
+export interface LoadedSource extends RequestSource {
   links: Links;
-  /** By handler. */
-  plainTemplates: Map<string, RequestTemplate>;
   pageObjects: { kind: string; reads: UrlTest; read: PageObject["read"] }[];
 }
 

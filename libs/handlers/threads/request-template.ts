@@ -3,13 +3,21 @@ import type { z } from "zod";
 import { afterOf } from "../../model/after-posts.ts";
 import { normaliseUrl, requestKey, responseKey, toggleMark, variantOf } from "../../model/identity.ts";
 import { type NewRequest, type RequestDetails, type RequestKind, skipped } from "../../model/request.ts";
+import type { Scope } from "../../model/scope.ts";
 import { sealSecrets } from "../../model/secrets.ts";
 import { UsageError } from "../../util/errors.ts";
 import { isPlainObject, toJson } from "../../util/json.ts";
 import { suggest, validate } from "../../util/validate.ts";
+import type { Definition } from "../source/definition.ts";
 import { listingOptions, requestOptions } from "../source/option-schemas.ts";
 import { engineChoiceOf } from "./engine-choice.ts";
-import type { LoadedSource } from "./loaded-source.ts";
+
+/** A source, with what its requests are made from. */
+export interface RequestSource extends Definition {
+  urlScope: Scope;
+  /** By handler. */
+  plainTemplates: Map<string, RequestTemplate>;
+}
 
 type Options = z.output<typeof requestOptions>;
 
@@ -55,7 +63,7 @@ export class RequestTemplate {
   readonly #marked = new Map<string, RequestTemplate>();
 
   constructor(
-    readonly source: LoadedSource,
+    readonly source: RequestSource,
     readonly kind: RequestKind,
     readonly details: RequestDetails,
     readonly priority: number,
@@ -70,14 +78,14 @@ export class RequestTemplate {
   }
 
   /** For links with no options, which most are. */
-  static plain(source: LoadedSource, handler: string): RequestTemplate {
+  static plain(source: RequestSource, handler: string): RequestTemplate {
     const template = source.plainTemplates.get(handler) ?? RequestTemplate.from(source, {}, handler);
     source.plainTemplates.set(handler, template);
     return template;
   }
 
   /** From the options that a user wrote. */
-  static from(source: LoadedSource, written: object, defaultHandler: string): RequestTemplate {
+  static from(source: RequestSource, written: object, defaultHandler: string): RequestTemplate {
     if ("listing" in written) {
       const options = validate(listingOptions, written, `${written.listing}()`);
       const { listing, handler, data, priority, accept, refresh, modifiedSince, include, exclude } = options;
