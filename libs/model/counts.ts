@@ -2,7 +2,7 @@ import type { Ending } from "./request.ts";
 
 /**
  * A run's figures, by flat names such as `done`, `skipped.robots`, `network.bytes` and `kind.product`. They change
- * only under the run's lock, in the transaction that changes what they count.
+ * only in the transaction that changes what they count.
  */
 export type Counts = Record<string, number>;
 
@@ -14,6 +14,25 @@ export function addCount(counts: Counts, name: string, amount = 1): void {
 
 export function addCounts(counts: Counts, more: Counts): void {
   for (const [name, amount] of Object.entries(more)) addCount(counts, name, amount);
+}
+
+/** The one figure that is a maximum, not a sum. */
+const DEEPEST = "deepestRecord";
+
+export function mergeCounts([first, ...rest]: readonly Counts[]): Counts {
+  const merged = { ...first };
+  for (const [name, amount] of rest.flatMap((part) => Object.entries(part))) {
+    if (name === DEEPEST) merged[name] = Math.max(merged[name] ?? 0, amount);
+    else addCount(merged, name, amount);
+  }
+  return merged;
+}
+
+/** What gives `after` when it is merged with `before`. */
+export function countsSince(before: Counts, after: Counts): Counts {
+  const change = { ...after };
+  for (const [name, amount] of Object.entries(before)) if (name !== DEEPEST) addCount(change, name, -amount);
+  return change;
 }
 
 /** The counts named `group.*`, by the rest of their names. */

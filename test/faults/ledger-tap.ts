@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
-const TAKES_RUN_LOCK = "for no key update";
+/** A statement's text is sent only when a connection first prepares it, and from then on its name. */
+const PREPARES_RUN_LOCK = /(creel_\d+)\0[^\0]*pg_advisory_xact_lock_shared/;
 
-/** A statement that a worker has sent while it holds a run's row lock, and that Postgres has not yet been given. */
+/** A statement that a worker has sent while it holds a run's lock, and that Postgres has not yet been given. */
 export interface HeldStatement {
   /** Gives Postgres the first of its protocol messages, as when a process stops between two writes. */
   begin(): void;
@@ -37,6 +38,7 @@ export class LedgerTap {
     postgres.on("error", () => worker.destroy()).pipe(worker);
     worker.on("error", () => {}).on("close", () => postgres.destroy());
     let holdsLock = false;
+    let lockName: string | undefined;
     worker.on("data", (bytes) => {
       if (holdsLock && this.onCommit) {
         worker.pause();
@@ -55,7 +57,8 @@ export class LedgerTap {
       } else {
         postgres.write(bytes);
       }
-      holdsLock = bytes.includes(TAKES_RUN_LOCK);
+      lockName = PREPARES_RUN_LOCK.exec(bytes.toString("latin1"))?.[1] ?? lockName;
+      holdsLock = lockName !== undefined && bytes.includes(`${lockName}\0`);
     });
   }
 }

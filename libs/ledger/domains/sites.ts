@@ -23,7 +23,7 @@ export function registerSites(transaction: Transaction, run: number, origins: It
   transaction.send(sql`
     with added as (
       insert into sites (run, origin, domain)
-      select ${run}, origin, domain from ${given(sites, "origin text, domain text")}
+      select ${run}, origin, domain from ${given(sites, "origin text, domain text")} order by origin
       on conflict do nothing returning domain
     )
     insert into domains (name) select distinct domain from added order by domain on conflict do nothing`);
@@ -38,7 +38,7 @@ export function addStartHosts(transaction: Transaction, run: number, origins: It
   const anchors = Array.from(new Set(origins), (origin) => ({ origin, host: bareHost(new URL(origin)) }));
   transaction.send(sql`
     insert into anchors (run, host, origin, moved)
-    select ${run}, host, origin, ${moved} from ${given(anchors, "host text, origin text")}
+    select ${run}, host, origin, ${moved} from ${given(anchors, "host text, origin text")} order by host, origin
     on conflict do nothing`);
 }
 

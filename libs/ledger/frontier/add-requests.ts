@@ -1,11 +1,11 @@
 import type { SourceSettings } from "../../handlers/source/settings.ts";
 import { addCount, endingName } from "../../model/counts.ts";
 import { type Ending, endingFor, type NewRequest, skipped } from "../../model/request.ts";
-import { given } from "../db/fragments.ts";
+import { given, givenKeys } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { addQueued, type Queued, registerSites } from "../domains/sites.ts";
-import type { LockedRun } from "../runs/run-lock.ts";
+import { type LockedRun, upgradeLock } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { pagesLeft, pastMaxPages } from "./page-budget.ts";
 import { replayedFrom } from "./replay.ts";
@@ -13,6 +13,7 @@ import { endRequests, reopenRequests } from "./request-states.ts";
 import { widenAccept } from "./widen-accept.ts";
 
 const ROWS_A_STATEMENT = 5000;
+const NEXT_ID = sql`nextval('requests_id_seq')`;
 
 type Limits = SourceSettings["limits"];
 
@@ -23,7 +24,8 @@ export interface PlacedRequest {
   depth: number;
 }
 
-type Inserted = PlacedRequest & { id: number; origin: string; ending: Ending | undefined; isReplayed: boolean };
+type Candidate = PlacedRequest & { id: number | undefined; origin: string; ending: Ending | undefined };
+type Inserted = Candidate & { id: number; isReplayed: boolean };
 
 export interface Added {
   queued: Queued;
@@ -39,30 +41,49 @@ function cutBy(limits: Limits, run: LockedRun, { request, parent, depth }: Place
   return pagesLeft(run, limits) === 0 ? pastMaxPages(limits) : undefined;
 }
 
+/**
+ * Ids follow the order of the links, which is that of fetching. Rows go in by key, so two parsers that add the same
+ * links cannot deadlock: the second waits for the first, and then finds them there.
+ */
 async function insertNew(session: Session, run: Run, locked: LockedRun, placed: PlacedRequest[]): Promise<Inserted[]> {
-  const byKey = new Map(
-    placed.map((one) => [
-      one.request.key,
-      { ending: cutBy(run.settings.limits, locked, one), origin: URL.parse(one.request.url)?.origin ?? "", ...one },
-    ]),
-  );
-  const rows = Array.from(byKey.values(), ({ request, parent, depth, ending, origin }) => {
+  const needsChunks = placed.length > ROWS_A_STATEMENT;
+  const ids = needsChunks
+    ? await session.rows(
+        sql<{ id: number }>`select ${NEXT_ID} as id from generate_series(1, ${placed.length}::integer)`,
+      )
+    : [];
+  const all = placed.map((one, index) => ({
+    id: ids[index]?.id,
+    ending: cutBy(run.settings.limits, locked, one),
+    origin: URL.parse(one.request.url)?.origin ?? "",
+    ...one,
+  }));
+  if (needsChunks) all.sort((a, b) => (a.request.key < b.request.key ? -1 : 1));
+  const inserted: Inserted[] = [];
+  for (let start = 0; start < all.length; start += ROWS_A_STATEMENT)
+    inserted.push(...(await insertChunk(session, run, all.slice(start, start + ROWS_A_STATEMENT))));
+  return inserted.sort((a, b) => a.id - b.id);
+}
+
+async function insertChunk(session: Session, run: Run, chunk: Candidate[]): Promise<Inserted[]> {
+  const rows = chunk.map(({ id, request, parent, depth, ending, origin }) => {
     const { key, responseKey, kind, url, details, priority } = request;
-    return { key, responseKey, kind, url, details, priority, parent, depth, origin, ...ending };
+    return { id, key, responseKey, kind, url, details, priority, parent, depth, origin, ...ending };
   });
-  const columns = `key uuid, "responseKey" uuid, kind text, url text, details text, priority integer, parent bigint,
-    depth integer, origin text, state text, cause text, reason text`;
+  const columns = `id bigint, key uuid, "responseKey" uuid, kind text, url text, details text, priority integer,
+    parent bigint, depth integer, origin text, state text, cause text, reason text`;
   const inserted = await session.rows(sql<{ id: number; key: string; isReplayed: boolean }>`
-    insert into requests (run, key, response_key, kind, url, details, priority, parent, is_start, depth, origin, state,
-      stage, cause, reason, response_run, fetched_at)
-    select ${run.id}, key, "responseKey", kind, url, details, priority, parent, parent is null, depth, origin,
+    insert into requests (id, run, key, response_key, kind, url, details, priority, parent, is_start, depth, origin, state,
+      stage, cause, reason, response_run, fetched_at) overriding system value
+    select new_id, ${run.id}, key, "responseKey", kind, url, details, priority, parent, parent is null, depth, origin,
       coalesce(state, case when replayed is null then 'queued' else 'fetched' end),
       case when state is not null then 'discover' end, cause, reason, replayed, case when replayed is not null then now() end
-    from (select *, ${replayedFrom(run)} as replayed from ${given(rows, columns)} offset 0) as placed
-    on conflict (run, key) do nothing returning id, key, response_run is not null as is_replayed`);
+    from (select *, coalesce(id, ${NEXT_ID}) as new_id, ${replayedFrom(run)} as replayed from ${given(rows, columns)} offset 0) as placed
+    order by key on conflict (run, key) do nothing returning id, key, response_run is not null as is_replayed`);
+  const byKey = new Map(chunk.map((one) => [one.request.key, one]));
   return inserted.flatMap(({ id, key, isReplayed }) => {
     const one = byKey.get(key);
-    return one ? [{ id, isReplayed, ...one }] : [];
+    return one ? [{ ...one, id, isReplayed }] : [];
   });
 }
 
@@ -88,7 +109,7 @@ async function cutVariants(session: Session, run: LockedRun, limits: Limits, add
         Array.from(members, ([key, ids]) => ({ key, count: ids.length })),
         "key uuid, count integer",
       )}
-      on conflict (run, key) do update set count = variants.count + excluded.count returning key, count`);
+      order by key on conflict (run, key) do update set count = variants.count + excluded.count returning key, count`);
     const excess = totals.flatMap(({ key, count }) =>
       count > limits[setting] ? (members.get(key)?.slice(limits[setting] - count) ?? []) : [],
     );
@@ -108,12 +129,15 @@ async function shortenPaths(
   placed: PlacedRequest[],
 ): Promise<Queued> {
   const rows = placed.map(({ request, parent, depth }) => ({ key: request.key, parent, depth }));
-  const shortened = await transaction.rows(sql<{ id: number }>`
-    update requests set depth = given.depth, parent = given.parent
-    from ${given(rows, "key uuid, parent bigint, depth integer")}
-    cross join lateral (select id from requests where run = ${run.id} and key = given.key offset 0) as known
-    where requests.id = known.id and requests.depth > given.depth returning requests.id`);
+  const shortened = await transaction.rows(sql<{ id: number; parent: number | null; depth: number }>`
+    select known.id, given.parent, given.depth from ${given(rows, "key uuid, parent bigint, depth integer")}
+    cross join lateral (select id, depth from requests where run = ${run.id} and key = given.key offset 0) as known
+    where known.depth > given.depth`);
   if (shortened.length === 0) return new Map();
+  await upgradeLock(transaction, run);
+  transaction.send(sql`
+    update requests r set depth = given.depth, parent = given.parent
+    from ${givenKeys(shortened, "id bigint, parent bigint, depth integer")} where r.id = given.id`);
   const ids = shortened.map(({ id }) => id);
   await reopenRequests(transaction, run, sql`id = any(${ids}) and state = 'done'`, "fetched");
   return reopenRequests(
@@ -144,27 +168,28 @@ export async function addRequests(
       nearest.set(one.request.key, one);
   }
   const distinct = [...nearest.values()];
-  const added: Added = { queued: new Map(), replayed: 0 };
-  const acceptedAlready = new Set<NewRequest>();
-  for (let start = 0; start < distinct.length; start += ROWS_A_STATEMENT) {
-    const chunk = distinct.slice(start, start + ROWS_A_STATEMENT);
-    const inserted = await insertNew(transaction, run, locked, chunk);
-    const open = inserted.filter(({ ending }) => !ending);
-    const origins = new Map<string, number>();
-    for (const one of inserted) countInserted(locked, one);
-    for (const { request } of inserted) if (request.accept) acceptedAlready.add(request);
-    for (const { origin, isReplayed } of open) {
-      if (isReplayed) locked.unparsed += 1;
-      else origins.set(origin, (origins.get(origin) ?? 0) + 1);
-    }
-    addQueued(added.queued, registerSites(transaction, run.id, origins));
-    const cut = await cutVariants(transaction, locked, limits, open);
-    added.replayed += open.filter(({ id, isReplayed }) => isReplayed && !cut.has(id)).length;
-    if (limits.maxDepth !== undefined)
-      addQueued(added.queued, await shortenPaths(transaction, locked, limits.maxDepth, chunk));
+  const inserted = await insertNew(transaction, run, locked, distinct);
+  const open = inserted.filter(({ ending }) => !ending);
+  const origins = new Map<string, number>();
+  for (const one of inserted) countInserted(locked, one);
+  for (const { origin, isReplayed } of open) {
+    if (isReplayed) locked.unparsed += 1;
+    else origins.set(origin, (origins.get(origin) ?? 0) + 1);
   }
-  const accepting = found.flatMap(({ request }) => (request.accept && !acceptedAlready.has(request) ? request : []));
-  addQueued(added.queued, await widenAccept(transaction, locked, accepting));
-  addCount(locked.counts, "network.fromStore", added.replayed);
-  return added;
+  const queued = registerSites(transaction, run.id, origins);
+  const cut = await cutVariants(transaction, locked, limits, open);
+  const replayed = open.filter(({ id, isReplayed }) => isReplayed && !cut.has(id)).length;
+  addCount(locked.counts, "network.fromStore", replayed);
+
+  const isNew = new Set(inserted.map(({ request }) => request));
+  if (limits.maxDepth !== undefined) {
+    const known = distinct.filter(({ request }) => !isNew.has(request));
+    for (let start = 0; start < known.length; start += ROWS_A_STATEMENT) {
+      const chunk = known.slice(start, start + ROWS_A_STATEMENT);
+      addQueued(queued, await shortenPaths(transaction, locked, limits.maxDepth, chunk));
+    }
+  }
+  const accepting = found.flatMap(({ request }) => (request.accept && !isNew.has(request) ? request : []));
+  addQueued(queued, await widenAccept(transaction, locked, accepting));
+  return { queued, replayed };
 }

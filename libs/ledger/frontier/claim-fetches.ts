@@ -15,6 +15,7 @@ import type { Session } from "../db/ledger.ts";
 import { literal, type Query, sql } from "../db/sql.ts";
 import { ROBOTS_PRIORITY } from "../domains/robots.ts";
 import { type ClaimedSite, SITE } from "../domains/site-facts.ts";
+import { UNPARSED } from "../runs/count-shards.ts";
 import { type Claim, LEASE_MS } from "./leases.ts";
 import { WAKE_AGAIN_MS } from "./sweep.ts";
 
@@ -64,7 +65,7 @@ function nextOfDomain(queue: FetchQueue): Query {
              where twin.state = 'fetching' and (twin.run, twin.response_key) = (requests.run, requests.response_key)) is null
       order by priority desc, id limit given.room for update skip locked
     ) as head
-    where sites.domain = given.domain and ${RUN_IS_ACTIVE} and runs.discovered and runs.unparsed < ${literal(MAX_UNPARSED)}
+    where sites.domain = given.domain and ${RUN_IS_ACTIVE} and runs.discovered and ${UNPARSED} < ${literal(MAX_UNPARSED)}
       and (${isOffline("runs")} or (select true from domains where name = given.domain and held_until > now()) is null)
     order by runs.priority desc, hashint4(runs.id # ${randomInt(2 ** 31)}), head.priority desc, head.id limit given.room`;
 }

@@ -10,7 +10,7 @@ import { recordSiteEvent, type SiteEvent } from "../domains/robots.ts";
 import { addQueued, addStartHosts, type Queued, registerSites } from "../domains/sites.ts";
 import { holdBodies, type StoredBody } from "../responses/bodies.ts";
 import { invalidateResponses } from "../responses/invalidate.ts";
-import { type LockedRun, lockRuns, saveRuns } from "../runs/run-lock.ts";
+import { type LockedRun, readSharedRuns, shareRuns } from "../runs/run-lock.ts";
 import type { FetchClaim, SelectedBy } from "./claim-fetches.ts";
 
 export interface HopStep {
@@ -172,7 +172,9 @@ function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]):
   }
   addQueued(queued, registerSites(transaction, run.id, origins));
   if (moves.length > 0) addStartHosts(transaction, run.id, moves, true);
-  for (const site of events.values()) recordSiteEvent(transaction, run.id, site);
+  // In one order, so that two fetchers cannot each wait for a site that the other has.
+  for (const site of [...events.values()].sort((a, b) => a.origin.localeCompare(b.origin, "en")))
+    recordSiteEvent(transaction, run.id, site);
   return queued;
 }
 
@@ -184,8 +186,10 @@ export function commitFetches(
   wakeNext: (commit: FetchCommit) => void,
 ): Promise<FetchCommit> {
   return ledger.transaction(async (transaction) => {
+    const ids = [...new Set(all.map(({ claim }) => claim.run))];
+    shareRuns(transaction, ids);
     const [runs, outcomes] = await Promise.all([
-      lockRuns(transaction, [...new Set(all.map(({ claim }) => claim.run))]),
+      readSharedRuns(transaction, ids),
       requeueLostBodies(transaction, all, batch)
         .then((checked) => requeueWidened(transaction, checked))
         .then((checked) => moveRequests(transaction, checked)),
@@ -207,7 +211,7 @@ export function commitFetches(
     for (const { claim, healthy } of outcomes)
       if (healthy) answers.set(claim.site.domain, { ...answers.get(claim.site.domain), ...healthy });
     recordAnswers(transaction, answers);
-    saveRuns(transaction, runs);
+    for (const run of runs) run.save();
     await batch.put;
     return commit;
   }, wakeNext);

@@ -8,7 +8,14 @@ import { sql } from "../db/sql.ts";
 import { addStartHosts, type Queued, startHostsAt } from "../domains/sites.ts";
 import { writeRecords } from "../records/write-records.ts";
 import { invalidateResponses } from "../responses/invalidate.ts";
-import { type LockedRun, lockRuns, saveRuns, withRun } from "../runs/run-lock.ts";
+import {
+  excludeOthers,
+  type LockedRun,
+  NeedsExclusiveLock,
+  readSharedRuns,
+  shareRuns,
+  withRun,
+} from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { type Added, addRequests, type PlacedRequest } from "./add-requests.ts";
 import type { ParseClaim } from "./claim-parses.ts";
@@ -71,13 +78,21 @@ function boundCounters(run: LockedRun, tally: Counts): void {
   }
 }
 
-/** The depths of the claims that are still held. A shorter path may have been found since they were made. */
-async function holdClaims(session: Session, claims: Claim[]): Promise<Map<number, number>> {
+/**
+ * The depths of the claims that are still held. A shorter path may have been found since they were made. Requests that
+ * others are parsing at the same pages are locked too, so that of two commits of one page, the second sees the first.
+ */
+async function holdClaims(session: Session, run: Run, claims: ParseClaim[]): Promise<Map<number, number>> {
+  const ids = claims.map(({ id }) => id);
+  const pages = claims.map(({ pageKey }) => pageKey);
+  const landings = claims.flatMap(({ page, pageKey }) => (pageKey === page ? [] : pageKey));
   const rows = await session.rows(sql<Claim & { depth: number }>`
-    select id, lease, depth from requests where id = ${anyOf(
-      claims.map(({ id }) => id),
-      "bigint",
-    )} order by id for update`);
+    select id, lease, depth from requests
+    where id = any(${ids}::bigint[]
+        || array(select id from requests where run = ${run.id} and landed_key = ${anyOf(pages, "uuid")} and state = 'parsing')
+        || array(select (select id from requests where run = ${run.id} and key = landing) from unnest((select ${landings}::uuid[])) as landing))
+      and state = 'parsing'
+    order by id for update`);
   const leases = new Map(claims.map(({ id, lease }) => [id, lease]));
   return new Map(rows.filter(({ id, lease }) => leases.get(id) === lease).map(({ id, depth }) => [id, depth]));
 }
@@ -139,18 +154,19 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   const claims = all.map(({ claim }) => claim);
   const linked = new Set(all.flatMap(({ result }) => result.links.flatMap(({ host }) => host ?? [])));
   const locking = Promise.all([
-    lockRuns(transaction, [run.id]),
-    holdClaims(transaction, claims),
+    holdClaims(transaction, run, claims),
+    // After the claims, whose locks may wait for a commit that these counts must include.
+    readSharedRuns(transaction, [run.id]),
     linked.size > 0 ? startHostsAt(transaction, run.id, [...linked]) : [],
   ]);
   // Postgres writes the records while this thread reads those answers, and works out the rest.
   const recording = writeRecords(transaction, run, all);
   recording.catch(() => {});
-  const [[locked], depths, anchors] = await locking;
+  const [depths, [locked], startHosts] = await locking;
   if (!locked) throw new LeasesLost([]);
   if (depths.size < all.length) throw new LeasesLost(all.filter(({ claim }) => depths.has(claim.id)));
 
-  const hosts = new Set(anchors.map(({ host }) => host));
+  const hosts = new Set(startHosts.map(({ host }) => host));
   const repeated = new Set(Array.from(await repeatedPages(transaction, locked, all), ({ claim }) => claim.id));
   const pages = all.map((page) => applyScope(page, hosts));
   const known = pages.flatMap(({ claim, links }) => {
@@ -182,7 +198,7 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   }
   if (pages.some(({ claim }) => claim.kind === "discover"))
     transaction.send(sql`update runs set discovered = true where id = ${run.id}`);
-  saveRuns(transaction, [locked]);
+  locked.save();
   return {
     known,
     hosts,
@@ -198,19 +214,25 @@ export function commitParses(
   run: Run,
   pages: ParsedPage[],
   wakeNext: (commit: ParseCommit) => void,
+  isExclusive = false,
 ): Promise<ParseCommit | null> {
   return ledger
-    .transaction((transaction) => writePages(transaction, run, pages), wakeNext)
+    .transaction((transaction) => {
+      if (isExclusive) excludeOthers(transaction, run.id);
+      else shareRuns(transaction, [run.id]);
+      return writePages(transaction, run, pages);
+    }, wakeNext)
     .catch((error) => {
+      if (error instanceof NeedsExclusiveLock) return commitParses(ledger, run, pages, wakeNext, true);
       if (!(error instanceof LeasesLost)) throw error;
       return error.held.length > 0 ? commitParses(ledger, run, error.held, wakeNext) : null;
     });
 }
 
 /** Adds one chunk of start requests. Gives null where the discovery's lease was lost. */
-export function commitStarts(ledger: Ledger, run: Run, claim: Claim, starts: Link[]): Promise<Queued | null> {
+export function commitStarts(ledger: Ledger, run: Run, claim: ParseClaim, starts: Link[]): Promise<Queued | null> {
   return withRun(ledger, run.id, async (transaction, locked) => {
-    if ((await holdClaims(transaction, [claim])).size === 0) return null;
+    if ((await holdClaims(transaction, run, [claim])).size === 0) return null;
     const origins = starts.filter(({ ending }) => !ending).map(({ url }) => new URL(url).origin);
     addStartHosts(transaction, run.id, origins, false);
     const placed = starts.map((request) => ({ request, parent: null, depth: 0 }));

@@ -5,6 +5,7 @@ import { type FetchQueue, inMs, isFor, RUN_IS_ACTIVE, WITHOUT_SYNC, wakeAt } fro
 import type { Ledger, Session } from "../db/ledger.ts";
 import { SILENT_IN_TRANSACTION_MS } from "../db/postgres.ts";
 import { sql } from "../db/sql.ts";
+import { COUNT_PARTS, sumCounts, UNPARSED } from "../runs/count-shards.ts";
 
 /** A domain with work that has made no claim for this long is woken again. */
 export const WAKE_AGAIN_MS = 3000;
@@ -77,8 +78,8 @@ export async function makeDomainsDue(session: Session, run: number): Promise<voi
 
 /** The active runs that a parser should look at: to discover, to parse, to check or to judge. */
 export async function runsForParsers(session: Session): Promise<{ run: number; discovered: boolean }[]> {
-  const runs = await session.rows(sql<{ run: number; discovered: boolean; busy: boolean; counts: Counts }>`
-    select id as run, discovered, counts, unparsed > 0 or settings -> 'periodicChecks' is not null as busy
+  const runs = await session.rows(sql<{ run: number; discovered: boolean; busy: boolean; counts: Counts[] }>`
+    select id as run, discovered, ${COUNT_PARTS} as counts, ${UNPARSED} > 0 or settings -> 'periodicChecks' is not null as busy
     from runs where ${RUN_IS_ACTIVE}`);
-  return runs.filter(({ busy, counts }) => busy || requestCounts(counts).open === 0);
+  return runs.map(sumCounts).filter(({ busy, counts }) => busy || requestCounts(counts).open === 0);
 }

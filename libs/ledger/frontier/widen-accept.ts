@@ -3,7 +3,7 @@ import { givenKeys } from "../db/fragments.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import type { Queued } from "../domains/sites.ts";
-import type { LockedRun } from "../runs/run-lock.ts";
+import { type LockedRun, upgradeLock } from "../runs/run-lock.ts";
 import { reopenRequests } from "./request-states.ts";
 
 /** A request accepts what any link to it does. One that was skipped for its type is tried again. */
@@ -22,6 +22,7 @@ export async function widenAccept(transaction: Transaction, run: LockedRun, link
       : [];
   });
   if (widened.length === 0) return new Map();
+  await upgradeLock(transaction, run);
   transaction.send(sql`
     update requests set details = given.details from ${givenKeys(widened, "id bigint, details text")}
     where requests.id = given.id`);

@@ -8,6 +8,7 @@ import { literal, sql } from "../db/sql.ts";
 import { ROBOTS_PRIORITY } from "../domains/robots.ts";
 import { MAX_UNPARSED } from "../frontier/claim-fetches.ts";
 import { IS_COUNTED } from "../frontier/request-states.ts";
+import { COUNT_PARTS, sumCounts, UNPARSED, type WithCountParts } from "../runs/count-shards.ts";
 
 /** The fetch backlog is counted over this many sites at most, which is work for dozens of fetchers. */
 const SITES_COUNTED = 20_000;
@@ -26,20 +27,22 @@ export interface OpenRun {
   unparsedForMs: number;
 }
 
-export function readOpenRuns(session: Session): Promise<OpenRun[]> {
+export async function readOpenRuns(session: Session): Promise<OpenRun[]> {
   const oldestFetched = sql`(select min(fetched_at) from requests where run = runs.id and state = 'fetched')`;
   // The order keeps the planner on the index while it has no statistics.
   const timedRequests = sql`select run, state, kind from requests where due_at is not null order by due_at offset 0`;
-  return session.rows(sql<OpenRun>`
+  const rows = await session.rows(sql<WithCountParts<OpenRun>>`
     with timed as materialized (
       select run, count(*) filter (where state = 'waiting') as waiting, count(*) filter (where state = 'fetching') as fetching,
         count(*) filter (where state = 'parsing') as parsing
       from (${timedRequests}) as requests where ${IS_COUNTED} group by run
     )
-    select source, ${RUN_IS_ACTIVE} as is_active, discovered, counts, unparsed, coalesce(waiting, 0) as waiting,
+    select source, ${RUN_IS_ACTIVE} as is_active, discovered, ${COUNT_PARTS} as counts, ${UNPARSED} as unparsed,
+      coalesce(waiting, 0) as waiting,
       coalesce(fetching, 0) as fetching, coalesce(parsing, 0) as parsing,
       ${msBetween(oldestFetched, sql`now()`)} as unparsed_for_ms
     from runs left join timed on timed.run = runs.id where state in ('running', 'paused') and mode <> 'preview'`);
+  return rows.map(sumCounts);
 }
 
 export interface FetchBacklog {
@@ -67,7 +70,7 @@ export async function readFetchBacklog(session: Session, queue: FetchQueue = "fe
           order by priority desc, id limit runs.concurrency
         ) as next
       ) as head
-      where ${RUN_IS_ACTIVE} and runs.discovered and runs.unparsed < ${literal(MAX_UNPARSED)} and head.queued > 0
+      where ${RUN_IS_ACTIVE} and runs.discovered and ${UNPARSED} < ${literal(MAX_UNPARSED)} and head.queued > 0
         and (runs.mode <> 'crawl' or coalesce(greatest(domains.paused_until, domains.held_until) <= now(), true))
       limit ${SITES_COUNTED}
     ), by_domain as (

@@ -1,13 +1,17 @@
 /**
- * Every change to what a run's report counts happens under that run's row lock, taken first and in id order. Writers
- * of one run therefore never deadlock, and limits, depths and conflicts are decided on settled facts.
+ * Whatever changes a run's requests or counts takes the run's lock first. Workers' commits share it: each writes only
+ * its own claims, new rows in the order of their keys, and a shard of the counts. All else takes it exclusively, and so
+ * decides on settled facts. The lock is advisory, so sharing it writes nothing and nobody overtakes one who waits.
  */
 
-import type { Counts } from "../../model/counts.ts";
+import { type Counts, countsSince, mergeCounts } from "../../model/counts.ts";
 import { canonicalJson } from "../../util/json.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
+import { COUNT_PARTS, sumCounts, UNPARSED, type WithCountParts } from "./count-shards.ts";
+
+const RUN_LOCKS = sql`hashtext('creel run')`;
 
 export type RunState = "running" | "paused" | "complete" | "incomplete" | "cancelled";
 
@@ -29,28 +33,74 @@ export function hasMovedOn(read: { counts: Counts }, locked: LockedRun): boolean
   return locked.state !== "running" || canonicalJson(locked.counts) !== canonicalJson(read.counts);
 }
 
-/** The caller ends with `saveRuns`. Statements that it sends meanwhile run under the locks. */
-export function lockRuns(transaction: Transaction, ids: readonly number[]): Promise<LockedRun[]> {
-  return transaction.rows(
-    sql<LockedRun>`select id, state, counts, unparsed from runs where id = ${anyOf(ids, "integer")} order by id for no key update`,
-  );
+/** Its counts lack what other workers have not committed yet. */
+export interface SharedRun extends LockedRun {
+  /** Adds the changes to `counts` and `unparsed` to a shard. */
+  save(): void;
 }
 
-export function saveRuns(transaction: Transaction, runs: readonly LockedRun[]): void {
-  for (const { id, counts, unparsed } of runs)
-    transaction.send(sql`update runs set counts = ${JSON.stringify(counts)}, unparsed = ${unparsed} where id = ${id}`);
+/** Statements that the caller sends meanwhile run under the locks. A transaction id shows the sweep who holds some. */
+export function shareRuns(transaction: Transaction, ids: readonly number[]): void {
+  const sorted = ids.toSorted((a, b) => a - b);
+  transaction.send(sql`
+    select pg_advisory_xact_lock_shared(${RUN_LOCKS}, id), pg_current_xact_id() from unnest(${sorted}::integer[]) as id`);
 }
 
-/** Gives null where the run is gone, as a discarded preview is. */
+/** For a caller that has sent `shareRuns`. Leaves out the runs that have ended, which take no more commits. */
+export async function readSharedRuns(transaction: Transaction, ids: readonly number[]): Promise<SharedRun[]> {
+  const rows = await transaction.rows(sql<WithCountParts<LockedRun> & { shard: number | null; own: Counts | null }>`
+    select id, state, ${COUNT_PARTS} as counts, ${UNPARSED} as unparsed, free.shard, free.counts as own
+    from runs left join lateral (
+      select shard, counts from count_shards where run = runs.id limit 1 for update skip locked
+    ) as free on true
+    where id = ${anyOf(ids, "integer")} order by id`);
+  return rows
+    .filter(({ state }) => isOpen(state))
+    .map(sumCounts)
+    .map(({ shard, own, ...read }) => ({
+      ...read,
+      counts: { ...read.counts },
+      save() {
+        const counts = JSON.stringify(mergeCounts([own ?? {}, countsSince(read.counts, this.counts)]));
+        const unparsed = this.unparsed - read.unparsed;
+        transaction.send(
+          shard === null
+            ? sql`insert into count_shards (run, counts, unparsed) values (${read.id}, ${counts}, ${unparsed})`
+            : sql`update count_shards set counts = ${counts}, unparsed = unparsed + ${unparsed} where run = ${read.id} and shard = ${shard}`,
+        );
+      },
+    }));
+}
+
+/** Waits for the commits under way. A caller that shares the lock already must use `upgradeLock`, or two could deadlock. */
+export function excludeOthers(transaction: Transaction, id: number): void {
+  transaction.send(sql`select pg_advisory_xact_lock(${RUN_LOCKS}, ${id}), pg_current_xact_id()`);
+}
+
+/** Rolls back a commit that must start over with `excludeOthers`. */
+export class NeedsExclusiveLock extends Error {}
+
+/** For a commit that finds it must change requests other than its own. */
+export async function upgradeLock(session: Session, { id }: LockedRun): Promise<void> {
+  const [isAlone] = await session.rows(sql`select where pg_try_advisory_xact_lock(${RUN_LOCKS}, ${id})`);
+  if (!isAlone) throw new NeedsExclusiveLock();
+}
+
+/** Takes the exclusive lock, and folds the shards into the run's row. Gives null where the run is gone, as a discarded preview is. */
 export async function lockRun<Result>(
   transaction: Transaction,
   id: number,
   work: (run: LockedRun) => Promise<Result>,
 ): Promise<Result | null> {
-  const [run] = await lockRuns(transaction, [id]);
-  if (!run) return null;
+  excludeOthers(transaction, id);
+  const [row] = await transaction.rows(sql<WithCountParts<LockedRun>>`
+    select id, state, ${COUNT_PARTS} as counts, ${UNPARSED} as unparsed from runs where id = ${id} for no key update`);
+  if (!row) return null;
+  const run = sumCounts(row);
   const result = await work(run);
-  saveRuns(transaction, [run]);
+  transaction.send(sql`
+    with folded as (delete from count_shards where run = ${id})
+    update runs set counts = ${JSON.stringify(run.counts)}, unparsed = ${run.unparsed} where id = ${id}`);
   return result;
 }
 

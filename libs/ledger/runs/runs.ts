@@ -6,6 +6,7 @@ import type { CheckResult } from "../../model/results.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import type { Session } from "../db/ledger.ts";
 import { join, type Query, sql } from "../db/sql.ts";
+import { COUNT_PARTS, sumCounts, type WithCountParts } from "./count-shards.ts";
 import type { RunState } from "./run-lock.ts";
 
 export type RunMode = "crawl" | "reparse" | "preview";
@@ -44,13 +45,14 @@ export function isHeldByCheck({ state, checks }: Run): boolean {
   return state === "incomplete" && checks.every(({ name, passed }) => passed || !FAILURE_CHECKS.includes(name));
 }
 
-function selectRuns(session: Session, condition: Query, limit: number | null): Promise<Run[]> {
-  return session.rows(sql<Run>`
+async function selectRuns(session: Session, condition: Query, limit: number | null): Promise<Run[]> {
+  const rows = await session.rows(sql<WithCountParts<Run>>`
     select id, source, params, params_key, parser_version, creel_version, settings, tuning, state, mode, reuses, replaced_by,
-      priority, window_start, attended, discovered, counts, checks, started_at, ended_at, pruned_at,
+      priority, window_start, attended, discovered, ${COUNT_PARTS} as counts, checks, started_at, ended_at, pruned_at,
       (select json_build_object('at', released_at, 'forced', forced) from releases
        where releases.run = runs.id order by releases.id desc limit 1) as release
     from runs where ${condition} order by id desc limit ${limit}`);
+  return rows.map(sumCounts);
 }
 
 export async function findRun(session: Session, id: number): Promise<Run | undefined> {

@@ -44,6 +44,12 @@ export const runTables = {
     tuning: json<Tuning>().defaulted,
     failuresDistrusted: boolean.defaulted,
   },
+  count_shards: {
+    run: integer,
+    shard: integer.defaulted,
+    counts: json<Counts>().defaulted,
+    unparsed: integer.defaulted,
+  },
   deliveries: {
     id: uuid.defaulted,
     run: integer,
