@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startFollowingCode } from "../../libs/control/follow-code.ts";
+import { startRetention } from "../../libs/control/retention/apply-retention.ts";
 import { startScheduler } from "../../libs/control/scheduling/scheduler.ts";
 import { openPglite } from "../../libs/ledger/db/embedded/pglite.ts";
 import { checkLedger } from "../../libs/ledger/db/migrate.ts";
@@ -42,7 +43,11 @@ export async function embeddedCoordinator(settings: Settings, code: SourceCode, 
     check: () => checkLedger(embedded.backends.ledger),
     async start() {
       await embedded.watchAll();
-      tasks.push(startFollowingCode(embedded.backends, code.catalog), startScheduler(embedded.coordination));
+      tasks.push(
+        startFollowingCode(embedded.backends, code.catalog),
+        startScheduler(embedded.coordination),
+        startRetention(embedded.coordination),
+      );
     },
     async stop(graceMs) {
       await Promise.all(tasks.map((task) => task.stop()));

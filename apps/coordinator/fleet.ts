@@ -1,11 +1,13 @@
 import type { Handlers, PublicName } from "../../libs/control/api/calls.ts";
 import { publicHandlers } from "../../libs/control/api/handlers.ts";
 import { startFollowingCode } from "../../libs/control/follow-code.ts";
+import { startRetention } from "../../libs/control/retention/apply-retention.ts";
 import { startBackfiller } from "../../libs/control/scheduling/backfiller.ts";
 import { startScheduler } from "../../libs/control/scheduling/scheduler.ts";
 import { StoreOwnership } from "../../libs/control/store-ownership.ts";
 import { migrate } from "../../libs/ledger/db/migrate.ts";
-import { discardPreviews } from "../../libs/ledger/retention/prune.ts";
+import { discardPreviews } from "../../libs/ledger/retention/drop-runs.ts";
+import { requireNotForgetting } from "../../libs/ledger/retention/forget.ts";
 import { knownSources } from "../../libs/ledger/runs/runs.ts";
 import { parseNetworks } from "../../libs/net/address-guard.ts";
 import { HttpEngine } from "../../libs/net/http-engine.ts";
@@ -35,8 +37,12 @@ export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, lo
     ownership,
     catalog,
     isFleet: true,
+    retention: { runs: settings.CREEL_RETENTION_RUNS, days: settings.CREEL_RETENTION_DAYS },
     stopping: stopping.signal,
-    sourceNamed: async (name: string) => catalog.named(name, await knownSources(backends.ledger)),
+    sourceNamed: async (name: string) => {
+      await requireNotForgetting(backends.ledger, name);
+      return catalog.named(name, await knownSources(backends.ledger));
+    },
     nudge: () => sweep?.nudge(),
   };
   return {
@@ -54,6 +60,7 @@ export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, lo
         startFollowingCode(backends, catalog),
         startScheduler(coordination),
         startBackfiller(coordination),
+        startRetention(coordination),
         new Webhooks(backends, { engine, trustsLiteralHosts: false }),
         new PeriodicTask(log, PREVIEWS_EVERY_MS, () => discardPreviews(backends.ledger)),
       );

@@ -1,5 +1,6 @@
 import type { Catalog, CatalogEntry } from "../handlers/threads/catalog.ts";
 import type { NewRun } from "../ledger/runs/start-run.ts";
+import type { Retention } from "../model/retention.ts";
 import type { Backends } from "../pipeline/backends.ts";
 import { NotFoundError } from "../util/errors.ts";
 import type { StoreOwnership } from "./store-ownership.ts";
@@ -10,6 +11,8 @@ export interface Coordination {
   ownership: StoreOwnership;
   catalog: Catalog;
   isFleet: boolean;
+  /** For the sources that declare none. */
+  retention: Retention;
   /** The caller is a command of the data directory's user, and not a client of a coordinator. */
   servesUser?: boolean;
   /** Aborted as the coordinator begins to drain. */

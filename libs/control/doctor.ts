@@ -3,10 +3,11 @@ import { readMembers, streamBody } from "../backends/store/segment-reader.ts";
 import { DamagedError } from "../backends/store/store.ts";
 import { unpackBody } from "../backends/store/warc-record.ts";
 import { checkLedger, FORMAT_VERSION } from "../ledger/db/migrate.ts";
-import { markBodiesLost, type StoredBody, streamBodies } from "../ledger/responses/bodies.ts";
+import { findBody, markBodiesLost, type StoredBody, streamBodies } from "../ledger/responses/bodies.ts";
 import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
 import type { CheckResult } from "../model/results.ts";
 import type { Backends } from "../pipeline/backends.ts";
+import { followingMoves } from "../pipeline/moved-bodies.ts";
 import { sha256 } from "../util/digest.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Coordination } from "./context.ts";
@@ -24,7 +25,8 @@ async function check(name: string, probe: () => Promise<string>): Promise<CheckR
 }
 
 /** Of one batch, the bodies whose bytes in the store do not have their hash. */
-async function corruptBodies({ store }: Backends, bodies: StoredBody[]): Promise<StoredBody[]> {
+async function corruptBodies(backends: Backends, bodies: StoredBody[]): Promise<StoredBody[]> {
+  const store = followingMoves(backends, bodies);
   const small = bodies.filter(({ size }) => size <= MAX_READ_WHOLE_BYTES);
   const members = new Map((await readMembers(store, small)).map((member, index) => [small[index], member]));
   const corrupt: StoredBody[] = [];
@@ -37,7 +39,8 @@ async function corruptBodies({ store }: Backends, bodies: StoredBody[]): Promise
       if ((member ? sha256(unpackBody(member)) : hash.digest("hex")) !== body.sha256) corrupt.push(body);
     } catch (error) {
       if (!(error instanceof DamagedError)) throw error;
-      corrupt.push(body);
+      // A prune may have deleted it since the list was made.
+      if (await findBody(backends.ledger, body.sha256)) corrupt.push(body);
     }
   }
   return corrupt;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Catalog, CatalogEntry } from "../handlers/threads/catalog.ts";
 import { type StartOutcome, startOutcomes } from "../ledger/reports/start-outcomes.ts";
-import { discardPreviews } from "../ledger/retention/prune.ts";
+import { discardPreviews } from "../ledger/retention/drop-runs.ts";
 import { getRun } from "../ledger/runs/runs.ts";
 import { startRun } from "../ledger/runs/start-run.ts";
 import { isHttp } from "../model/scope.ts";

@@ -46,6 +46,10 @@ export async function reparse(
     1,
   );
   if (!base) throw new NotFoundError(`${source} has no ended run to reparse. Crawl it first with "creel run"`);
+  if (base.prunedAt)
+    throw new NotFoundError(
+      `Run ${base.id} of ${source} was pruned, so it cannot be reparsed. Crawl it again with "creel run"`,
+    );
   await catalog.checkParams(entry, base.params);
   return startRun(starter, { ...codeOfRun(entry, base.params), mode: dryRun ? "preview" : "reparse", base });
 }

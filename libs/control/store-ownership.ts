@@ -3,7 +3,7 @@ import { z } from "zod";
 import { listSegments } from "../backends/store/list-segments.ts";
 import type { Store } from "../backends/store/store.ts";
 import { ledgerId } from "../ledger/db/identity.ts";
-import { unknownSegments } from "../ledger/retention/prune.ts";
+import { unknownSegments } from "../ledger/retention/segments.ts";
 import type { Backends } from "../pipeline/backends.ts";
 import { ConflictError, ServiceError } from "../util/errors.ts";
 

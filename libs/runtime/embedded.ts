@@ -5,20 +5,24 @@ import type { Handlers, LocalName, PublicName } from "../control/api/calls.ts";
 import { publicHandlers } from "../control/api/handlers.ts";
 import { apiRoutes } from "../control/api/routes.ts";
 import { type Coordination, idOf, runId } from "../control/context.ts";
+import { applyRetention } from "../control/retention/apply-retention.ts";
 import { moveToCode } from "../control/runs.ts";
 import { startBackfiller } from "../control/scheduling/backfiller.ts";
 import { StoreOwnership } from "../control/store-ownership.ts";
 import type { CatalogEntry } from "../handlers/threads/catalog.ts";
+import { vacuumBeforeClosing } from "../ledger/db/embedded/upkeep.ts";
 import type { Ledger } from "../ledger/db/ledger.ts";
 import { migrate } from "../ledger/db/migrate.ts";
 import { reviveRequests } from "../ledger/frontier/sweep.ts";
 import { reportOf } from "../ledger/reports/report.ts";
-import { discardPreviews } from "../ledger/retention/prune.ts";
+import { discardPreviews } from "../ledger/retention/drop-runs.ts";
+import { requireNotForgetting } from "../ledger/retention/forget.ts";
 import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
-import { getRun, knownSources, type Run } from "../ledger/runs/runs.ts";
+import { getRun, knownSources, listRuns, type Run } from "../ledger/runs/runs.ts";
 import { unwatchRuns, watchRuns } from "../ledger/runs/watched-runs.ts";
 import { getBackfill } from "../ledger/schedules/backfills.ts";
 import { openRunsOf, watchBackfills } from "../ledger/schedules/control-backfill.ts";
+import type { Retention } from "../model/retention.ts";
 import type { Environment } from "../model/secrets.ts";
 import type { Backends } from "../pipeline/backends.ts";
 import { ConflictError } from "../util/errors.ts";
@@ -68,6 +72,7 @@ export class Embedded {
       ownership: new StoreOwnership(this.backends, async () => directory.locateLedger()),
       catalog: code.catalog,
       isFleet: false,
+      retention: { runs: settings.CREEL_RETENTION_RUNS, days: settings.CREEL_RETENTION_DAYS },
       stopping: this.#stopping.signal,
       sourceNamed: (name) => this.#sourceNamed(name),
       nudge: () =>
@@ -122,6 +127,7 @@ export class Embedded {
   async close(graceMs: number): Promise<void> {
     const { ledger, queue, store, log } = this.backends;
     try {
+      await this.#pruneAfterRuns().catch((error) => log.trouble(error));
       this.#stopping.abort();
       this.directory.withdraw();
       await this.#backfiller?.stop();
@@ -130,6 +136,7 @@ export class Embedded {
       if (this.#server && (await pendingDeliveries(ledger)).some(({ attempts }) => attempts === 0))
         this.startPipeline();
       await (await this.#pipeline)?.stop(graceMs);
+      if (this.#pipeline) await vacuumBeforeClosing(ledger);
     } catch (error) {
       log.trouble(error);
     }
@@ -137,7 +144,20 @@ export class Embedded {
     this.directory.disown();
   }
 
+  /** A command has no timer, so it prunes the sources that were run through it. One that is interrupted leaves at once. */
+  async #pruneAfterRuns(): Promise<void> {
+    if (this.#watchesAll || !this.#pipeline) return;
+    const { ledger } = this.backends;
+    const bySource = new Map<string, Retention>();
+    for (const source of this.#offers.keys()) {
+      const [latest] = await listRuns(ledger, { source }, 1);
+      if (latest?.endedAt) bySource.set(source, latest.settings.retention ?? this.coordination.retention);
+    }
+    await applyRetention(this.coordination, bySource);
+  }
+
   async #sourceNamed(name: string): Promise<CatalogEntry> {
+    await requireNotForgetting(this.backends.ledger, name);
     return this.code.catalog.namedOnDisk(name, await knownSources(this.backends.ledger), this.#offers.get(name)?.file);
   }
 

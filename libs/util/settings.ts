@@ -14,13 +14,16 @@ function url(example: string, ...schemes: string[]): z.ZodOptional<z.ZodString> 
     .optional();
 }
 
-function whole(fallback: number, least = 1) {
+function wholeFrom(least: number) {
   const error = ({ input }: { input?: unknown }): string => `must be a whole number from ${least} up, not "${input}"`;
   return z
     .string()
     .refine((text) => /^\d{1,9}$/.test(text) && Number(text) >= least, { error })
-    .transform(Number)
-    .default(fallback);
+    .transform(Number);
+}
+
+function whole(fallback: number, least = 1) {
+  return wholeFrom(least).default(fallback);
 }
 
 const listen = z.string().transform((text, context) => {
@@ -103,6 +106,12 @@ export const settingsSchema = z.object({
   CREEL_HANDLER_MEMORY_MB: whole(1024, 64).describe(
     "Parsing: the heap and Buffers that a handler may take. Default 1024",
   ),
+  CREEL_RETENTION_RUNS: wholeFrom(1)
+    .optional()
+    .describe("Coordinator, embedded: `retention.runs` for every source that has no `retention` of its own"),
+  CREEL_RETENTION_DAYS: wholeFrom(1)
+    .optional()
+    .describe("Coordinator, embedded: `retention.days` for every source that has no `retention` of its own"),
   CREEL_DRAIN_SECONDS: whole(20, 0).describe(
     "Services: how long work in hand may take to finish after SIGTERM. Default 20",
   ),

@@ -1,3 +1,7 @@
+import { createInterface } from "node:readline";
+import type { Pruned } from "../../../libs/control/retention/prune.ts";
+import { CreelError, NotFoundError, UsageError } from "../../../libs/util/errors.ts";
+import { printable } from "../../../libs/util/printable.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
 import { columns, figure, print, printJson } from "../terminal.ts";
@@ -11,6 +15,18 @@ interface PruneOptions extends JsonOption {
   unknown?: boolean;
 }
 
+function prunedText(pruned: Pruned, dryRun = false): string {
+  const { runs, responses, bodies, segmentsRewritten, segmentsMarked, segmentsDeleted, notes } = pruned;
+  const [drop, remove, are] = dryRun ? ["Would drop", "delete", "would be"] : ["Dropped", "deleted", "were"];
+  const sentences = [
+    `${drop} ${figure(runs)} run(s), ${figure(responses)} response(s) and ${figure(bodies)} body(ies), and ${remove} ${figure(segmentsDeleted)} segment(s).`,
+    segmentsRewritten > 0 && `${figure(segmentsRewritten)} segment(s) ${are} rewritten with only what is still needed.`,
+    segmentsMarked > segmentsDeleted &&
+      `${figure(segmentsMarked)} segment(s) ${are} marked, for a prune after the grace period to delete.`,
+  ];
+  return [sentences.filter(Boolean).join(" "), ...notes].join("\n");
+}
+
 export async function prune(
   session: Session,
   argument: string | undefined,
@@ -19,14 +35,35 @@ export async function prune(
   const source =
     argument === undefined ? undefined : (await session.runOf(await session.source(argument), undefined)).source;
   const pruned = await session.call("prune", { source, ...retention });
-  const { runs, responses, bodies, segmentsMarked, segmentsDeleted, notes } = pruned;
-  const [drop, remove, are] = retention.dryRun ? ["Would drop", "delete", "would be"] : ["Dropped", "deleted", "were"];
-  const dropped = `${drop} ${figure(runs)} run(s), ${figure(responses)} response(s) and ${figure(bodies)} body(ies), and ${remove} ${figure(segmentsDeleted)} segment(s).`;
-  const waiting =
-    segmentsMarked > segmentsDeleted
-      ? ` ${figure(segmentsMarked)} segment(s) ${are} marked, for a prune after the grace period to delete.`
-      : "";
-  await (json ? printJson(pruned) : print([dropped + waiting, ...notes].join("\n")));
+  await (json ? printJson(pruned) : print(prunedText(pruned, retention.dryRun)));
+  return EXIT.ok;
+}
+
+async function confirmForgetting(name: string): Promise<void> {
+  if (!process.stdin.isTTY)
+    throw new UsageError(`This deletes all data of ${name} for good. With no terminal to ask at, give --yes`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const question = `Delete every record, release, run, schedule and stored page of ${printable(name)}? This cannot be undone. [y/N] `;
+  // Ctrl-C and Ctrl-D end the question with no answer.
+  const answer = await new Promise<string>((resolve) =>
+    terminal.once("close", () => resolve("")).question(question, resolve),
+  );
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new CreelError("Nothing was deleted");
+}
+
+export async function forget(
+  session: Session,
+  argument: string,
+  { yes, json }: JsonOption & { yes?: boolean },
+): Promise<ExitStatus> {
+  const { name: source, entry } = await session.source(argument);
+  if (!session.hasData) throw new NotFoundError(`There is no data of a source "${source}"`);
+  if (!yes) await confirmForgetting(source);
+  // A copy of a source's file must not stand for the data of the original.
+  if (entry) await session.call("checkSourceFile", { source, file: entry.bundle.file });
+  const forgotten = await session.call("forgetSource", { source });
+  await (json ? printJson(forgotten) : print(`Forgot ${source}. ${prunedText(forgotten)}`));
   return EXIT.ok;
 }
 

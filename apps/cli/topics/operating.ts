@@ -26,11 +26,24 @@ export function operating({ command }: CommandSet): void {
     async () => (await upkeep()).prune,
   )
     .argument("[source]", "only this source's runs")
-    .option("--keep <runs>", "the newest runs of each source and params that stay (default: 3)", wholeNumber)
+    .option(
+      "--keep <runs>",
+      "the newest runs of each source and params that stay (default: its retention, or 3)",
+      wholeNumber,
+    )
     .option("--older-than <age>", "drop only runs that ended longer ago than this, such as 30d")
     .option("--grace <age>", "how long a segment stays after it was marked unused (default: 1h)")
     .option("--dry-run", "count what would go, and change nothing")
     .option("--unknown", "in an adopted store, also delete the segments that this ledger does not know")
+    .option(...JSON_OUTPUT);
+  command(
+    "forget",
+    "delete all of a source's data, after asking",
+    "creel forget shop",
+    async () => (await upkeep()).forget,
+  )
+    .argument(...SOURCE)
+    .option("--yes", "do not ask")
     .option(...JSON_OUTPUT);
   command(
     "adopt-store",

@@ -3,7 +3,7 @@ import { createGunzip } from "node:zlib";
 import pMap from "p-map";
 import { codeOf, messageOf } from "../../util/errors.ts";
 import type { BodyLocation } from "./segment-writer.ts";
-import { DamagedError, type Store } from "./store.ts";
+import { DamagedError, type RangeReader } from "./store.ts";
 import { type BodySpan, checkRecordLength, corruptRecord, headersIn, locateBody } from "./warc-record.ts";
 
 // Skipping fewer bytes than this costs more than reading them.
@@ -25,7 +25,7 @@ interface Read extends BodyLocation {
  * The gzip members at these locations, in the same order, for `unpackBody`. Neighbours are views of one buffer.
  * Rejects with a ServiceError where the store cannot be used.
  */
-export async function readMembers(store: Store, locations: BodyLocation[]): Promise<(Buffer | DamagedError)[]> {
+export async function readMembers(store: RangeReader, locations: BodyLocation[]): Promise<(Buffer | DamagedError)[]> {
   const members = new Array<Buffer | DamagedError>(locations.length);
   async function perform({ segment, offset, length, wanted }: Read): Promise<void> {
     try {
@@ -48,13 +48,13 @@ export async function readMembers(store: Store, locations: BodyLocation[]): Prom
 }
 
 /** The body alone, decompressed. Damage that lies further in makes the stream fail, with a DamagedError. */
-export async function streamBody(store: Store, location: BodyLocation): Promise<Readable> {
+export async function streamBody(store: RangeReader, location: BodyLocation): Promise<Readable> {
   return Readable.from(bodyIn(await store.stream(location.segment, location)), { objectMode: false });
 }
 
 /** As `streamBody`, with the headers of the response that the body was first stored for. */
 export async function openBody(
-  store: Store,
+  store: RangeReader,
   location: BodyLocation,
 ): Promise<{ headers: Record<string, string>; body: Readable }> {
   let headers: Record<string, string> = {};

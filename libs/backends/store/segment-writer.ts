@@ -83,7 +83,7 @@ async function packResponse(capture: Capture): Promise<Buffer> {
 }
 
 /** Such as `2026-12-31/04/20261231044136123-9f2c41d07be35a68.warc.gz`, in UTC. */
-function newSegmentName(): string {
+export function newSegmentName(): string {
   const now = new Date().toISOString();
   return `${now.slice(0, 10)}/${now.slice(11, 13)}/${now.replace(/\D/g, "")}-${randomUUID().replaceAll("-", "").slice(-16)}.warc.gz`;
 }

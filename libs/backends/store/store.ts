@@ -31,3 +31,5 @@ export interface Store {
   check(): Promise<void>;
   close(): Promise<void>;
 }
+
+export type RangeReader = Pick<Store, "read" | "stream">;

@@ -151,6 +151,7 @@ export const definitionSchema = options({
   checks: z.record(z.string(), check).default({}),
   incremental: z.boolean().optional(),
   unlinked: z.enum(["remove", "confirm", "keep"]).optional(),
+  retention: options({ runs: size.optional(), days: z.number().positive().optional() }).optional(),
   schedule: declaredSchedule.optional(),
   webhook: options({
     url: z.string().regex(/^(https?:\/\/|\*secret\.)/, "expected an http:// or https:// URL"),

@@ -23,6 +23,7 @@ export interface SourceSettings
   > {
   description?: string;
   unlinked?: Definition["unlinked"];
+  retention?: Definition["retention"];
   handlers?: string[];
   params?: Param[];
   tunable?: Tunable[];
@@ -65,6 +66,7 @@ export function settingsOf(definition: Definition): SourceSettings {
     ...{ name, scope, politeness, robots, retries, limits, expect, incremental, schedule },
     description: definition.description,
     unlinked: definition.unlinked,
+    retention: definition.retention,
     handlers: Object.keys(definition.handlers),
     params: describeParams(definition),
     tunable: definition.tunable,

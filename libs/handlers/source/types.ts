@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Page } from "../../extract/page/page.ts";
 import type { License } from "../../model/exported-record.ts";
 import type { CustomEngine, EngineName, EngineOptions, Middleware } from "../../model/fetching-types.ts";
+import type { Retention } from "../../model/retention.ts";
 import type { Dropped } from "./steps.ts";
 import type { Tunable } from "./tuning.ts";
 
@@ -253,6 +254,8 @@ export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknow
    * such as `"Europe/Paris"`. Default: UTC.
    */
   schedule?: string | { cron: string; timeZone?: string; params?: Record<string, string> };
+  /** How much history is kept. What is older is pruned by itself, but never the current dataset. Default: all of it. */
+  retention?: Retention;
   /** Told of each run's end by a POST, signed with `secret`. */
   webhook?: { url: string; secret: string };
   handlers: Record<string, Handler<NoInfer<KindsOrAny<Schemas>>, NoInfer<ParamsOf<ParamsSchema>>>>;

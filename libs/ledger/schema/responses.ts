@@ -28,5 +28,6 @@ export const responseTables = {
   segments: {
     name: text,
     markedAt: timestamptz.nullable,
+    hasGarbage: boolean.defaulted,
   },
 };

@@ -13,6 +13,7 @@ export const runTables = {
     name: text,
     file: text,
     place: jsonb<SourceHome["place"]>().defaulted,
+    forgetting: boolean.defaulted,
   },
   runs: {
     id: integer.defaulted,
@@ -40,6 +41,7 @@ export const runTables = {
     resumedAt: timestamptz.defaulted,
     endedAt: timestamptz.nullable,
     prunedAt: timestamptz.nullable,
+    recurs: boolean.defaulted,
     readsAnew: boolean.defaulted,
     tuning: json<Tuning>().defaulted,
     failuresDistrusted: boolean.defaulted,
@@ -49,6 +51,9 @@ export const runTables = {
     shard: integer.defaulted,
     counts: json<Counts>().defaulted,
     unparsed: integer.defaulted,
+  },
+  run_deletions: {
+    run: integer,
   },
   deliveries: {
     id: uuid.defaulted,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readMembers, streamBody } from "../../backends/store/segment-reader.ts";
-import { DamagedError, type Store } from "../../backends/store/store.ts";
+import { DamagedError } from "../../backends/store/store.ts";
 import type { ParseClaim } from "../../ledger/frontier/claim-parses.ts";
 import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
 import { findBody, markBodiesLost, type StoredBody } from "../../ledger/responses/bodies.ts";
@@ -9,6 +9,7 @@ import { type Ending, failed, hashesOf, type RequestDetails } from "../../model/
 import { emptyResult } from "../../model/results.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
+import { followingMoves } from "../moved-bodies.ts";
 import type { PageInHand } from "./run-handlers.ts";
 
 /** A download is read only where it is small enough to be a block page. */
@@ -19,7 +20,7 @@ function needsBytes({ kind, body }: ParseClaim): boolean {
 }
 
 async function checksumFault(
-  store: Store,
+  backends: Backends,
   { kind, details, response }: ParseClaim,
   body: StoredBody | null,
 ): Promise<Ending | null> {
@@ -29,7 +30,7 @@ async function checksumFault(
   let actual = body.sha256;
   if (algorithm !== "sha256") {
     const hash = createHash(algorithm);
-    for await (const chunk of await streamBody(store, body)) hash.update(chunk);
+    for await (const chunk of await streamBody(followingMoves(backends, [body]), body)) hash.update(chunk);
     actual = hash.digest("hex");
   }
   return actual === expected
@@ -37,13 +38,10 @@ async function checksumFault(
     : failed("checksum", `its ${algorithm} checksum is ${actual}, and ${expected} was expected`);
 }
 
-async function loadAttachments(
-  { ledger, store }: Backends,
-  hashes: Attachments<string>,
-): Promise<Attachments<Uint8Array>> {
+async function loadAttachments(backends: Backends, hashes: Attachments<string>): Promise<Attachments<Uint8Array>> {
   const loading = Object.entries(hashes).map(async ([name, sha256]) => {
-    const body = await findBody(ledger, sha256);
-    const [member] = body ? await readMembers(store, [body]) : [];
+    const body = await findBody(backends.ledger, sha256);
+    const [member] = body ? await readMembers(followingMoves(backends, [body]), [body]) : [];
     if (member instanceof Uint8Array) return [name, member];
     throw member ?? new DamagedError(`The ledger has lost the place of its ${name}`);
   });
@@ -55,15 +53,12 @@ export async function loadPages(
   backends: Backends,
   claims: ParseClaim[],
 ): Promise<{ ready: PageInHand[]; failures: ParsedPage[] }> {
-  const { store, metrics } = backends;
   const wanted = claims.filter(needsBytes);
+  const bodies = wanted.flatMap(({ body }) => body ?? []);
   const members = await timed(
-    metrics.storeSeconds,
+    backends.metrics.storeSeconds,
     "read",
-    readMembers(
-      store,
-      wanted.flatMap(({ body }) => body ?? []),
-    ),
+    readMembers(followingMoves(backends, bodies), bodies),
   );
   const memberOf = new Map(wanted.map((claim, index) => [claim, members[index]]));
   const [ready, failures]: [PageInHand[], ParsedPage[]] = [[], []];
@@ -73,7 +68,7 @@ export async function loadPages(
       const member = memberOf.get(claim) ?? null;
       if (member instanceof DamagedError) throw member;
       if (!response || (response.sha256 && !body)) throw new DamagedError("The ledger has lost the place of its body");
-      const fault = await checksumFault(store, claim, body);
+      const fault = await checksumFault(backends, claim, body);
       const attachments = response.attachments ? await loadAttachments(backends, response.attachments) : undefined;
       if (fault) failures.push({ claim, result: emptyResult({ ...fault, stage: "fetch" }) });
       else

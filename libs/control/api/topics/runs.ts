@@ -5,7 +5,7 @@ import type { Ledger } from "../../../ledger/db/ledger.ts";
 import { halting } from "../../../ledger/domains/halts.ts";
 import { type Report, reportOf, reportSchema } from "../../../ledger/reports/report.ts";
 import { throughputOf, throughputSchema } from "../../../ledger/reports/throughput.ts";
-import { discardPreviews } from "../../../ledger/retention/prune.ts";
+import { discardPreviews } from "../../../ledger/retention/drop-runs.ts";
 import { cancelRun, forceRelease, pauseRun, resumeRun } from "../../../ledger/runs/control-run.ts";
 import { getRun, listRuns, type Run } from "../../../ledger/runs/runs.ts";
 import { options } from "../../../util/validate.ts";

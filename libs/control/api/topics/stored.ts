@@ -6,6 +6,7 @@ import { storedPageSchema, streamStoredPages } from "../../../ledger/reports/sto
 import { findBody } from "../../../ledger/responses/bodies.ts";
 import { latestResponseSchema } from "../../../ledger/responses/latest-response.ts";
 import type { Backends } from "../../../pipeline/backends.ts";
+import { followingMoves } from "../../../pipeline/moved-bodies.ts";
 import { NotFoundError } from "../../../util/errors.ts";
 import { options } from "../../../util/validate.ts";
 import { detailedRun } from "../../runs.ts";
@@ -26,10 +27,10 @@ async function startOf(body: Readable): Promise<Buffer> {
   return Buffer.concat(pieces, Math.min(length, TEXT_BYTES));
 }
 
-async function storedBody({ ledger, store }: Backends, sha256: string) {
-  const location = await findBody(ledger, sha256);
+async function storedBody(backends: Backends, sha256: string) {
+  const location = await findBody(backends.ledger, sha256);
   if (!location) throw new NotFoundError(`The store has no body ${sha256}`);
-  return { ...(await openBody(store, location)), size: location.size };
+  return { ...(await openBody(followingMoves(backends, [location]), location)), size: location.size };
 }
 
 export const STORED_CALLS = {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { reportSchema } from "../../../ledger/reports/report.ts";
 import { options } from "../../../util/validate.ts";
-import { prune, prunedSchema } from "../../prune.ts";
+import { forget } from "../../retention/forget.ts";
+import { DEFAULT_GRACE_MS, prune, prunedSchema } from "../../retention/prune.ts";
 import { call } from "../call.ts";
 import { duration, flag, text } from "../fields.ts";
 
@@ -13,16 +14,30 @@ export const UPKEEP_CALLS = {
       summary: "Drop old runs, and the responses and segments that nothing cites",
       input: options({
         source: text.optional(),
-        keep: z.int().min(1).default(3),
-        olderThan: duration.prefault("0"),
-        grace: duration.prefault("1h"),
+        keep: z
+          .int()
+          .min(1)
+          .optional()
+          .describe("Default 3. With neither this nor olderThan, a source's retention applies"),
+        olderThan: duration.optional(),
+        grace: duration.optional().describe("Default 1h"),
         dryRun: flag.describe("Only count what would go"),
         unknown: flag.describe("In an adopted store, also delete the segments that this ledger does not know"),
       }),
       output: prunedSchema,
     },
-    (coordination, { keep, olderThan, grace, ...rest }) =>
-      prune(coordination, { keepRuns: keep, olderThanMs: olderThan, graceMs: grace, ...rest }),
+    (coordination, { olderThan, grace = DEFAULT_GRACE_MS, ...rest }) =>
+      prune(coordination, { olderThanMs: olderThan, graceMs: grace, ...rest }),
+  ),
+  forgetSource: call(
+    {
+      method: "DELETE",
+      path: "/v1/sources/:source",
+      summary: "Delete all of a source's data, and free its name. Refused while it has an open run",
+      input: options({ source: text }),
+      output: prunedSchema,
+    },
+    (coordination, { source }) => forget(coordination, source),
   ),
   adoptStore: call(
     {

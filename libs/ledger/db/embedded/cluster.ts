@@ -39,6 +39,8 @@ const SETTINGS = [
   "max_wal_senders=0",
   "shared_buffers=64MB",
   "max_wal_size=256MB",
+  // Files that are kept for reuse would stay in the data directory, as large as the last crawl made them.
+  "wal_recycle=off",
   // `analyze` holds up the one connection, and a tenth of the sample tells the planner as much.
   "default_statistics_target=10",
 ];

@@ -1,0 +1,91 @@
+/** Each step is safe beside a crawl, and after a kill the next prune finishes the job. */
+import { Mutex } from "async-mutex";
+import { z } from "zod";
+import { deleteRunRows, finishDeletions, pendingDeletions, pruneRun } from "../../ledger/retention/drop-runs.ts";
+import { expiredRuns, storedRetentions } from "../../ledger/retention/expiry.ts";
+import { knownSources } from "../../ledger/runs/runs.ts";
+import type { Retention } from "../../model/retention.ts";
+import { type Limits, limitsOf } from "../../policy/retention/expiry.ts";
+import type { Coordination } from "../context.ts";
+import { type CollectOptions, collectedSchema, collectGarbage, forecastGarbage } from "./collect-garbage.ts";
+
+export const DEFAULT_GRACE_MS = 3_600_000;
+const DEFAULT_KEEP = 3;
+
+/** Two at once would be safe, but would copy the same segments twice. */
+export const pruning = new Mutex();
+
+export const prunedSchema = z.object({ runs: z.number(), ...collectedSchema.shape });
+
+export type Pruned = z.output<typeof prunedSchema>;
+
+/** What is to go of one source. */
+export interface Expiry {
+  source: string;
+  runs: number[];
+}
+
+/** By source: the one that it declares, or else the setting's. Its code in CREEL_SOURCES counts before its latest run. */
+export async function retentions(
+  { backends: { ledger }, catalog, retention: setting }: Coordination,
+  source?: string,
+): Promise<Map<string, Retention>> {
+  const stored = await storedRetentions(ledger, source);
+  const { entries } = await catalog.scan(await knownSources(ledger));
+  const current = new Map(entries.map(({ settings }) => [settings.name, settings]));
+  return new Map(stored.map((last) => [last.name, (current.get(last.name) ?? last).retention ?? setting]));
+}
+
+export async function expiryOf({ backends }: Coordination, source: string, limits: Limits): Promise<Expiry> {
+  return { source, runs: await expiredRuns(backends.ledger, source, limits) };
+}
+
+/** Gives the runs whose deletion is finished once the garbage has been collected. */
+export async function deletePendingRuns({ backends: { ledger }, stopping }: Coordination): Promise<number[]> {
+  const runs = await pendingDeletions(ledger);
+  for (const run of runs) {
+    stopping.throwIfAborted();
+    await deleteRunRows(ledger, run);
+  }
+  return runs;
+}
+
+export async function dropExpired(
+  coordination: Coordination,
+  expiries: Expiry[],
+  options: CollectOptions,
+): Promise<Pruned> {
+  const { ledger } = coordination.backends;
+  for (const { source, runs } of expiries) for (const id of runs) await pruneRun(ledger, { id, source });
+  const deleted = await deletePendingRuns(coordination);
+  const collected = await collectGarbage(coordination, options);
+  await finishDeletions(ledger, deleted);
+  return { runs: expiries.flatMap(({ runs }) => runs).length, ...collected };
+}
+
+export interface PruneOptions {
+  source?: string | undefined;
+  /** Either takes the place of every source's retention. */
+  keep?: number | undefined;
+  olderThanMs?: number | undefined;
+  graceMs: number;
+  dryRun: boolean;
+  unknown: boolean;
+}
+
+export function prune(
+  coordination: Coordination,
+  { source, keep, olderThanMs, dryRun, ...rest }: PruneOptions,
+): Promise<Pruned> {
+  return pruning.runExclusive(async () => {
+    const options = { ...rest, role: await coordination.ownership.role() };
+    const asked = { keep: keep ?? DEFAULT_KEEP, olderThanMs: olderThanMs ?? 0, coversHistory: false };
+    const followsRetention = keep === undefined && olderThanMs === undefined;
+    const expiries: Expiry[] = [];
+    for (const [name, retention] of await retentions(coordination, source))
+      expiries.push(await expiryOf(coordination, name, (followsRetention && limitsOf(retention)) || asked));
+    if (!dryRun) return dropExpired(coordination, expiries, options);
+    const runs = expiries.flatMap(({ runs }) => runs);
+    return { runs: runs.length, ...(await forecastGarbage(coordination.backends, runs, options)) };
+  });
+}

@@ -1,0 +1,70 @@
+/** Deletes the responses that no run uses, and the bodies that nothing cites. Their segments then have garbage. */
+
+import type { Ledger, Session } from "../db/ledger.ts";
+import { type Query, sql } from "../db/sql.ts";
+import { blockRanges } from "./batches.ts";
+
+export const RUNS_IN_USE = sql`select unnest(id || reuses) from runs where pruned_at is null`;
+
+const ATTACHED = sql`
+  select decode(value, 'hex') as sha256 from responses, json_each_text(attachments) where attachments is not null`;
+
+/** Of `bodies`. */
+export const BODY_IS_UNCITED = sql`
+  not exists (select from responses where responses.sha256 = bodies.sha256)
+  and not exists (select from (${ATTACHED}) as attached where attached.sha256 = bodies.sha256)
+  and not exists (select from records where records.sha256 = bodies.sha256)
+  and not exists (select from released where released.sha256 = bodies.sha256)`;
+
+async function deleteFromSegments(session: Session, deletion: Query): Promise<number> {
+  const [deleted] = await session.rows(sql<{ count: number }>`
+    with deleted as (${deletion} returning segment), noted as (
+      update segments set has_garbage = true where name = any(array(select distinct segment from deleted)) and not has_garbage
+    )
+    select count(*) from deleted`);
+  return deleted?.count ?? 0;
+}
+
+export async function dropUnusedResponses(session: Session, signal: AbortSignal): Promise<number> {
+  let dropped = 0;
+  for await (const range of blockRanges(session, "responses")) {
+    signal.throwIfAborted();
+    dropped += await deleteFromSegments(
+      session,
+      sql`delete from responses where ${range} and run not in (${RUNS_IN_USE})`,
+    );
+  }
+  return dropped;
+}
+
+/**
+ * Only a fetcher can cite a body that was found uncited. So this locks and then looks at the responses again: a fetcher
+ * either is seen, or finds the body gone.
+ */
+function dropUnlessFetched(ledger: Ledger, hashes: Buffer[]): Promise<number> {
+  return ledger.transaction(async (transaction) => {
+    const locked = await transaction.rows(sql<{ sha256: Buffer }>`
+      select sha256 from bodies where sha256 = any(${hashes}) for update skip locked`);
+    return deleteFromSegments(
+      transaction,
+      sql`delete from bodies where sha256 = any(array(
+          select unnest(${locked.map(({ sha256 }) => sha256)}::bytea[]) except ${ATTACHED}))
+        and (select true from responses
+          where substr(sha256, 1, 6) = substr(bodies.sha256, 1, 6) and sha256 = bodies.sha256 limit 1) is null`,
+    );
+  });
+}
+
+export async function dropUncitedBodies(ledger: Ledger, signal: AbortSignal): Promise<number> {
+  let dropped = 0;
+  for await (const bodies of ledger.stream(
+    sql<{ sha256: Buffer }>`select sha256 from bodies where ${BODY_IS_UNCITED}`,
+  )) {
+    signal.throwIfAborted();
+    dropped += await dropUnlessFetched(
+      ledger,
+      bodies.map(({ sha256 }) => sha256),
+    );
+  }
+  return dropped;
+}

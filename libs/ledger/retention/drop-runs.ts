@@ -1,0 +1,72 @@
+/** A run is dropped in two steps: one short change that takes it out of use, and then its rows in batches. */
+
+import { anyOf } from "../db/fragments.ts";
+import type { Ledger, Session } from "../db/ledger.ts";
+import { db, type Query, sql } from "../db/sql.ts";
+import { excludeOthers, lockSource } from "../runs/run-lock.ts";
+import { deleteInBatches } from "./batches.ts";
+
+const RUN_TABLES = [
+  "sites",
+  "requests",
+  "rejections",
+  "sightings",
+  "verdicts",
+  "anchors",
+  "variants",
+  "cookies",
+  "count_shards",
+];
+
+/** The caller holds the source's lock. A run that a retry has opened again is left alone. */
+export async function markPruned(session: Session, runs: Query): Promise<void> {
+  await session.rows(sql`
+    with pruned as (
+      update runs set pruned_at = now() where ${runs} and ended_at is not null and pruned_at is null returning id
+    )
+    insert into run_deletions (run) select id from pruned on conflict do nothing`);
+}
+
+/** Its report stays. */
+export function pruneRun(ledger: Ledger, { id, source }: { id: number; source: string }): Promise<void> {
+  return ledger.transaction(async (transaction) => {
+    await lockSource(transaction, source);
+    await markPruned(transaction, sql`id = ${id}`);
+  });
+}
+
+export async function pendingDeletions(session: Session): Promise<number[]> {
+  const rows = await session.rows(db.selectFrom("run_deletions").select("run").orderBy("run"));
+  return rows.map(({ run }) => run);
+}
+
+export async function deleteRunRows(ledger: Ledger, run: number): Promise<void> {
+  for (const table of RUN_TABLES) await deleteInBatches(ledger, table, sql`run = ${run}`);
+}
+
+export async function finishDeletions(session: Session, runs: readonly number[]): Promise<void> {
+  await session.rows(db.deleteFrom("run_deletions").where("run", "=", anyOf(runs, "integer")));
+}
+
+/** Waits for its commits that are under way. Later ones find it gone, and write nothing. */
+function removePreview(ledger: Ledger, id: number): Promise<unknown> {
+  return ledger.transaction((transaction) => {
+    excludeOthers(transaction, id);
+    return transaction.rows(sql`
+      with removed as (delete from runs where id = ${id} returning id)
+      insert into run_deletions (run) select id from removed on conflict do nothing`);
+  });
+}
+
+/** A preview leaves nothing: one by its id, or all that nobody waits for, with any whose discarding was cut short. */
+export async function discardPreviews(ledger: Ledger, id?: number): Promise<void> {
+  const which = id === undefined ? sql`(not attended or ended_at < now() - interval '10 minutes')` : sql`id = ${id}`;
+  const previews = await ledger.rows(sql<{ run: number }>`
+    select id as run from runs where mode = 'preview' and ${which}
+    union select run from run_deletions where ${id === undefined} and not exists (select from runs where id = run)`);
+  for (const { run } of previews) {
+    await removePreview(ledger, run);
+    await deleteRunRows(ledger, run);
+    await finishDeletions(ledger, [run]);
+  }
+}

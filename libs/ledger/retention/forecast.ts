@@ -1,0 +1,35 @@
+import { inMs } from "../db/fragments.ts";
+import type { Session } from "../db/ledger.ts";
+import { sql } from "../db/sql.ts";
+import { SEGMENTS_WITH_GARBAGE, type SegmentUse } from "./compaction.ts";
+import { BODY_IS_UNCITED, RUNS_IN_USE } from "./drop-responses.ts";
+import { UNUSED_SEGMENTS } from "./segments.ts";
+
+/** The responses and bodies that would go, the segments that would be marked, and those that are already due. */
+interface Forecast {
+  responses: number;
+  bodies: number;
+  unused: number;
+  pastGrace: number;
+  withGarbage: SegmentUse[];
+}
+
+/** Changes and locks nothing: each table is shadowed by what would be left of it, under the prune's own conditions. */
+export async function forecastPrune(session: Session, runs: number[], graceMs: number): Promise<Forecast> {
+  const [forecast] = await session.rows(sql<Forecast>`
+    with runs as (select * from runs where id <> all(${runs}::integer[])),
+      unused as (select segment from responses where run not in (${RUNS_IN_USE})),
+      responses as (select * from responses where run in (${RUNS_IN_USE})),
+      uncited as (select sha256, segment from bodies where ${BODY_IS_UNCITED}),
+      bodies as (select * from bodies where not exists (select from uncited where uncited.sha256 = bodies.sha256)),
+      segments as (
+        select name, marked_at, has_garbage or name in (select segment from unused union select segment from uncited) as has_garbage
+        from segments
+      )
+    select (select count(*) from unused) as responses, (select count(*) from uncited) as bodies,
+      (select count(*) from (${UNUSED_SEGMENTS}) as names) as unused,
+      (select count(*) from segments where marked_at <= ${inMs(-graceMs)}) as past_grace,
+      (select coalesce(json_agg(json_build_object('name', name, 'liveBytes', live_bytes)), '[]')
+       from (${SEGMENTS_WITH_GARBAGE}) as uses) as with_garbage`);
+  return forecast as Forecast;
+}

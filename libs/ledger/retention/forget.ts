@@ -1,0 +1,71 @@
+/** A source is forgotten in steps. From the first to the last its row says so, and it can start no work. */
+
+import { ConflictError, NotFoundError } from "../../util/errors.ts";
+import type { Ledger, Session } from "../db/ledger.ts";
+import { db, sql } from "../db/sql.ts";
+import { lockSource } from "../runs/run-lock.ts";
+import { deleteInBatches } from "./batches.ts";
+import { markPruned } from "./drop-runs.ts";
+
+const SOURCE_TABLES = [
+  "records",
+  "released",
+  "releases",
+  "subscriptions",
+  "search_index",
+  "search_marks",
+  "sent_secrets",
+  "browser_needs",
+];
+
+export async function requireNotForgetting(session: Session, source: string): Promise<void> {
+  const [row] = await session.rows(db.selectFrom("sources").select("forgetting").where("name", "=", source));
+  if (row?.forgetting) {
+    throw new ConflictError(
+      `The data of ${source} is being deleted. If that was interrupted, finish it with "creel forget ${source}"`,
+    );
+  }
+}
+
+/** Stops all that could start a run of it, and marks its runs as pruned. Gives their number. */
+export function beginForgetting(ledger: Ledger, source: string): Promise<number> {
+  return ledger.transaction(async (transaction) => {
+    await lockSource(transaction, source);
+    const [known] = await transaction.rows(
+      db.updateTable("sources").set({ forgetting: true }).where("name", "=", source).returning("name"),
+    );
+    if (!known) throw new NotFoundError(`There is no data of a source "${source}"`);
+    const runs = await transaction.rows(db.selectFrom("runs").select(["id", "endedAt"]).where("source", "=", source));
+    const open = runs.find(({ endedAt }) => !endedAt);
+    if (open) {
+      throw new ConflictError(
+        `Run ${open.id} of ${source} is still open. Let it finish, or end it with "creel cancel ${source} --run ${open.id}"`,
+      );
+    }
+    // A schedule in the source's code would only be entered again if it were deleted now.
+    transaction.send(db.updateTable("schedules").set({ paused: true }).where("source", "=", source));
+    transaction.send(db.updateTable("backfills").set({ halt: "cancelled" }).where("source", "=", source));
+    await markPruned(transaction, sql`source = ${source}`);
+    return runs.length;
+  });
+}
+
+/** All but its runs' own rows and its records, which go first. */
+export async function deleteSourceRows(session: Session, source: string): Promise<void> {
+  const ofSource = sql`source = ${source}`;
+  await deleteInBatches(session, "record_versions", sql`record in (select record from records where ${ofSource})`);
+  await deleteInBatches(session, "changes", sql`release in (select id from releases where ${ofSource})`);
+  await deleteInBatches(session, "deliveries", sql`run in (select id from runs where ${ofSource})`);
+  await deleteInBatches(session, "backfill_windows", sql`backfill in (select id from backfills where ${ofSource})`);
+  for (const table of [...SOURCE_TABLES, "backfills", "runs"]) await deleteInBatches(session, table, ofSource);
+}
+
+/** Frees its name. */
+export async function finishForgetting(session: Session, source: string): Promise<void> {
+  await session.rows(
+    db
+      .with("unscheduled", (query) => query.deleteFrom("schedules").where("source", "=", source))
+      .deleteFrom("sources")
+      .where("name", "=", source),
+  );
+}

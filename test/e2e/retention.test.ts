@@ -1,0 +1,165 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import pg from "pg";
+import { expect, test } from "vitest";
+import { FolderStore } from "../../libs/backends/store/folder-store.ts";
+import { listSegments } from "../../libs/backends/store/list-segments.ts";
+import { sha256 } from "../../libs/util/digest.ts";
+import { Workspace } from "../support/creel.ts";
+import { latch } from "../support/latch.ts";
+import { onBothSides } from "../support/side.ts";
+import { linksTo, numbered, Sites } from "../support/sites.ts";
+import { crawlAll, EVERY_PAGE, FAST } from "../support/sources.ts";
+import { until } from "../support/until.ts";
+
+const PAGES = numbered(40);
+const isSteady = (path) => path.endsWith("0");
+/** Text that gzip cannot shrink much, so that bodies are most of a segment. */
+const filler = (seed) => numbered(30, seed).map(sha256).join(" ");
+
+/** All but every tenth page changes each day. */
+async function dailySite(sites, word) {
+  const state = { day: 1, onPage: async () => {} };
+  const site = await sites.of({
+    "/": linksTo(...PAGES),
+    "*": async ({ request: { url } }) => {
+      await state.onPage();
+      const title = `${word} ${url} ${isSteady(url) ? "always" : `day ${state.day}`}`;
+      return `<title>${title}</title><p>${filler(title)}`;
+    },
+  });
+  return Object.assign(state, { url: site.url });
+}
+
+/** Every record in an embedded store, read as any WARC reader would. */
+async function warcRecords(creel) {
+  const folder = join(creel.dir, ".creel/store");
+  const records = [];
+  for await (const segments of listSegments(new FolderStore(folder))) {
+    for (const { name } of segments) {
+      for (let rest = gunzipSync(readFileSync(join(folder, name))).toString("latin1"); rest; ) {
+        const [header, length] = /^WARC\/1\.1\r\n.*?Content-Length: (\d+)\r\n\r\n/s.exec(rest);
+        const end = header.length + Number(length);
+        expect(rest.slice(end, end + 4)).toBe("\r\n\r\n");
+        records.push(rest.slice(0, end));
+        rest = rest.slice(end + 4);
+      }
+    }
+  }
+  return records;
+}
+
+function bytesIn(folder) {
+  return readdirSync(folder, { recursive: true }).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
+}
+
+async function bodiesAreSound(creel) {
+  expect((await creel.api("/doctor", {})).checks.find(({ name }) => name === "bodies")).toMatchObject({ passed: true });
+}
+
+const runsOf = async (creel, source) => (await creel.api(`/runs?source=${source}`)).items;
+const unpruned = async (creel, source) =>
+  (await runsOf(creel, source)).filter(({ prunedAt }) => !prunedAt).map(({ run }) => run);
+
+// A prune collects the garbage of every source, so these take turns.
+onBothSides("pruning", (side) => {
+  test.sequential("rewrites mostly dead segments, as its dry run foretold", async () => {
+    const { creel, sites } = side;
+    const site = await dailySite(sites, "rewritten");
+    const first = await creel.crawl("rewritten", crawlAll(site.url));
+    site.day++;
+    await creel.crawl("rewritten");
+    const before = await creel.records("rewritten");
+    const options = { source: "rewritten", keep: 1, grace: "0" };
+    const forecast = await creel.api("/prune", { ...options, dryRun: true });
+    expect(await creel.api("/prune", options)).toEqual(forecast);
+    expect(forecast).toMatchObject({ runs: 1, responses: first.requests.done, bodies: 36 });
+    expect(forecast.segmentsRewritten).toBeGreaterThan(0);
+    expect(await creel.api("/prune", options)).toMatchObject({ segmentsRewritten: 0, segmentsDeleted: 0 });
+    await bodiesAreSound(creel);
+    const reparsed = await creel.ended(await creel.api("/sources/rewritten/reparse", {}));
+    expect(reparsed).toMatchObject({ state: "complete", records: { unchanged: before.length } });
+  });
+
+  test.sequential("a retention prunes by itself, one-off params too, and leaves the dataset and other sources", async () => {
+    const { creel, sites } = side;
+    const site = await sites.of({ "*": ({ request, hits }) => `<title>${request.url} ${hits}</title>` });
+    const fields = `params: z.object({ page: z.string() }), start: ({ page }) => ["${site.url}/" + page], ${FAST}, ${EVERY_PAGE}`;
+    creel.source("unlimited", fields);
+    creel.source("limited", `retention: { runs: 2 }, ${fields}`);
+    for (const page of "aaaa") await creel.crawl("unlimited", undefined, { page });
+    const runs = [];
+    for (const page of "aBaCaDE") runs.unshift((await creel.crawl("limited", undefined, { page })).run);
+    const [e, d, a3, , a2] = runs;
+    await until("the prune", async () => (await unpruned(creel, "limited")).length === 4);
+    expect(await unpruned(creel, "limited")).toEqual([e, d, a3, a2]);
+    expect(await unpruned(creel, "unlimited")).toHaveLength(4);
+    await creel.api("/prune", { source: "limited", grace: "0" });
+    const records = await creel.records("limited");
+    expect(records.map(({ data }) => data.title).sort()).toEqual(["/B 1", "/C 1", "/D 1", "/E 1", "/a 7"]);
+    for (const { data, provenance } of records)
+      expect((await creel.api(`/bodies/${provenance.sha256}/text`)).text).toContain(data.title);
+    await expect(creel.api("/sources/limited/reparse", { params: { page: "B" } })).rejects.toThrow(/was pruned/);
+  });
+
+  test.sequential("forgets a source, but not while it runs, nor what another source cites", async () => {
+    const { creel, sites } = side;
+    const site = await dailySite(sites, "shared");
+    const gate = latch();
+    site.onPage = () => gate.passed;
+    creel.source("doomed", crawlAll(site.url));
+    const open = await creel.api("/runs", { source: "doomed" });
+    expect((await creel.run("forget", "doomed", "--yes")).stderr).toContain(`Run ${open.run} of doomed is still open`);
+    gate.open();
+    await creel.ended(open);
+    const records = await creel.records("doomed");
+    site.day++;
+    await creel.crawl("neighbour", crawlAll(site.url));
+    await creel.api("/schedules", { source: "doomed", cron: "0 0 1 1 *" });
+    await creel.api("/sources/doomed/subscriptions", {});
+    expect(await creel.run("forget", "doomed")).toMatchObject({ status: 2, stderr: expect.stringContaining("--yes") });
+    expect(await creel.json(["forget", "doomed", "--yes"])).toMatchObject({ runs: 1, bodies: 36 });
+
+    expect([await runsOf(creel, "doomed"), (await creel.api("/schedules?source=doomed")).items]).toEqual([[], []]);
+    await expect(creel.records("doomed")).rejects.toThrow(/404/);
+    const { provenance } = records.find(({ data }) => data.title.includes("day 1"));
+    await expect(creel.api(`/bodies/${provenance.sha256}/text`)).rejects.toThrow(/404/);
+    await bodiesAreSound(creel);
+    if (creel.servers) {
+      const client = new pg.Client(creel.serviceEnv.CREEL_DATABASE_URL);
+      await client.connect();
+      const { rows } = await client
+        .query(`select tablename from pg_tables where schemaname = 'public'
+          and query_to_xml('select * from ' || tablename, true, false, '')::text ~ 'doomed|shared /p/\\d+ day 1|<run>${open.run}</run>'`)
+        .finally(() => client.end());
+      expect(rows).toEqual([]);
+    } else {
+      const stored = await warcRecords(creel);
+      expect(stored.filter((record) => /shared \S+ day 1/.test(record))).toEqual([]);
+      expect(stored.filter((record) => /shared \S+ always/.test(record))).toHaveLength(4);
+    }
+    expect(await creel.crawl("doomed")).toMatchObject({ state: "complete", records: { added: PAGES.length + 1 } });
+  });
+});
+
+test("embedded, the setting prunes after each run, space comes back, and forgetting frees a name", async ({
+  onTestFinished,
+}) => {
+  const [creel, sites] = [new Workspace({ CREEL_RETENTION_RUNS: "1" }), new Sites()];
+  onTestFinished(() => Promise.all([creel.close(), sites.close()]));
+  const site = await dailySite(sites, "daily");
+  const file = creel.source("daily", crawlAll(site.url));
+  for (; site.day <= 2; site.day++) await creel.json(["run", file]);
+  expect((await creel.lines(["runs", "daily"])).filter(({ prunedAt }) => !prunedAt)).toMatchObject([{ run: "2" }]);
+  const before = bytesIn(join(creel.dir, ".creel/store"));
+  await creel.json(["prune", "--grace", "0"]);
+  expect(bytesIn(join(creel.dir, ".creel/store"))).toBeLessThan(before * 0.7);
+  expect((await warcRecords(creel)).filter((record) => record.includes(" always</title>"))).toHaveLength(4);
+
+  const copy = creel.write("copy.ts", readFileSync(file));
+  expect((await creel.run("forget", copy, "--yes")).stderr).toContain("is taken");
+  await creel.json(["forget", file, "--yes"]);
+  expect(await warcRecords(creel)).toEqual([]);
+  expect(await creel.json(["run", copy])).toMatchObject({ state: "complete" });
+});
