@@ -16,6 +16,10 @@ export function linkTo(url) {
   return { key: digest(url), responseKey: digest(url), kind: "page", url, priority: 0, details: "{}" };
 }
 
+export function pages(domain, count, path = "") {
+  return Array.from({ length: count }, (_, number) => `http://${domain}/${path}${number}`);
+}
+
 /** A run that has discovered these URLs. */
 export async function runOf(ledger: Ledger, name, urls, limits = {}) {
   const settings = { name, limits, politeness: { rate: 1, concurrency: 1, adaptive: false } };

@@ -46,7 +46,7 @@ export const RUN_IS_ACTIVE = sql<boolean>`runs.state = 'running' and runs.attend
 /** The two queues of turns: the plain one, and that of the fetchers with a browser. */
 export type FetchQueue = "fetch" | "browser";
 
-/** Of `requests`. Not a parameter, so that a plan can count on it. */
+/** Of `frontier`. Not a parameter, so that a plan can count on it. */
 export function isFor(queue: FetchQueue): Query<boolean> {
   return sql`browser = ${literal(queue === "browser")}`;
 }

@@ -1,7 +1,7 @@
 import type { Backoff } from "../../backends/rate-limits/buckets.ts";
 import { type FetchQueue, given, inMs, msBetween, WITHOUT_SYNC, wakeAt } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 
 /** Of `domains`, as a Restraint. */
 export const BACKOFF = sql`json_build_object('delayMs', delay_ms, 'refusals', refusals,
@@ -24,7 +24,12 @@ export async function recordRefusal(session: Session, domain: string, backoff: B
 
 /** For a 503 that was put down to its page. It pauses nothing, but enough of them in a row put the site in doubt. */
 export async function recordBrokenPage(session: Session, domain: string): Promise<void> {
-  await session.rows(sql`update domains set refused_in_a_row = refused_in_a_row + 1 where name = ${domain}`);
+  await session.rows(
+    db
+      .updateTable("domains")
+      .set((row) => ({ refusedInARow: row("refusedInARow", "+", 1) }))
+      .where("name", "=", domain),
+  );
 }
 
 export interface HealthyAnswer {
@@ -47,7 +52,7 @@ export function recordAnswers(transaction: Transaction, answers: ReadonlyMap<str
 }
 
 export async function wakeDomainIn(session: Session, domain: string, waitMs: number, queue: FetchQueue): Promise<void> {
-  await session.rows(
-    sql`update domains set ${wakeAt(queue)} = ${inMs(waitMs)} where name = ${domain} and ${WITHOUT_SYNC}`,
-  );
+  await session.rows(sql`
+    with added as (insert into wakeups (domain, due_at) values (${domain}, ${inMs(waitMs)}))
+    update domains set ${wakeAt(queue)} = ${inMs(waitMs)} where name = ${domain} and ${WITHOUT_SYNC}`);
 }

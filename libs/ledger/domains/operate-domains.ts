@@ -5,7 +5,8 @@ import { domainOf } from "../../model/domain.ts";
 import { isoTime } from "../db/clock.ts";
 import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
+import { isStopped } from "../frontier/cutoffs.ts";
 
 const ERRORS_SHOWN = 5;
 const RECENT_RUNS = 50;
@@ -37,20 +38,21 @@ export type Domain = z.output<typeof domainSchema>;
 
 /** Requests that wait for a retry, and the last failures of recent runs, newest first. */
 async function recentErrors(session: Session): Promise<Map<string, Domain["lastErrors"]>> {
-  const columns = sql`id, run, url, origin, cause, reason, fetched_at, state`;
   const rows = await session.rows(sql<z.output<typeof errorSchema> & { origin: string }>`
     select origin, run::text, url, cause, reason, ${isoTime(sql`fetched_at`)} as at, state = 'waiting' as will_retry from (
       select *, row_number() over (partition by origin order by fetched_at desc nulls last, id desc) as age from (
-        select ${columns} from requests where due_at is not null and state = 'waiting'
+        select id from frontier where due_at is not null and state = 'waiting' and not ${isStopped("frontier")}
         union all
         select failed.* from (
           (select id from runs order by id desc limit ${RECENT_RUNS})
           union select id from runs where state in ('running', 'paused') and mode <> 'preview'
         ) as recent cross join lateral (
-          select ${columns} from requests where run = recent.id and state = 'failed' and stage = 'fetch'
+          select id from ended_requests where run = recent.id and state = 'failed' and stage = 'fetch'
           order by id desc limit ${FAILURES_A_RUN}
         ) as failed
-      ) as errors where cause is not null and reason is not null and origin <> ''
+      ) as found
+      cross join lateral (select run, url, origin, cause, reason, fetched_at, state from requests where id = found.id offset 0) as errors
+      where cause is not null and reason is not null and origin <> ''
     ) as errors where age <= ${ERRORS_SHOWN} order by fetched_at desc nulls last`);
   const byDomain = new Map<string, Domain["lastErrors"]>();
   for (const { origin, ...error } of rows) {
@@ -63,8 +65,8 @@ async function recentErrors(session: Session): Promise<Map<string, Domain["lastE
 async function describeDomains(session: Session, names: Query): Promise<Domain[]> {
   const rows = await session.rows(sql<Omit<Domain, "lastErrors">>`
     with unsettled as (
-      select domain, count(*) from requests join sites using (run, origin)
-      where due_at is not null and state in ('waiting', 'fetching') and kind <> 'robots' group by domain
+      select domain, count(*) from frontier
+      where due_at is not null and state in ('waiting', 'fetching') and kind <> 'robots' and not ${isStopped("frontier")} group by domain
     )
     select name as domain, coalesce(delay_ms, 0) as learned_delay_ms, 1000 / set_interval_ms as slowed_to, blocked,
       1000 / greatest(nullif(delay_ms, 0), set_interval_ms, (
@@ -74,8 +76,7 @@ async function describeDomains(session: Session, names: Query): Promise<Domain[]
       coalesce(held_until > now(), false) as paused,
       ${isoTime(sql`case when held_until > now() and isfinite(held_until) then held_until end`)} as paused_until,
       coalesce(unsettled.count, 0) + (
-        select coalesce(sum((select count(*) from requests where (run, origin) = (sites.run, sites.origin) and state = 'queued')), 0)
-        from sites where domain = name) as backlog
+        select count(*) from frontier where domain = name and state = 'queued' and not ${isStopped("frontier")}) as backlog
     from (${names}) as wanted left join domains using (name) left join unsettled on unsettled.domain = name
     order by name`);
   const errors = await recentErrors(session);
@@ -98,8 +99,15 @@ export async function getDomain(session: Session, name: string): Promise<Domain>
 }
 
 async function restrain(session: Session, name: string, change: Query): Promise<void> {
-  await session.rows(sql`insert into domains (name) values (${name}) on conflict do nothing`);
-  await session.rows(sql`update domains set ${change}, wake_at = null where name = ${name}`);
+  await session.rows(
+    db
+      .insertInto("domains")
+      .values({ name })
+      .onConflict((conflict) => conflict.doNothing()),
+  );
+  await session.rows(sql`
+    with added as (insert into wakeups (domain) values (${name}))
+    update domains set ${change}, wake_at = null where name = ${name}`);
 }
 
 export function slowDomain(session: Session, name: string, rate: number): Promise<void> {

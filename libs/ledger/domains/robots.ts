@@ -2,12 +2,14 @@
  * robots.txt is fetched by a request of its own, so leases, tokens, redirects and retries need no second mechanism.
  * While that request is open its site hands out no other. It is also how a site that has gone quiet is tested.
  */
+
 import { randomUUID } from "node:crypto";
 import type { Ending } from "../../model/request.ts";
 import { digest } from "../../util/digest.ts";
 import { inMs } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
+import { addWakeups } from "./wakeups.ts";
 
 /** Above any priority that a source can give. */
 export const ROBOTS_PRIORITY = 2_000_000_000;
@@ -25,7 +27,7 @@ export type SiteEvent = { origin: string } & (
 
 /** Null where the host did not resolve. */
 export async function readRobots(session: Session, origin: string): Promise<Buffer | null> {
-  const [row] = await session.rows(sql<{ body: Buffer | null }>`select body from robots where origin = ${origin}`);
+  const [row] = await session.rows(db.selectFrom("robots").select("body").where("origin", "=", origin));
   return row?.body ?? null;
 }
 
@@ -43,14 +45,21 @@ function askRobots(transaction: Transaction, run: number, origin: string, seenEd
       update sites set awaits_robots = true
       where run = ${run} and origin = ${origin} and not awaits_robots and dead is null
         and (select edition from robots where origin = ${origin} and expires_at > now() and edition is distinct from ${seenEdition}::uuid) is null
-      returning origin
-    )
-    insert into requests (run, key, response_key, kind, url, details, is_start, depth, priority, state, origin)
-    select ${run}, ${key}, ${key}, 'robots', origin || '/robots.txt', ${JSON.stringify({ handler: "", data: seenEdition })},
-      false, 0, ${ROBOTS_PRIORITY}, 'queued', origin
-    from closed
-    on conflict (run, key) do update set state = 'queued', attempts = 0, hop = null, cause = null,
-      details = excluded.details, response_key = excluded.response_key, origin = excluded.origin`);
+      returning origin, domain
+    ), asked as (
+      insert into discovered_requests (run, key, response_key, kind, url, details, is_start, depth, priority)
+      select ${run}, ${key}, ${key}, 'robots', origin || '/robots.txt', ${JSON.stringify({ handler: "", data: seenEdition })},
+        false, 0, ${ROBOTS_PRIORITY}
+      from closed on conflict (run, key) do update set details = excluded.details returning id, run, kind, priority, response_key
+    ), reopened as (
+      delete from ended_requests where id = (select id from asked)
+    ), opened as (
+      insert into frontier (id, run, kind, priority, response_key, origin, domain, state)
+      select *, 'queued' from asked, closed
+      on conflict (id) do update set state = 'queued', attempts = 0, hop = null, cause = null, lease = null, due_at = null,
+        response_key = excluded.response_key, origin = excluded.origin, domain = excluded.domain
+      returning domain, state
+    ) ${addWakeups("opened")}`);
 }
 
 export function recordSiteEvent(transaction: Transaction, run: number, site: SiteEvent): void {

@@ -1,8 +1,8 @@
 import { domainOf } from "../../model/domain.ts";
 import { bareHost } from "../../model/scope.ts";
-import { given } from "../db/fragments.ts";
+import { anyOf, given } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 
 /** How many requests have become ready to fetch, by domain. */
 export type Queued = Map<string, number>;
@@ -11,10 +11,25 @@ export function addQueued(queued: Queued, more: Queued): void {
   for (const [domain, count] of more) queued.set(domain, (queued.get(domain) ?? 0) + count);
 }
 
+/** Gives a function from a URL to its origin and domain, which works each domain out once. Both are empty for what is no URL. */
+export function locator(): (url: string) => { origin: string; domain: string } {
+  const domains = new Map<string, string>();
+  return (text) => {
+    const url = URL.parse(text);
+    if (!url) return { origin: "", domain: "" };
+    const { origin } = url;
+    const domain = domains.get(origin) ?? domainOf(url);
+    domains.set(origin, domain);
+    return { origin, domain };
+  };
+}
+
 /** Claims find a request through its site, so whatever queues one calls this with its origin. */
 export function registerSites(transaction: Transaction, run: number, origins: Iterable<[string, number]>): Queued {
   const queued: Queued = new Map();
-  const sites = Array.from(origins, ([origin, count]) => {
+  const totals = new Map<string, number>();
+  for (const [origin, count] of origins) totals.set(origin, (totals.get(origin) ?? 0) + count);
+  const sites = Array.from(totals, ([origin, count]) => {
     const domain = domainOf(new URL(origin));
     queued.set(domain, (queued.get(domain) ?? 0) + count);
     return { origin, domain };
@@ -31,14 +46,16 @@ export function registerSites(transaction: Transaction, run: number, origins: It
 }
 
 export async function markBrokenPages(session: Session, run: number, origin: string, has: boolean): Promise<void> {
-  await session.rows(sql`update sites set has_broken_pages = ${has} where run = ${run} and origin = ${origin}`);
+  await session.rows(
+    db.updateTable("sites").set({ hasBrokenPages: has }).where("run", "=", run).where("origin", "=", origin),
+  );
 }
 
 export function addStartHosts(transaction: Transaction, run: number, origins: Iterable<string>, moved: boolean): void {
-  const anchors = Array.from(new Set(origins), (origin) => ({ origin, host: bareHost(new URL(origin)) }));
+  const hosts = Array.from(new Set(origins), (origin) => ({ origin, host: bareHost(new URL(origin)) }));
   transaction.send(sql`
-    insert into anchors (run, host, origin, moved)
-    select ${run}, host, origin, ${moved} from ${given(anchors, "host text, origin text")} order by host, origin
+    insert into start_hosts (run, host, origin, moved)
+    select ${run}, host, origin, ${moved} from ${given(hosts, "host text, origin text")} order by host, origin
     on conflict do nothing`);
 }
 
@@ -50,6 +67,10 @@ export interface StartHost {
 
 export function startHostsAt(session: Session, run: number, hosts: readonly string[]): Promise<StartHost[]> {
   return session.rows(
-    sql<StartHost>`select host, origin, moved from anchors where run = ${run} and host = any(${hosts})`,
+    db
+      .selectFrom("start_hosts")
+      .select(["host", "origin", "moved"])
+      .where("run", "=", run)
+      .where("host", "=", anyOf(hosts, "text")),
   );
 }

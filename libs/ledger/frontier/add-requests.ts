@@ -4,16 +4,16 @@ import { type Ending, endingFor, type NewRequest, skipped } from "../../model/re
 import { given, givenKeys } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { addQueued, type Queued, registerSites } from "../domains/sites.ts";
+import { addQueued, locator, type Queued, registerSites } from "../domains/sites.ts";
+import { addWakeups } from "../domains/wakeups.ts";
 import { type LockedRun, upgradeLock } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { pagesLeft, pastMaxPages } from "./page-budget.ts";
 import { replayedFrom } from "./replay.ts";
-import { endRequests, reopenRequests } from "./request-states.ts";
+import { endRequests, ROWS_A_STATEMENT, reopenRequests } from "./request-states.ts";
 import { widenAccept } from "./widen-accept.ts";
 
-const ROWS_A_STATEMENT = 5000;
-const NEXT_ID = sql`nextval('requests_id_seq')`;
+const NEXT_ID = sql`nextval('discovered_requests_id_seq')`;
 
 type Limits = SourceSettings["limits"];
 
@@ -24,7 +24,7 @@ export interface PlacedRequest {
   depth: number;
 }
 
-type Candidate = PlacedRequest & { id: number | undefined; origin: string; ending: Ending | undefined };
+type Candidate = PlacedRequest & { id: number | undefined; origin: string; domain: string; ending: Ending | undefined };
 type Inserted = Candidate & { id: number; isReplayed: boolean };
 
 export interface Added {
@@ -52,10 +52,11 @@ async function insertNew(session: Session, run: Run, locked: LockedRun, placed: 
         sql<{ id: number }>`select ${NEXT_ID} as id from generate_series(1, ${placed.length}::integer)`,
       )
     : [];
+  const locate = locator();
   const all = placed.map((one, index) => ({
     id: ids[index]?.id,
     ending: cutBy(run.settings.limits, locked, one),
-    origin: URL.parse(one.request.url)?.origin ?? "",
+    ...locate(one.request.url),
     ...one,
   }));
   if (needsChunks) all.sort((a, b) => (a.request.key < b.request.key ? -1 : 1));
@@ -66,20 +67,31 @@ async function insertNew(session: Session, run: Run, locked: LockedRun, placed: 
 }
 
 async function insertChunk(session: Session, run: Run, chunk: Candidate[]): Promise<Inserted[]> {
-  const rows = chunk.map(({ id, request, parent, depth, ending, origin }) => {
+  const rows = chunk.map(({ id, request, parent, depth, ending, origin, domain }) => {
     const { key, responseKey, kind, url, details, priority } = request;
-    return { id, key, responseKey, kind, url, details, priority, parent, depth, origin, ...ending };
+    return { id, key, responseKey, kind, url, details, priority, parent, depth, origin, domain, ...ending };
   });
   const columns = `id bigint, key uuid, "responseKey" uuid, kind text, url text, details text, priority integer,
-    parent bigint, depth integer, origin text, state text, cause text, reason text`;
+    parent bigint, depth integer, origin text, domain text, state text, cause text, reason text`;
   const inserted = await session.rows(sql<{ id: number; key: string; isReplayed: boolean }>`
-    insert into requests (id, run, key, response_key, kind, url, details, priority, parent, is_start, depth, origin, state,
-      stage, cause, reason, response_run, fetched_at) overriding system value
-    select new_id, ${run.id}, key, "responseKey", kind, url, details, priority, parent, parent is null, depth, origin,
-      coalesce(state, case when replayed is null then 'queued' else 'fetched' end),
-      case when state is not null then 'discover' end, cause, reason, replayed, case when replayed is not null then now() end
-    from (select *, coalesce(id, ${NEXT_ID}) as new_id, ${replayedFrom(run)} as replayed from ${given(rows, columns)} offset 0) as placed
-    order by key on conflict (run, key) do nothing returning id, key, response_run is not null as is_replayed`);
+    with placed as materialized (
+      select *, coalesce(id, ${NEXT_ID}) as new_id, ${replayedFrom(run)} as replayed from ${given(rows, columns)}
+    ), inserted as (
+      insert into discovered_requests (id, run, key, response_key, kind, url, details, priority, parent, is_start, depth)
+      select new_id, ${run.id}, key, "responseKey", kind, url, details, priority, parent, parent is null, depth from placed
+      order by key on conflict (run, key) do nothing returning id
+    ), added as (
+      select * from placed where (new_id in (select id from inserted)) is true
+    ), ended as (
+      insert into ended_requests (id, run, state, stage, cause, reason)
+      select new_id, ${run.id}, state, 'discover', cause, reason from added where state is not null
+    ), opened as (
+      insert into frontier (id, run, kind, priority, response_key, domain, origin, state, response_run, fetched_at)
+      select new_id, ${run.id}, kind, priority, "responseKey", domain, origin, case when replayed is null then 'queued' else 'fetched' end,
+        replayed, case when replayed is not null then now() end
+      from added where state is null returning domain, state
+    ), woken as (${addWakeups("opened")})
+    select new_id as id, key, replayed is not null as is_replayed from added`);
   const byKey = new Map(chunk.map((one) => [one.request.key, one]));
   return inserted.flatMap(({ id, key, isReplayed }) => {
     const one = byKey.get(key);
@@ -131,12 +143,12 @@ async function shortenPaths(
   const rows = placed.map(({ request, parent, depth }) => ({ key: request.key, parent, depth }));
   const shortened = await transaction.rows(sql<{ id: number; parent: number | null; depth: number }>`
     select known.id, given.parent, given.depth from ${given(rows, "key uuid, parent bigint, depth integer")}
-    cross join lateral (select id, depth from requests where run = ${run.id} and key = given.key offset 0) as known
+    cross join lateral (select id, depth from discovered_requests where run = ${run.id} and key = given.key offset 0) as known
     where known.depth > given.depth`);
   if (shortened.length === 0) return new Map();
   await upgradeLock(transaction, run);
   transaction.send(sql`
-    update requests r set depth = given.depth, parent = given.parent
+    update discovered_requests r set depth = given.depth, parent = given.parent
     from ${givenKeys(shortened, "id bigint, parent bigint, depth integer")} where r.id = given.id`);
   const ids = shortened.map(({ id }) => id);
   await reopenRequests(transaction, run, sql`id = any(${ids}) and state = 'done'`, "fetched");

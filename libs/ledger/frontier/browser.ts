@@ -1,11 +1,11 @@
-/** Requests begin in the plain queue. Those that must be rendered are moved to the browser's, by `requests.browser`. */
+/** Requests begin in the plain queue. Those that must be rendered are moved to the browser's, by `frontier.browser`. */
 
 import type { Ending } from "../../model/request.ts";
 import { inMs, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { recordSiteEvent } from "../domains/robots.ts";
-import { withRun } from "../runs/run-lock.ts";
+import { isOpen, withRun } from "../runs/run-lock.ts";
 import { endRequests } from "./request-states.ts";
 
 const NEED_KEPT_MS = 7 * 24 * 3600 * 1000;
@@ -19,20 +19,20 @@ export async function noteBrowserNeed(session: Session, source: string, origin: 
 
 /** For a navigation to an origin whose robots.txt is not known. */
 export async function askRobotsOf(ledger: Ledger, run: number, origin: string, seen: string | null): Promise<void> {
-  await withRun(ledger, run, async (transaction) =>
-    recordSiteEvent(transaction, run, { event: "ask-robots", origin, seenEdition: seen }),
-  );
+  await withRun(ledger, run, async (transaction, { state }) => {
+    if (isOpen(state)) recordSiteEvent(transaction, run, { event: "ask-robots", origin, seenEdition: seen });
+  });
 }
 
 export async function runsAwaitingBrowser(session: Session): Promise<number[]> {
   const runs = await session.rows(sql<{ id: number }>`
     select id from runs where ${RUN_IS_ACTIVE}
-      and (select true from requests where run = runs.id and state = 'queued' and browser limit 1)`);
+      and (select true from frontier where run = runs.id and state = 'queued' and browser limit 1)`);
   return runs.map(({ id }) => id);
 }
 
 export async function endBrowserRequests(ledger: Ledger, run: number, ending: Ending): Promise<void> {
-  await withRun(ledger, run, (transaction, locked) =>
-    endRequests(transaction, locked, sql`state = 'queued' and browser`, ending),
-  );
+  await withRun(ledger, run, async (transaction, locked) => {
+    if (isOpen(locked.state)) await endRequests(transaction, locked, sql`state = 'queued' and browser`, ending);
+  });
 }

@@ -15,9 +15,9 @@ import type { Session } from "../db/ledger.ts";
 import { literal, type Query, sql } from "../db/sql.ts";
 import { ROBOTS_PRIORITY } from "../domains/robots.ts";
 import { type ClaimedSite, SITE } from "../domains/site-facts.ts";
+import { WAKE_AGAIN_MS } from "../domains/wakeups.ts";
 import { UNPARSED } from "../runs/count-shards.ts";
 import { type Claim, LEASE_MS } from "./leases.ts";
-import { WAKE_AGAIN_MS } from "./sweep.ts";
 
 /** Fetching waits while a run has this many pages that no parser has got to. */
 export const MAX_UNPARSED = 10_000;
@@ -58,14 +58,15 @@ function nextOfDomain(queue: FetchQueue): Query {
   return sql`
     select head.* from sites join runs on runs.id = sites.run
     cross join lateral (
-      select id, run, response_key, priority from requests
-      where run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
+      select id, run, response_key, priority from frontier
+      where domain = sites.domain and run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
         and priority >= case when sites.awaits_robots then ${literal(ROBOTS_PRIORITY)} else ${literal(-ROBOTS_PRIORITY)} end
-        and (select true from requests twin
-             where twin.state = 'fetching' and (twin.run, twin.response_key) = (requests.run, requests.response_key)) is null
+        and (select true from frontier twin
+             where twin.state = 'fetching' and (twin.domain, twin.run, twin.response_key) = (frontier.domain, frontier.run, frontier.response_key)) is null
       order by priority desc, id limit given.room for update skip locked
     ) as head
     where sites.domain = given.domain and ${RUN_IS_ACTIVE} and runs.discovered and ${UNPARSED} < ${literal(MAX_UNPARSED)}
+      and (select true from cutoffs where run = runs.id) is null
       and (${isOffline("runs")} or (select true from domains where name = given.domain and held_until > now()) is null)
     order by runs.priority desc, hashint4(runs.id # ${randomInt(2 ** 31)}), head.priority desc, head.id limit given.room`;
 }
@@ -97,7 +98,7 @@ export async function claimFetches(
   const lease = randomUUID();
   const rows = await session.rows(sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
     with claimed as (
-      update requests set state = 'fetching', lease = ${lease}, due_at = ${inMs(LEASE_MS)}
+      update frontier set state = 'fetching', lease = ${lease}, due_at = ${inMs(LEASE_MS)}
       where ${WITHOUT_SYNC} and id = any(array(
         select min(next.id) from ${given(wanted, "domain text, room integer")} cross join lateral (${nextOfDomain(queue)}) as next
         group by next.run, next.response_key))
@@ -120,7 +121,9 @@ export async function claimFetches(
       coalesce(cause = 'refused' and site.answered_at > fetched_at, false) as singled_out,
       case when id = site.first then site.facts end as site
     -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.
-    from claimed full join site using (run, origin) order by priority desc, id`);
+    from claimed full join site using (run, origin)
+    cross join lateral (select url, details, is_start, probe from discovered_requests where id = claimed.id offset 0) as known
+    order by priority desc, id`);
   // A site's facts cross the wire once, with its first request.
   const sites = new Map(rows.flatMap(({ site }) => (site ? [[`${site.run} ${site.origin}`, site]] : [])));
   return rows.flatMap((row) => {

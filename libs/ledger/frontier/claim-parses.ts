@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
 import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import type { StoredBody } from "../responses/bodies.ts";
 import type { Run } from "../runs/runs.ts";
 import { type Claim, LEASE_MS } from "./leases.ts";
@@ -54,32 +54,41 @@ function toClaim(row: ClaimRow): ParseClaim {
 export async function claimParses(session: Session, run: Run, limit: number, maxBytes: number): Promise<ParseClaim[]> {
   const rows = await session.rows(sql<ClaimRow>`
     with sized as (
-      select id, stored.*, row_number() over queue as place, bool_or(alone) over queue as past_suspect, sum(size) over queue as bytes
+      select id, known.*, stored.*, row_number() over queue as place, bool_or(alone) over queue as past_suspect, sum(size) over queue as bytes
       from (
         -- A limit that the planner cannot see lets it keep one plan for all batch sizes.
-        select id, fetched_at, response_key, response_run, suspect or kind = 'discover' as alone from requests
+        select id, fetched_at, response_key, response_run, suspect or kind = 'discover' as alone from frontier
         where run = ${run.id} and state = 'fetched' and exists (select from runs where id = ${run.id} and ${RUN_IS_ACTIVE})
         order by fetched_at, id limit (select ${limit}::integer) for update skip locked
-      ) as oldest left join lateral (
+      ) as oldest cross join lateral (
+        select key, url, details, is_start, probe, parent from discovered_requests where id = oldest.id offset 0
+      ) as known left join lateral (
         select url as landed_url, status, headers, engine, fetched_at, sha256, attachments, size, bodies.segment, "offset", length
-        from responses left join bodies using (sha256) where (key, run) = (response_key, response_run) offset 0
+        from responses left join bodies using (sha256) where (responses.key, run) = (response_key, response_run) offset 0
       ) as stored on true
       window queue as (order by oldest.fetched_at, oldest.id rows unbounded preceding)
     )
-    update requests r set state = 'parsing', lease = ${randomUUID()}, due_at = ${inMs(LEASE_MS)}
-    from sized where r.id = sized.id and (place = 1 or not past_suspect and coalesce(bytes, 0) <= ${maxBytes})
+    update frontier r set state = 'parsing', lease = ${randomUUID()}, due_at = ${inMs(LEASE_MS)}
+    from sized where r.id = sized.id and r.id = any(array(select id from sized))
+      and (place = 1 or not past_suspect and coalesce(bytes, 0) <= ${maxBytes})
     returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, probe, priority, suspect, strikes, place,
-      case probe when 'again' then (select key from requests where id = r.parent) else key end as page,
+      case probe when 'again' then (select key from discovered_requests where id = sized.parent) else key end as page,
       landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`);
   return rows.sort((a, b) => a.place - b.place).map(toClaim);
 }
 
 /** Written before a suspect is parsed, since the process may not live to say that it tried. */
 export async function addStrike(session: Session, { id, lease }: Claim): Promise<void> {
-  await session.rows(sql`update requests set strikes = strikes + 1 where id = ${id} and lease = ${lease}`);
+  await session.rows(
+    db
+      .updateTable("frontier")
+      .set((row) => ({ strikes: row("strikes", "+", 1) }))
+      .where("id", "=", id)
+      .where("lease", "=", lease),
+  );
 }
 
 /** The process has outlived a suspect's handler, so whatever killed it before was not this page. */
 export async function clearStrikes(session: Session, { id, lease }: Claim): Promise<void> {
-  await session.rows(sql`update requests set strikes = 0 where id = ${id} and lease = ${lease}`);
+  await session.rows(db.updateTable("frontier").set({ strikes: 0 }).where("id", "=", id).where("lease", "=", lease));
 }

@@ -2,16 +2,19 @@ import { addCount, addCounts, type Counts, endingName, requestCounts } from "../
 import type { StoredResponse } from "../../model/request.ts";
 import { type Ending, type Hop, hashesOf, isCounted } from "../../model/request.ts";
 import { storableText } from "../../util/json.ts";
-import { given, givenKeys, inMs, isFor } from "../db/fragments.ts";
+import { anyOf, given, givenKeys, inMs, isFor } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { type HealthyAnswer, recordAnswers } from "../domains/domains.ts";
 import { recordSiteEvent, type SiteEvent } from "../domains/robots.ts";
-import { addQueued, addStartHosts, type Queued, registerSites } from "../domains/sites.ts";
+import { addQueued, addStartHosts, locator, type Queued, registerSites } from "../domains/sites.ts";
+import { addWakeups } from "../domains/wakeups.ts";
 import { holdBodies, type StoredBody } from "../responses/bodies.ts";
 import { invalidateResponses } from "../responses/invalidate.ts";
 import { type LockedRun, readSharedRuns, shareRuns } from "../runs/run-lock.ts";
 import type { FetchClaim, SelectedBy } from "./claim-fetches.ts";
+import { isStopped } from "./cutoffs.ts";
+import { logEnded } from "./request-states.ts";
 
 export interface HopStep {
   state: "queued";
@@ -78,8 +81,10 @@ async function requeueLostBodies(
 async function requeueWidened(session: Session, outcomes: FetchOutcome[]): Promise<FetchOutcome[]> {
   const refused = outcomes.filter(({ next }) => "cause" in next && next.cause === "type");
   if (refused.length === 0) return outcomes;
-  const rows = await session.rows(sql<{ id: number; details: string }>`
-    select id, details from requests where id = any(${refused.map(({ claim }) => claim.id)})`);
+  const ids = refused.map(({ claim }) => claim.id);
+  const rows = await session.rows(
+    db.selectFrom("discovered_requests").select(["id", "details"]).where("id", "=", anyOf(ids, "bigint")),
+  );
   const latest = new Map(rows.map(({ id, details }) => [id, details]));
   return outcomes.map(({ claim, ...rest }) =>
     (latest.get(claim.id) ?? claim.details) === claim.details
@@ -88,29 +93,41 @@ async function requeueWidened(session: Session, outcomes: FetchOutcome[]): Promi
   );
 }
 
-async function moveRequests(session: Session, outcomes: FetchOutcome[]): Promise<Moved[]> {
+async function moveRequests(transaction: Transaction, outcomes: FetchOutcome[]): Promise<Moved[]> {
+  const locate = locator();
   const rows = outcomes.map(({ claim, next, response, responseRun, endsJob }) => ({
     id: claim.id,
     lease: claim.lease,
-    leftOrigin: endsJob ? claim.origin : undefined,
+    ...(endsJob && { leftOrigin: claim.origin, leftDomain: claim.site.domain }),
     responseRun: "hop" in next ? null : response ? claim.run : responseRun,
     ...next,
-    ...("hop" in next && { hop: JSON.stringify(next.hop), origin: new URL(next.hop.url).origin }),
+    ...("hop" in next && { hop: JSON.stringify(next.hop), ...locate(next.hop.url) }),
     ...("reason" in next && { reason: storableText(next.reason) }),
   }));
   const columns = `id bigint, lease uuid, state text, "waitMs" float8, attempts integer, cause text, reason text, hop text,
-    origin text, "responseKey" uuid, "landedKey" uuid, "responseRun" integer, browser boolean, "leftOrigin" text`;
-  const moved = await session.rows(sql<{ id: number; leavesWork: boolean }>`
-    update requests r set state = given.state, lease = null, due_at = ${inMs(sql`"waitMs"`)}, fetched_at = now(),
-      attempts = coalesce(given.attempts, r.attempts), cause = given.cause, reason = given.reason,
-      stage = case when given.cause is not null then 'fetch' end, response_run = "responseRun",
-      browser = coalesce(given.browser, r.browser), hop = coalesce(given.hop, r.hop), origin = coalesce(given.origin, r.origin),
-      response_key = coalesce("responseKey", r.response_key), landed_key = coalesce("landedKey", r.landed_key)
-    from ${givenKeys(rows, columns)}
-    where r.id = given.id and r.lease = given.lease
-    returning r.id, "leftOrigin" is not null and (
-      select true from requests where (run, origin) = (r.run, "leftOrigin") and state = 'queued' and ${isFor("fetch")}
-      order by priority desc, id limit 1) is not null as leaves_work`);
+    origin text, domain text, "responseKey" uuid, "landedKey" uuid, "responseRun" integer, browser boolean, "leftOrigin" text,
+    "leftDomain" text`;
+  const ids = rows.map(({ id }) => id);
+  const moved = await transaction.rows(sql<{ id: number; state: string; leavesWork: boolean }>`
+    with moved as (
+      update frontier r set state = given.state, lease = null, due_at = ${inMs(sql`"waitMs"`)}, fetched_at = now(),
+        attempts = coalesce(given.attempts, r.attempts), cause = given.cause, reason = given.reason, response_run = "responseRun",
+        browser = coalesce(given.browser, r.browser), hop = coalesce(given.hop, r.hop),
+        origin = coalesce(given.origin, r.origin), domain = coalesce(given.domain, r.domain),
+        response_key = coalesce("responseKey", r.response_key), landed_key = coalesce("landedKey", r.landed_key)
+      from ${givenKeys(rows, columns)}
+      where r.id = given.id and r.id = ${anyOf(ids, "bigint")} and r.lease = given.lease and not ${isStopped("r")}
+      returning r.id, r.domain, r.state, "leftOrigin" is not null and (
+        select true from frontier where (domain, run, origin) = ("leftDomain", r.run, "leftOrigin") and state = 'queued'
+          and ${isFor("fetch")} order by priority desc, id limit 1) is not null as leaves_work
+    ), woken as (${addWakeups("moved")})
+    select id, state, leaves_work from moved`);
+  const ended = moved.filter(({ state }) => ["done", "skipped", "failed"].includes(state)).map(({ id }) => id);
+  if (ended.length > 0) {
+    transaction.send(sql`
+      with removed as (delete from frontier where id = ${anyOf(ended, "bigint")} returning *)
+      ${logEnded("state, stage, cause, reason", sql`state, case when cause is not null then 'fetch' end, cause, reason`)}`);
+  }
   const byId = new Map(moved.map(({ id, leavesWork }) => [id, leavesWork]));
   return outcomes.flatMap((outcome) => {
     const leavesWork = byId.get(outcome.claim.id);

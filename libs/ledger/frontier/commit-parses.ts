@@ -4,12 +4,14 @@ import type { Link, PageResult } from "../../model/results.ts";
 import { storableText } from "../../util/json.ts";
 import { anyOf, given, givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, type Query, raw, sql } from "../db/sql.ts";
 import { addStartHosts, type Queued, startHostsAt } from "../domains/sites.ts";
+import { makeDomainsDue } from "../domains/wakeups.ts";
 import { writeRecords } from "../records/write-records.ts";
 import { invalidateResponses } from "../responses/invalidate.ts";
 import {
   excludeOthers,
+  isOpen,
   type LockedRun,
   NeedsExclusiveLock,
   readSharedRuns,
@@ -20,8 +22,10 @@ import type { Run } from "../runs/runs.ts";
 import { type Added, addRequests, type PlacedRequest } from "./add-requests.ts";
 import type { ParseClaim } from "./claim-parses.ts";
 import type { Claim } from "./leases.ts";
+import { logEnded } from "./request-states.ts";
 
 const MAX_COUNTERS = 1000;
+const ENDING = "state, stage, cause, reason, tally, offsite";
 
 export interface ParsedPage {
   claim: ParseClaim;
@@ -43,14 +47,18 @@ interface ScopedPage extends ParsedPage {
   tally: Counts;
 }
 
+function idOf(run: { id: number }, key: Query): Query {
+  return sql`(select id from discovered_requests where run = ${run.id} and key = ${key})`;
+}
+
 /** The pages that another request has already been through, by redirects that led to the same place. */
 async function repeatedPages(session: Session, run: LockedRun, pages: ParsedPage[]): Promise<Set<ParsedPage>> {
   if (!run.counts["network.redirects"]) return new Set();
   const keys = pages.map(({ claim }) => claim.pageKey);
   const done = await session.rows(sql<{ key: string }>`
     select wanted as key from unnest(${keys}::uuid[]) as wanted
-    where (select true from requests where run = ${run.id} and key = wanted and landed_key is null and tally is not null)
-       or (select true from requests where run = ${run.id} and landed_key = wanted and tally is not null limit 1)`);
+    where (select landed_key is null and tally is not null from ended_requests where id = ${idOf(run, sql`wanted`)})
+       or (select true from ended_requests where run = ${run.id} and landed_key = wanted and tally is not null limit 1)`);
   const seen = new Set(done.map(({ key }) => key));
   return new Set(pages.filter(({ claim }) => seen.has(claim.pageKey) || !seen.add(claim.pageKey)));
 }
@@ -87,10 +95,10 @@ async function holdClaims(session: Session, run: Run, claims: ParseClaim[]): Pro
   const pages = claims.map(({ pageKey }) => pageKey);
   const landings = claims.flatMap(({ page, pageKey }) => (pageKey === page ? [] : pageKey));
   const rows = await session.rows(sql<Claim & { depth: number }>`
-    select id, lease, depth from requests
+    select id, lease, (select depth from discovered_requests where id = frontier.id) from frontier
     where id = any(${ids}::bigint[]
-        || array(select id from requests where run = ${run.id} and landed_key = ${anyOf(pages, "uuid")} and state = 'parsing')
-        || array(select (select id from requests where run = ${run.id} and key = landing) from unnest((select ${landings}::uuid[])) as landing))
+        || array(select id from frontier where run = ${run.id} and landed_key = ${anyOf(pages, "uuid")} and state = 'parsing')
+        || array(select ${idOf(run, sql`landing`)} from unnest((select ${landings}::uuid[])) as landing))
       and state = 'parsing'
     order by id for update`);
   const leases = new Map(claims.map(({ id, lease }) => [id, lease]));
@@ -119,11 +127,14 @@ function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[],
       offsite: scopeMayGrow && offsite.length > 0 ? offsite : null,
     };
   });
+  const ids = rows.map(({ id }) => id);
   transaction.send(sql`
-    update requests r set state = given.state, stage = given.stage, cause = given.cause, reason = given.reason,
-      tally = given.tally, traits = given.traits, offsite = given.offsite, lease = null, due_at = null
-    from ${givenKeys(rows, "id bigint, state text, stage text, cause text, reason text, tally json, traits json, offsite text[]")}
-    where r.id = given.id`);
+    with removed as (
+      delete from frontier r
+      using ${givenKeys(rows, "id bigint, state text, stage text, cause text, reason text, tally json, traits json, offsite text[]")}
+      where r.id = given.id and r.id = ${anyOf(ids, "bigint")}
+      returning given.*, run, fetched_at, response_run, attempts, budgeted, suspect, hop, landed_key, origin, response_key
+    ) ${logEnded(ENDING, raw(ENDING))}`);
   if (rejections.length === 0) return;
   transaction.send(sql`
     insert into rejections (run, request, position, kind, reason, data)
@@ -196,8 +207,10 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
       .map(({ claim }) => depths.get(claim.id) ?? 0);
     locked.counts.deepestRecord = Math.max(locked.counts.deepestRecord ?? 0, ...giving);
   }
-  if (pages.some(({ claim }) => claim.kind === "discover"))
-    transaction.send(sql`update runs set discovered = true where id = ${run.id}`);
+  if (pages.some(({ claim }) => claim.kind === "discover")) {
+    transaction.send(db.updateTable("runs").set({ discovered: true }).where("id", "=", run.id));
+    await makeDomainsDue(transaction, run.id);
+  }
   locked.save();
   return {
     known,
@@ -232,7 +245,7 @@ export function commitParses(
 /** Adds one chunk of start requests. Gives null where the discovery's lease was lost. */
 export function commitStarts(ledger: Ledger, run: Run, claim: ParseClaim, starts: Link[]): Promise<Queued | null> {
   return withRun(ledger, run.id, async (transaction, locked) => {
-    if ((await holdClaims(transaction, run, [claim])).size === 0) return null;
+    if (!isOpen(locked.state) || (await holdClaims(transaction, run, [claim])).size === 0) return null;
     const origins = starts.filter(({ ending }) => !ending).map(({ url }) => new URL(url).origin);
     addStartHosts(transaction, run.id, origins, false);
     const placed = starts.map((request) => ({ request, parent: null, depth: 0 }));

@@ -1,22 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { answered, commitOutcomes, linkTo, runOf, wakeNothing } from "../../../test/support/frontier.ts";
 import { LEDGER_SIDES } from "../../../test/support/ledgers.ts";
 import { emptyResult } from "../../model/results.ts";
-import { digest, sha256 } from "../../util/digest.ts";
+import { digest } from "../../util/digest.ts";
 import { sql } from "../db/sql.ts";
 import { getRun } from "../runs/runs.ts";
-import { startRun } from "../runs/start-run.ts";
 import { claimFetches } from "./claim-fetches.ts";
 import { claimParses } from "./claim-parses.ts";
-import { commitFetches } from "./commit-fetches.ts";
-import { commitParses, commitStarts } from "./commit-parses.ts";
+import { commitParses } from "./commit-parses.ts";
 import { releaseClaims } from "./leases.ts";
-
-const BODY = { sha256: sha256("body"), size: 4, segment: "one.warc.gz", offset: 0, length: 9 };
-const wakeNothing = () => {};
-
-function linkTo(url) {
-  return { key: digest(url), responseKey: digest(url), kind: "page", url, priority: 0, details: "{}" };
-}
 
 /** One record, and one link. */
 function parsed(claim) {
@@ -34,23 +26,13 @@ describe.each(LEDGER_SIDES)("a commit in %s", (_, open) => {
   /** A run of its own, with two pages in a fetcher's hands. */
   async function fetching(domain) {
     const { ledger } = side;
-    const settings = { name: domain, limits: {}, politeness: { rate: 1, concurrency: 1, adaptive: false } };
-    const run = await startRun(ledger, { file: "", parserVersion: "", settings, params: {}, mode: "crawl" });
-    const [discovery] = await claimParses(ledger, run, 1, 1);
-    await commitStarts(ledger, run, discovery, [linkTo(`http://${domain}/a`), linkTo(`http://${domain}/b`)]);
-    await commitParses(ledger, run, [{ claim: discovery, result: emptyResult() }], wakeNothing);
-    const head = { status: 200, headers: {}, engine: "http", fetchedAt: new Date().toISOString(), sha256: BODY.sha256 };
-    const outcomes = (await claimFetches(ledger, [{ domain, room: 2 }])).map((claim) => ({
-      claim,
-      next: { state: "fetched" },
-      response: { url: claim.url, ...head },
-    }));
-    const batch = { bodies: new Map([[BODY.sha256, BODY]]), segment: BODY.segment };
+    const run = await runOf(ledger, domain, [`http://${domain}/a`, `http://${domain}/b`]);
+    const outcomes = (await claimFetches(ledger, [{ domain, room: 2 }])).map(answered);
     const states = async () => {
       const rows = await ledger.rows(sql`select url, state from requests where run = ${run.id} and kind = 'page'`);
       return Object.fromEntries(rows.map(({ url, state }) => [new URL(url).pathname, state]));
     };
-    return { run, states, commit: (put) => commitFetches(ledger, outcomes, { put, ...batch }, wakeNothing) };
+    return { run, states, commit: (put) => commitOutcomes(ledger, outcomes, put) };
   }
 
   test("of fetches points at no segment that the store has refused", async () => {

@@ -1,6 +1,7 @@
 import { given, inMs, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
+import { addWakeups } from "../domains/wakeups.ts";
 
 export const LEASE_MS = 8000;
 
@@ -12,15 +13,15 @@ export interface Claim {
 
 function leased(claims: readonly Claim[]) {
   const rows = claims.map(({ id, lease }) => ({ id, lease }));
-  return sql`select id from requests join ${given(rows, "id bigint, lease uuid")} using (id, lease)
+  return sql`select id from frontier join ${given(rows, "id bigint, lease uuid")} using (id, lease)
     where id = any(${claims.map(({ id }) => id)})`;
 }
 
 /** Gives the ids that were renewed. A row that is being committed is passed over. */
 export async function renewLeases(session: Session, claims: readonly Claim[]): Promise<number[]> {
   const renewed = await session.rows(sql<{ id: number }>`
-    update requests set due_at = ${inMs(LEASE_MS)}
-    where id = any(array(${leased(claims)} for update of requests skip locked)) and ${WITHOUT_SYNC} returning id`);
+    update frontier set due_at = ${inMs(LEASE_MS)}
+    where id = any(array(${leased(claims)} for update of frontier skip locked)) and ${WITHOUT_SYNC} returning id`);
   return renewed.map(({ id }) => id);
 }
 
@@ -28,6 +29,8 @@ export async function renewLeases(session: Session, claims: readonly Claim[]): P
 export async function releaseClaims(session: Session, claims: readonly Claim[]): Promise<void> {
   if (claims.length === 0) return;
   await session.rows(sql`
-    update requests set state = case state when 'fetching' then 'queued' else 'fetched' end, lease = null, due_at = null
-    where id = any(array(${leased(claims)} order by id for update of requests)) and ${WITHOUT_SYNC}`);
+    with released as (
+      update frontier set state = case state when 'fetching' then 'queued' else 'fetched' end, lease = null, due_at = null
+      where id = any(array(${leased(claims)} order by id for update of frontier)) and ${WITHOUT_SYNC} returning domain, state
+    ) ${addWakeups("released")}`);
 }

@@ -13,7 +13,7 @@ import { hasOpenRequests, reopenRequests } from "./request-states.ts";
 async function followMovedHosts(transaction: Transaction, run: LockedRun): Promise<void> {
   if (!run.counts["scope.domain"] || !run.counts["network.redirects"]) return;
   const linksToMoved = sql`state = 'done' and offsite is not null and exists (
-    select from unnest(offsite) as linked where (select true from anchors where (run, host) = (${run.id}, linked) limit 1))`;
+    select from unnest(offsite) as linked where (select true from start_hosts where (run, host) = (${run.id}, linked) limit 1))`;
   await reopenRequests(transaction, run, linksToMoved, "fetched");
 }
 

@@ -4,8 +4,8 @@ import { addCount } from "../../model/counts.ts";
 import { type Ending, skipped } from "../../model/request.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { type LockedRun, withRun } from "../runs/run-lock.ts";
-import { endRequests, IS_COUNTED } from "./request-states.ts";
+import { isOpen, type LockedRun, withRun } from "../runs/run-lock.ts";
+import { skipUnbudgeted } from "./cutoffs.ts";
 
 interface Budget {
   maxPages?: number | undefined;
@@ -23,14 +23,11 @@ export function pastMaxPages({ maxPages }: Budget): Ending {
 export async function budgetPages(ledger: Ledger, runId: number, budget: Budget, ids: number[]): Promise<number[]> {
   const granted = await withRun(ledger, runId, async (transaction, run) => {
     const left = pagesLeft(run, budget);
-    if (left === 0) return [];
+    if (left === 0 || !isOpen(run.state)) return [];
     const marked = await transaction.rows(sql`
-      update requests set budgeted = true where id = any(${ids.slice(0, left)}) and not budgeted returning id`);
+      update frontier set budgeted = true where id = any(${ids.slice(0, left)}) and not budgeted returning id`);
     addCount(run.counts, "budgeted", marked.length);
-    if (pagesLeft(run, budget) === 0) {
-      const waiting = sql`state in ('queued', 'waiting') and not budgeted and ${IS_COUNTED}`;
-      await endRequests(transaction, run, waiting, pastMaxPages(budget));
-    }
+    if (pagesLeft(run, budget) === 0) await skipUnbudgeted(transaction, run, pastMaxPages(budget));
     return ids.slice(0, left);
   });
   return granted ?? [];

@@ -2,27 +2,20 @@
 import { addCount } from "../../model/counts.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
-import { type Queued, registerSites } from "../domains/sites.ts";
+import type { Queued } from "../domains/sites.ts";
 import { collectionOf, firstResponseKey } from "../records/known-pages.ts";
 import type { LockedRun } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
+import { queueAfresh } from "./request-states.ts";
 
 /** `wanted` gives key, response_key, kind, url, details, priority, depth, parent and probe. */
 async function addProbes(transaction: Transaction, run: LockedRun, wanted: Query): Promise<Queued> {
-  const origins = await transaction.rows(sql<{ origin: string; count: number }>`
-    with added as (
-      insert into requests (run, key, response_key, kind, url, details, priority, depth, parent, probe, is_start, state, origin)
-      select ${run.id}, key, response_key, kind, url, details,
-        priority, depth, parent, probe, false, 'queued', substring(url from '^[^/]*//[^/]*')
-      from (${wanted}) as wanted on conflict (run, key) do nothing returning origin
-    )
-    select origin, count(*) from added group by origin`);
-  for (const { count } of origins) addCount(run.counts, "discovered", count);
-  return registerSites(
-    transaction,
-    run.id,
-    origins.map(({ origin, count }) => [origin, count]),
-  );
+  const added = await transaction.rows(sql<{ id: number; url: string }>`
+    insert into discovered_requests (run, key, response_key, kind, url, details, priority, depth, parent, probe, is_start)
+    select ${run.id}, key, response_key, kind, url, details, priority, depth, parent, probe, false
+    from (${wanted}) as wanted on conflict (run, key) do nothing returning id, url`);
+  addCount(run.counts, "discovered", added.length);
+  return queueAfresh(transaction, run.id, added);
 }
 
 /** `direct` names known pages, and `again` the run's own. A second look has keys of its own, so that it is really sent. */

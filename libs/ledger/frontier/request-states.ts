@@ -1,34 +1,104 @@
-/** Moves many requests at once between open and ended, keeping the run's counts true. */
+/** Moves requests between the frontier and the log of ended ones, keeping the run's counts true. */
 
 import { addCount, addCounts, type Counts, endingName } from "../../model/counts.ts";
 import type { Ending } from "../../model/request.ts";
+import { anyOf, given } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
-import { type Queued, registerSites } from "../domains/sites.ts";
+import { type Query, raw, sql } from "../db/sql.ts";
+import { addQueued, locator, type Queued, registerSites } from "../domains/sites.ts";
+import { addWakeups } from "../domains/wakeups.ts";
 import type { LockedRun } from "../runs/run-lock.ts";
 
+export const ROWS_A_STATEMENT = 5000;
 export const IS_COUNTED = sql`kind not in ('robots', 'discover')`;
-const IS_OPEN = sql`state not in ('done', 'skipped', 'failed')`;
 
-/** Ends the open requests that match. Their leases go, so whoever holds one can commit nothing. */
-export async function endRequests(session: Session, run: LockedRun, condition: Query, ending: Ending): Promise<void> {
-  const [ended] = await session.rows(sql<{ counted: number; unparsed: number }>`
-    with ended as (
-      update requests set state = ${ending.state}, stage = 'fetch', cause = ${ending.cause}, reason = ${ending.reason},
-        lease = null, due_at = null
-      from (select id, state from requests where run = ${run.id} and ${IS_OPEN} and ${condition}) as was
-      where requests.id = was.id returning kind, was.state
-    )
-    select count(*) filter (where ${IS_COUNTED}) as counted,
+/** Logs `removed`, the rows that a statement has deleted from the frontier. `values` gives the `columns` that say how they ended. */
+export function logEnded(columns: string, values: Query): Query {
+  return sql`
+    insert into ended_requests (id, run, fetched_at, response_run, attempts, budgeted, suspect, hop, landed_key, origin,
+      response_key, traits, ${raw(columns)})
+    select id, run, fetched_at, response_run, attempts, budgeted, suspect, hop, landed_key, case when hop is not null then origin end,
+      case when hop is not null then response_key end, traits, ${values}
+    from removed`;
+}
+
+/** What was taken out of the frontier. */
+interface Ended {
+  total: number;
+  counted: number;
+  unparsed: number;
+}
+
+/** Ends the rows of the frontier that match, and counts nothing. Whoever holds a lease on one can commit nothing. */
+export async function moveToEnded(
+  session: Session,
+  condition: Query,
+  { state, cause, reason }: Ending,
+): Promise<Ended> {
+  const [ended] = await session.rows(sql<Ended>`
+    with removed as (delete from frontier where ${condition} returning *),
+      logged as (${logEnded("state, stage, cause, reason", sql`${state}, 'fetch', ${cause}, ${reason}`)})
+    select count(*) as total, count(*) filter (where ${IS_COUNTED}) as counted,
       count(*) filter (where state in ('fetched', 'parsing')) as unparsed
-    from ended`);
-  addCount(run.counts, endingName(ending), ended?.counted ?? 0);
-  run.unparsed -= ended?.unparsed ?? 0;
+    from removed`);
+  return ended ?? { total: 0, counted: 0, unparsed: 0 };
+}
+
+/** Ends the run's open requests that match a condition on `frontier`, and gives their number. For all of them, see `stopRequests`. */
+export async function endRequests(session: Session, run: LockedRun, condition: Query, ending: Ending): Promise<number> {
+  const { total, counted, unparsed } = await moveToEnded(session, sql`run = ${run.id} and ${condition}`, ending);
+  addCount(run.counts, endingName(ending), counted);
+  run.unparsed -= unparsed;
+  return total;
+}
+
+/** Puts requests in the frontier as if they had just been discovered, but for what `ended` still says of them. */
+export function queueAfresh(transaction: Transaction, run: number, requests: { id: number; url: string }[]): Queued {
+  const locate = locator();
+  const rows = requests.map(({ id, url }) => ({ id, ...locate(url) }));
+  transaction.send(sql`
+    with ended as (
+      delete from ended_requests where id = ${anyOf(
+        rows.map(({ id }) => id),
+        "bigint",
+      )} returning id, budgeted, suspect
+    ), opened as (
+      insert into frontier (id, run, kind, priority, response_key, domain, origin, state, fetched_at, budgeted, suspect)
+      select id, run, kind, priority, response_key, domain, origin, 'queued', case when ended.id is not null then now() end,
+        budgeted is true, suspect is true
+      from ${given(rows, "id bigint, domain text, origin text")} full join ended using (id)
+      cross join lateral (select run, kind, priority, response_key from discovered_requests where id = given.id offset 0) as known
+      returning domain, state
+    ) ${addWakeups("opened")}`);
+  return registerSites(
+    transaction,
+    run,
+    rows.map(({ origin }) => [origin, 1]),
+  );
+}
+
+/** Hands requests to the parsers again, with the responses that they have. */
+function parseAgain(transaction: Transaction, requests: { id: number; origin: string }[]): void {
+  const locate = locator();
+  const rows = requests.map(({ id, origin }) => ({ id, ...locate(origin) }));
+  transaction.send(sql`
+    with ended as (
+      delete from ended_requests where id = ${anyOf(
+        rows.map(({ id }) => id),
+        "bigint",
+      )} returning *
+    )
+    insert into frontier (id, run, kind, priority, response_key, domain, origin, state, fetched_at, hop, landed_key,
+      response_run, attempts, budgeted, suspect, traits)
+    select id, run, kind, priority, coalesce(ended.response_key, known.response_key), domain, given.origin, 'fetched', now(), hop,
+      landed_key, response_run, attempts, budgeted, suspect, traits
+    from ${given(rows, "id bigint, domain text, origin text")} full join ended using (id)
+    cross join lateral (select kind, priority, response_key from discovered_requests where id = given.id offset 0) as known`);
 }
 
 /**
- * Opens ended requests again, taking back all that they added to the counts. From `fetched` a request is parsed again
- * as it is; from `queued` it starts over at its own URL, reusing what responses it can.
+ * Opens the ended requests that match a condition on `requests`, taking back all that they added to the counts. From
+ * `fetched` a request is parsed again as it is; from `queued` it starts over at its own URL, reusing what responses it can.
  */
 export async function reopenRequests(
   transaction: Transaction,
@@ -36,36 +106,42 @@ export async function reopenRequests(
   condition: Query,
   state: "queued" | "fetched",
 ): Promise<Queued> {
-  const startOver = sql`, attempts = 0, traits = null, response_run = null, hop = null, landed_key = null, browser = false,
-    response_key = coalesce((hop::json -> 'trail' ->> 0)::uuid, response_key),
-    origin = substring(url from '^[^/]*//[^/]*')`;
-  const [undone] = await transaction.rows(sql<{ total: number; counts: Counts | null; origins: Counts | null }>`
-    with reopened as (
-      update requests set state = ${state}, fetched_at = now(), stage = null, cause = null, reason = null, tally = null,
-        offsite = null, strikes = 0 ${state === "queued" ? startOver : sql``}
-      from (select id, state, cause, tally from requests where run = ${run.id} and not ${IS_OPEN} and ${condition}) as was
-      where requests.id = was.id returning was.*, kind, origin
-    ), forgotten as (
-      delete from rejections where run = ${run.id} and request in (select id from reopened)
-    ), amounts as (
-      select concat_ws('.', state, cause) as name, 1 as amount from reopened where ${IS_COUNTED}
-      union all
-      select key, value::numeric from reopened, json_each_text(tally)
-    )
-    select (select count(*) from reopened) as total,
-      (select json_object_agg(name, -amount) from (select name, sum(amount) as amount from amounts group by 1) as sums) as counts,
-      (select json_object_agg(origin, count) from (select origin, count(*) from reopened group by 1) as sums) as origins`);
-  addCounts(run.counts, undone?.counts ?? {});
-  if (state === "queued") return registerSites(transaction, run.id, Object.entries(undone?.origins ?? {}));
-  run.unparsed += undone?.total ?? 0;
-  return new Map();
+  const ended = await transaction.rows(sql<{
+    id: number;
+    url: string;
+    origin: string;
+    ending: string | null;
+    tally: Counts | null;
+  }>`
+    select id, url, origin, case when ${IS_COUNTED} then concat_ws('.', state, cause) end as ending, tally from requests
+    where run = ${run.id} and state in ('done', 'skipped', 'failed') and ${condition}`);
+  const added: Counts = {};
+  for (const { ending, tally } of ended) {
+    if (ending) addCount(added, ending);
+    addCounts(added, tally ?? {});
+  }
+  for (const [name, amount] of Object.entries(added)) addCount(run.counts, name, -amount);
+  if (state === "fetched") run.unparsed += ended.length;
+
+  const queued: Queued = new Map();
+  for (let start = 0; start < ended.length; start += ROWS_A_STATEMENT) {
+    const chunk = ended.slice(start, start + ROWS_A_STATEMENT);
+    transaction.send(sql`delete from rejections where run = ${run.id} and request = any(${chunk.map(({ id }) => id)})`);
+    if (state === "queued") addQueued(queued, queueAfresh(transaction, run.id, chunk));
+    else parseAgain(transaction, chunk);
+  }
+  return queued;
+}
+
+/** The ids of up to `limit` of a run's rows in the frontier that match, as an array. */
+export function someOpen(run: number, limit: number, condition: Query = sql`true`): Query {
+  return sql`array(
+    (select id from frontier where due_at is null and run = ${run} and ${condition} order by run limit ${limit})
+    union all
+    (select id from frontier where due_at is not null and run = ${run} and ${condition} order by due_at limit ${limit})
+    limit ${limit})`;
 }
 
 export async function hasOpenRequests(session: Session, run: number): Promise<boolean> {
-  // One test for each partial index, since none covers all the open states.
-  const [found] = await session.rows(sql`
-    select where exists (select from requests where run = ${run} and state = 'queued' order by origin limit 1)
-      or exists (select from requests where run = ${run} and state = 'fetched' order by fetched_at limit 1)
-      or ${run} in (select run from requests where due_at is not null order by due_at)`);
-  return found !== undefined;
+  return (await session.rows(sql`select where ${someOpen(run, 1)} <> '{}'`)).length > 0;
 }

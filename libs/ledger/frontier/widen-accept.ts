@@ -13,7 +13,7 @@ export async function widenAccept(transaction: Transaction, run: LockedRun, link
   if (wanted.size === 0) return new Map();
   const known = await transaction.rows(sql<{ id: number; key: string; details: string }>`
     select known.* from unnest(${[...wanted.keys()]}::uuid[]) as wanted
-    cross join lateral (select id, key, details from requests where run = ${run.id} and key = wanted offset 0) as known`);
+    cross join lateral (select id, key, details from discovered_requests where run = ${run.id} and key = wanted offset 0) as known`);
   const widened = known.flatMap(({ id, key, details: json }) => {
     const details: RequestDetails = JSON.parse(json);
     const accept = [...new Set([...(details.accept ?? []), ...(wanted.get(key) ?? [])])].sort();
@@ -24,7 +24,7 @@ export async function widenAccept(transaction: Transaction, run: LockedRun, link
   if (widened.length === 0) return new Map();
   await upgradeLock(transaction, run);
   transaction.send(sql`
-    update requests set details = given.details from ${givenKeys(widened, "id bigint, details text")}
-    where requests.id = given.id`);
+    update discovered_requests r set details = given.details from ${givenKeys(widened, "id bigint, details text")}
+    where r.id = given.id`);
   return reopenRequests(transaction, run, sql`id = any(${widened.map(({ id }) => id)}) and cause = 'type'`, "queued");
 }

@@ -25,6 +25,9 @@ export const RESPONSE_OF_REQUEST = sql`(
     'fetchedAt', ${isoTime(sql`fetched_at`)})
   from responses where (key, run) = (requests.response_key, requests.response_run))`;
 
+/** Of `ended_requests`. A site's robots.txt fails its pages, not itself. */
+export const IS_FAILURE = sql`state = 'failed' and (select kind <> 'robots' from discovered_requests where id = ended_requests.id)`;
+
 /** A request's id and a place among its rejections, where -1 is the request itself. */
 export type FailurePlace = [request: number, position: number];
 
@@ -45,8 +48,8 @@ export async function listFailures(
       case when record is null then stage else 'validate' end as stage,
       case when record is null then cause else 'rejected' end as cause, coalesce(found.reason, requests.reason) as reason
     from (
-      (select id as request, -1 as position, null as reason, null::json as record from requests
-       where run = ${run} and state = 'failed' and kind <> 'robots' and id > ${request}
+      (select id as request, -1 as position, null as reason, null::json as record from ended_requests
+       where run = ${run} and ${IS_FAILURE} and id > ${request}
          and ${isWanted(sql`stage`, sql`cause`)} order by id limit ${limit})
       union all
       (select request, position, reason, json_build_object('kind', kind, 'data', data) from rejections

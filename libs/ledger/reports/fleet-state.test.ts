@@ -20,9 +20,14 @@ function addRun(source, domain) {
       adaptive, mode, reuses, priority, discovered, started_at)
     values ('${source}', '{}', gen_random_uuid(), '', '', '{}', 10, 8, false, 'crawl', '{}', 0, true, now() - interval '1 min');
     insert into sites (run, origin, domain) select max(id), 'origin', '${domain}' from runs;
-    insert into requests (run, key, response_key, kind, url, details, is_start, depth, priority, state, origin)
-    select (select max(id) from runs), gen_random_uuid(), gen_random_uuid(), 'page', '', '{}', true, 0, 0, 'queued', 'origin'
-    from generate_series(1, 50)`);
+    insert into wakeups (domain) values ('${domain}');
+    with discovered as (
+      insert into discovered_requests (run, key, response_key, kind, url, details, is_start, depth, priority)
+      select (select max(id) from runs), gen_random_uuid(), gen_random_uuid(), 'page', '', '{}', true, 0, 0
+      from generate_series(1, 50) returning *
+    )
+    insert into frontier (id, run, response_key, kind, priority, state, origin, domain)
+    select id, run, response_key, kind, priority, 'queued', 'origin', '${domain}' from discovered`);
 }
 
 beforeAll(async () => {
@@ -32,7 +37,9 @@ beforeAll(async () => {
 });
 
 beforeEach(async () => {
-  await change("truncate sources, runs, sites, domains, requests, releases restart identity cascade");
+  await change(
+    "truncate sources, runs, sites, domains, discovered_requests, frontier, ended_requests, wakeups, releases restart identity cascade",
+  );
   await addRun("shop", "shop.example");
 });
 
@@ -43,7 +50,7 @@ afterAll(async () => {
 
 it.each([
   ["its concurrency", "select", 8],
-  ["what is queued", "delete from requests where id > 3", 3],
+  ["what is queued", "delete from frontier where id > 3", 3],
   ["its rate", "update runs set interval_ms = 500", 2],
   ["a Crawl-delay", "update sites set crawl_delay_ms = 10000", 0.1],
   ["a learned delay", "update domains set delay_ms = 2000", 0.5],
@@ -51,7 +58,7 @@ it.each([
   ["the site's pause", "update domains set paused_until = now() + interval '1 h'", 0],
   ["no pause that is over", "update domains set paused_until = now() - interval '1 s'", 8],
   ["an operator's pause", "update domains set held_until = 'infinity'", 0],
-  ["waits for a retry", "update requests set state = 'waiting', due_at = now() + interval '1 h'", 0],
+  ["waits for a retry", "update frontier set state = 'waiting', due_at = now() + interval '1 h'", 0],
   ["the wait for robots.txt", "update sites set awaits_robots = true", 0],
   ["a paused run", "update runs set state = 'paused'", 0],
   ["parsers that are behind", `update runs set unparsed = ${MAX_UNPARSED}`, 0],
@@ -69,16 +76,17 @@ it("adds up domains, but not runs that share one", async () => {
 
 it("dates a queued link from the page that it was found on", async () => {
   expect((await readFetchBacklog(ledger)).queuedForMs).toBeGreaterThanOrEqual(60_000);
-  await change(`update requests set state = 'done', fetched_at = now() - interval '1 h' where id = 1;
-    update requests set parent = 1 where id > 1`);
+  await change(`delete from frontier where id = 1;
+    insert into ended_requests (id, run, state, fetched_at) values (1, 1, 'done', now() - interval '1 h');
+    update discovered_requests set parent = 1 where id > 1`);
   expect((await readFetchBacklog(ledger)).queuedForMs).toBeGreaterThanOrEqual(3_600_000);
 });
 
 it("counts a run's requests by state, without robots.txt", async () => {
-  await change(`update requests set state = 'waiting', due_at = now() where id <= 3;
-    update requests set kind = 'robots' where id = 3;
-    update requests set state = 'fetching', due_at = now() where id = 4;
-    update requests set state = 'fetched', fetched_at = now() - interval '1 h' where id = 5`);
+  await change(`update frontier set state = 'waiting', due_at = now() where id <= 3;
+    update frontier set kind = 'robots' where id = 3;
+    update frontier set state = 'fetching', due_at = now() where id = 4;
+    update frontier set state = 'fetched', fetched_at = now() - interval '1 h' where id = 5`);
   const [run] = await readOpenRuns(ledger);
   expect(run).toMatchObject({ source: "shop", isActive: true, waiting: 2, fetching: 1, parsing: 0 });
   expect(run.unparsedForMs).toBeGreaterThanOrEqual(3_600_000);

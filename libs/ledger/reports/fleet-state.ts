@@ -28,9 +28,9 @@ export interface OpenRun {
 }
 
 export async function readOpenRuns(session: Session): Promise<OpenRun[]> {
-  const oldestFetched = sql`(select min(fetched_at) from requests where run = runs.id and state = 'fetched')`;
+  const oldestFetched = sql`(select min(fetched_at) from frontier where run = runs.id and state = 'fetched')`;
   // The order keeps the planner on the index while it has no statistics.
-  const timedRequests = sql`select run, state, kind from requests where due_at is not null order by due_at offset 0`;
+  const timedRequests = sql`select run, state, kind from frontier where due_at is not null order by due_at offset 0`;
   const rows = await session.rows(sql<WithCountParts<OpenRun>>`
     with timed as materialized (
       select run, count(*) filter (where state = 'waiting') as waiting, count(*) filter (where state = 'fetching') as fetching,
@@ -54,18 +54,21 @@ export interface FetchBacklog {
 
 export async function readFetchBacklog(session: Session, queue: FetchQueue = "fetch"): Promise<FetchBacklog> {
   // A request has no time of its own until it is first tried, but the page that linked to it has.
-  const queuedAt = sql`coalesce(next.fetched_at, (select fetched_at from requests where id = next.parent), runs.started_at)`;
+  const queuedAt = sql`coalesce(next.fetched_at, (
+    select fetched_at from ended_requests where id = (select parent from discovered_requests where id = next.id)), runs.started_at)`;
   const [backlog] = await session.rows(sql<FetchBacklog>`
     with heads as (
       select sites.domain, runs.concurrency, head.queued, head.queued_at,
         case when runs.mode = 'crawl'
           then greatest(runs.interval_ms, sites.crawl_delay_ms, domains.set_interval_ms, domains.delay_ms) end as interval_ms
-      from runs join sites on sites.run = runs.id
+      from (select distinct domain from (select domain from wakeups order by domain offset 0) as wakeups) as busy
+      cross join lateral (select * from sites where domain = busy.domain offset 0) as sites
+      cross join lateral (select * from runs where id = sites.run offset 0) as runs
       cross join lateral (select * from domains where name = sites.domain offset 0) as domains
       cross join lateral (
         select count(*) as queued, min(${queuedAt}) as queued_at from (
-          select parent, fetched_at from requests
-          where run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
+          select id, fetched_at from frontier
+          where domain = sites.domain and run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
             and priority >= case when sites.awaits_robots then ${literal(ROBOTS_PRIORITY)} else ${literal(-ROBOTS_PRIORITY)} end
           order by priority desc, id limit runs.concurrency
         ) as next
@@ -83,9 +86,9 @@ export async function readFetchBacklog(session: Session, queue: FetchQueue = "fe
 
 export async function countPausedDomains(session: Session): Promise<Counts> {
   const [paused] = await session.rows(sql<Counts>`
-    select count(*) filter (where paused_until > now()) as refused, count(*) filter (where held_until > now()) as held,
-      count(blocked) as blocked
-    from domains`);
+    select (select count(*) from domains where paused_until > now()) as refused,
+      (select count(*) from domains where held_until > now()) as held,
+      (select count(*) from domains where blocked is not null) as blocked`);
   return paused ?? {};
 }
 

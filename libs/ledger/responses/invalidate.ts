@@ -25,7 +25,7 @@ export function invalidateResponses(transaction: Transaction, failures: readonly
 /** Of `requests`: the pages of these runs whose handler threw, or that gave a rejected record. */
 export function isBadPage(runs: readonly number[]): Query {
   return sql`id in (
-    select id from requests where run = any(${runs}) and state = 'failed' and stage = 'parse'
+    select id from ended_requests where run = any(${runs}) and state = 'failed' and stage = 'parse'
     union select request from rejections where run = any(${runs}))`;
 }
 

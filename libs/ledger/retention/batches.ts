@@ -3,7 +3,7 @@
 import type { Session } from "../db/ledger.ts";
 import { identifier, literal, type Query, sql } from "../db/sql.ts";
 
-const ROWS_A_BATCH = 1000;
+export const ROWS_A_BATCH = 1000;
 const BLOCKS_A_BATCH = 50;
 
 /** For a condition that an index serves, or a small table. */

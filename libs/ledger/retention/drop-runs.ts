@@ -3,16 +3,16 @@
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
+import { deleteRequests } from "../frontier/delete-requests.ts";
 import { excludeOthers, lockSource } from "../runs/run-lock.ts";
-import { deleteInBatches } from "./batches.ts";
+import { deleteInBatches, ROWS_A_BATCH } from "./batches.ts";
 
 const RUN_TABLES = [
   "sites",
-  "requests",
   "rejections",
   "sightings",
   "verdicts",
-  "anchors",
+  "start_hosts",
   "variants",
   "cookies",
   "count_shards",
@@ -41,6 +41,7 @@ export async function pendingDeletions(session: Session): Promise<number[]> {
 }
 
 export async function deleteRunRows(ledger: Ledger, run: number): Promise<void> {
+  while ((await deleteRequests(ledger, run, ROWS_A_BATCH)) > 0);
   for (const table of RUN_TABLES) await deleteInBatches(ledger, table, sql`run = ${run}`);
 }
 

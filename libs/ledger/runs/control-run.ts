@@ -5,8 +5,8 @@ import { ConflictError } from "../../util/errors.ts";
 import type { Starter } from "../db/idempotency.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { endRequests } from "../frontier/request-states.ts";
-import { makeDomainsDue } from "../frontier/sweep.ts";
+import { makeDomainsDue } from "../domains/wakeups.ts";
+import { stopRequests } from "../frontier/cutoffs.ts";
 import { latestRelease } from "../records/read-records.ts";
 import { release } from "../records/release.ts";
 import { announce, closeRun } from "./end-run.ts";
@@ -57,7 +57,7 @@ export function resumeRun(starter: Starter, id: number): Promise<Run> {
 export function cancelRun(starter: Starter, id: number): Promise<Run> {
   return control(starter, id, async (transaction, run, locked) => {
     requireOpen(run, "cancelled");
-    await endRequests(transaction, locked, sql`true`, skipped("cancelled", "the run was cancelled"));
+    await stopRequests(transaction, locked, skipped("cancelled", "the run was cancelled"));
     await closeRun(transaction, locked, "cancelled", []);
     await announce(transaction, locked, "run.ended");
   });

@@ -2,7 +2,8 @@ import { skipped } from "../../model/request.ts";
 import type { CheckResult } from "../../model/results.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { endRequests, hasOpenRequests } from "../frontier/request-states.ts";
+import { stopRequests } from "../frontier/cutoffs.ts";
+import { hasOpenRequests } from "../frontier/request-states.ts";
 import { CHANGED_RECORD, countChanges, release } from "../records/release.ts";
 import { type RecordVerdict, saveVerdicts } from "../records/verdicts.ts";
 import { reportOf } from "../reports/report.ts";
@@ -19,7 +20,7 @@ export async function closeRun(
   checks: CheckResult[],
 ): Promise<void> {
   await session.rows(sql`
-    with sites as (delete from sites where run = ${run.id})
+    with sites as (delete from sites where run = ${run.id} and not exists (select from cutoffs where run = ${run.id} and is_final))
     update runs set state = ${state}, checks = ${JSON.stringify(checks)}, ended_at = now() where id = ${run.id}`);
 }
 
@@ -48,7 +49,7 @@ export function endRun(
     return lockRun(transaction, run.id, async (locked) => {
       if (locked.state !== "running") return null;
       if (early) {
-        await endRequests(transaction, locked, sql`true`, skipped("stopped", "a failed check stopped the run"));
+        await stopRequests(transaction, locked, skipped("stopped", "a failed check stopped the run"));
       } else if (hasMovedOn(run, locked) || (await hasOpenRequests(transaction, run.id))) {
         return null;
       }

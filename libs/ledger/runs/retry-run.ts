@@ -4,8 +4,9 @@ import { ConflictError } from "../../util/errors.ts";
 import { inside, type Starter } from "../db/idempotency.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
+import { makeDomainsDue } from "../domains/wakeups.ts";
+import { finishCutoff } from "../frontier/cutoffs.ts";
 import { hasOpenRequests, reopenRequests } from "../frontier/request-states.ts";
-import { makeDomainsDue } from "../frontier/sweep.ts";
 import { distrustPages, isBadPage } from "../responses/invalidate.ts";
 import { requireLatest, resumeRun } from "./control-run.ts";
 import { isOpen, type LockedRun, lockRun, lockSource } from "./run-lock.ts";
@@ -67,6 +68,7 @@ async function needsReplay(session: Session, id: number): Promise<boolean> {
 /** False where the run has no failure that can be run again. */
 async function reopenFailures(transaction: Transaction, locked: LockedRun): Promise<boolean> {
   const { id } = locked;
+  await finishCutoff(transaction, locked);
   await distrustPages(transaction, isBadPage([id]));
   await reopenRequests(transaction, locked, sql`kind = 'discover' and state <> 'done'`, "fetched");
   await reopenRequests(transaction, locked, isBadPage([id]), "queued");
@@ -80,7 +82,7 @@ async function reopenFailures(transaction: Transaction, locked: LockedRun): Prom
   await transaction.rows(sql`
     update runs set state = 'running', mode = 'crawl', attended = true, resumed_at = now(), ended_at = null, checks = '[]',
       failures_distrusted = false,
-      discovered = not exists (select from requests where run = ${id} and state = 'fetched' and kind = 'discover')
+      discovered = not exists (select from frontier where run = ${id} and state = 'fetched' and kind = 'discover')
     where id = ${id}`);
   await makeDomainsDue(transaction, id);
   return true;

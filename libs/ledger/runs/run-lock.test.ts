@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { commitOutcomes, commitPage, fetchAll, runOf } from "../../../test/support/frontier.ts";
+import { commitOutcomes, commitPage, fetchAll, pages, runOf } from "../../../test/support/frontier.ts";
 import { latch } from "../../../test/support/latch.ts";
 import { LEDGER_SIDES } from "../../../test/support/ledgers.ts";
 import { until } from "../../../test/support/until.ts";
@@ -19,7 +19,6 @@ beforeAll(async () => {
 });
 afterAll(() => close());
 
-const pages = (domain, count, path = "") => Array.from({ length: count }, (_, n) => `http://${domain}/${path}${n}`);
 const countsOf = async (run) => (await getRun(ledger, run.id)).counts;
 const someoneWaits = () =>
   until("a wait for a lock", async () => (await ledger.rows(sql`select from pg_locks where not granted`)).length > 0);

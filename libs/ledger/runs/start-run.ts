@@ -9,7 +9,7 @@ import { CREEL_VERSION } from "../../util/package.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { endRequests } from "../frontier/request-states.ts";
+import { stopRequests } from "../frontier/cutoffs.ts";
 import { distrustBeforeReuse, distrustPastFailures, distrustUnreleased } from "../responses/invalidate.ts";
 import { closeRun } from "./end-run.ts";
 import { lockRun, lockSource } from "./run-lock.ts";
@@ -72,9 +72,12 @@ async function insertRun(session: Session, run: NewRun): Promise<number> {
       delete from cookies where run = (
         select max(id) from runs where source = ${settings.name} and params_key = ${paramsKey} and mode <> 'preview'
       ) and ${run.mode !== "preview"}
+    ), discovery as (
+      insert into discovered_requests (run, key, response_key, kind, url, details, is_start, depth, priority)
+      select id, ${key}, ${key}, 'discover', '', '{"handler":""}', false, 0, 0 from run returning *
     )
-    insert into requests (run, key, response_key, kind, url, details, is_start, depth, priority, state, origin, fetched_at)
-    select id, ${key}, ${key}, 'discover', '', '{"handler":""}', false, 0, 0, 'fetched', '', now() from run
+    insert into frontier (id, run, kind, priority, response_key, domain, origin, state, fetched_at)
+    select id, run, kind, priority, response_key, '', '', 'fetched', now() from discovery
     returning run as id`);
   if (!inserted) throw new Error("The ledger returned no id for a new run");
   return inserted.id;
@@ -87,10 +90,9 @@ export async function handOverWindows(session: Session, from: number, to: number
 
 async function replaceRun(transaction: Transaction, old: Run, next: NewRun): Promise<number> {
   const id = await lockRun(transaction, old.id, async (locked) => {
-    await endRequests(
+    await stopRequests(
       transaction,
       locked,
-      sql`true`,
       skipped("cancelled", "the source's code or tuning changed, and a new run took over"),
     );
     // Only one run may be open.

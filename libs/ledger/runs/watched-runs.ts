@@ -2,7 +2,7 @@
 
 import type { Session } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { makeDomainsDue } from "../frontier/sweep.ts";
+import { makeDomainsDue } from "../domains/wakeups.ts";
 
 function openRuns(id: number | undefined) {
   return sql`state in ('running', 'paused') and id = coalesce(${id ?? null}::integer, id)`;

@@ -28,7 +28,11 @@ export const domainTables = {
     dead: json<Ending>().nullable,
     hasBrokenPages: boolean.defaulted,
   },
-  anchors: {
+  wakeups: {
+    domain: text,
+    dueAt: timestamptz.defaulted,
+  },
+  start_hosts: {
     run: integer,
     host: text,
     origin: text,

@@ -6,39 +6,78 @@ import { bigint, boolean, integer, json, oneOf, text, timestamptz, uuid } from "
 
 export type RequestState = "waiting" | "queued" | "fetching" | "fetched" | "parsing" | "done" | "skipped" | "failed";
 
+const discovered = {
+  id: bigint.defaulted,
+  run: integer,
+  key: uuid,
+  responseKey: uuid,
+  kind: oneOf<RequestKind>(),
+  url: text,
+  details: text,
+  isStart: boolean,
+  parent: bigint.nullable,
+  depth: integer,
+  priority: integer,
+  probe: oneOf<Probe>().nullable,
+};
+
+/** What a request has in the frontier, and keeps when it ends. */
+const progress = {
+  id: bigint,
+  run: integer,
+  state: oneOf<RequestState>(),
+  hop: text.nullable,
+  landedKey: uuid.nullable,
+  responseRun: integer.nullable,
+  fetchedAt: timestamptz.nullable,
+  attempts: integer.defaulted,
+  budgeted: boolean.defaulted,
+  suspect: boolean.defaulted,
+  cause: text.nullable,
+  reason: text.nullable,
+  traits: json<PageTraits>().nullable,
+};
+
+const whileOpen = {
+  responseKey: uuid,
+  origin: text,
+  lease: uuid.nullable,
+  dueAt: timestamptz.nullable,
+  browser: boolean.defaulted,
+  strikes: integer.defaulted,
+};
+
+const ending = {
+  stage: oneOf<FailureStage>().nullable,
+  tally: json<Counts>().nullable,
+  offsite: text.array.nullable,
+};
+
+/** For reading only. */
+export const frontierViews = {
+  requests: { ...discovered, ...progress, ...whileOpen, ...ending },
+};
+
 export const frontierTables = {
-  requests: {
-    id: bigint.defaulted,
-    run: integer,
-    key: uuid,
-    kind: oneOf<RequestKind>(),
-    url: text,
-    details: text,
-    isStart: boolean,
-    parent: bigint.nullable,
-    depth: integer,
+  discovered_requests: discovered,
+  frontier: {
+    ...progress,
+    ...whileOpen,
+    kind: discovered.kind,
     priority: integer,
-    state: oneOf<RequestState>(),
-    responseKey: uuid,
-    origin: text,
-    hop: text.nullable,
-    landedKey: uuid.nullable,
-    responseRun: integer.nullable,
-    lease: uuid.nullable,
-    dueAt: timestamptz.nullable,
-    fetchedAt: timestamptz.nullable,
-    attempts: integer.defaulted,
-    browser: boolean.defaulted,
-    budgeted: boolean.defaulted,
-    suspect: boolean.defaulted,
-    strikes: integer.defaulted,
-    stage: oneOf<FailureStage>().nullable,
-    cause: text.nullable,
-    reason: text.nullable,
-    tally: json<Counts>().nullable,
-    offsite: text.array.nullable,
-    probe: oneOf<Probe>().nullable,
-    traits: json<PageTraits>().nullable,
+    domain: text,
+  },
+  ended_requests: {
+    ...progress,
+    ...ending,
+    origin: text.nullable,
+    responseKey: uuid.nullable,
+  },
+  cutoffs: {
+    run: integer,
+    cause: text,
+    reason: text,
+    isFinal: boolean,
   },
   rejections: {
     run: integer,

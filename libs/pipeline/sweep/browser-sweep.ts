@@ -1,8 +1,7 @@
+import type { Jobs } from "../../backends/queue/queue.ts";
 import { endBrowserRequests, runsAwaitingBrowser } from "../../ledger/frontier/browser.ts";
-import { takeDueDomains } from "../../ledger/frontier/sweep.ts";
 import { failed } from "../../model/request.ts";
 import type { Backends } from "../backends.ts";
-import { fetchJobsFor } from "../wake.ts";
 
 /** Long enough for a fleet's only browser fetcher to be restarted. */
 const FLEET_PATIENCE_MS = 30_000;
@@ -20,19 +19,13 @@ export class BrowserSweep {
     private readonly certainLack?: string,
   ) {}
 
-  async run(): Promise<void> {
+  async run(due: Jobs["browser"][]): Promise<void> {
     const { ledger, queue, log } = this.backends;
     const lastUnservedSince = this.#unservedSince;
     this.#unservedSince = undefined;
     const runs = await runsAwaitingBrowser(ledger);
     if (runs.length === 0) return;
-    if ((await queue.status("browser")).consumers > 0) {
-      const domains = await takeDueDomains(ledger, "browser");
-      const jobs = domains.flatMap(({ domain, ...rateLimit }) =>
-        fetchJobsFor(domain, rateLimit, Number.POSITIVE_INFINITY),
-      );
-      return queue.wake("browser", jobs);
-    }
+    if ((await queue.status("browser")).consumers > 0) return queue.wake("browser", due);
     this.#unservedSince = lastUnservedSince ?? performance.now();
     if (!this.certainLack && performance.now() - this.#unservedSince < FLEET_PATIENCE_MS) {
       return log.trouble(`Pages wait for a browser, and ${FLEET_LACK}`);

@@ -1,10 +1,15 @@
-import { endStalledSessions, reviveRequests, runsForParsers, takeDueDomains } from "../../ledger/frontier/sweep.ts";
+import type { FetchQueue } from "../../ledger/db/fragments.ts";
+import { takeDueDomains } from "../../ledger/domains/wakeups.ts";
+import { continueCutoffs } from "../../ledger/frontier/cutoffs.ts";
+import { endStalledSessions, reviveRequests, runsForParsers } from "../../ledger/frontier/sweep.ts";
 import { PeriodicTask } from "../../util/periodic-task.ts";
 import type { Backends } from "../backends.ts";
 import { fetchJobsFor } from "../wake.ts";
 import { BrowserSweep } from "./browser-sweep.ts";
 
 const SWEEP_EVERY_MS = 500;
+/** How long one sweep works on the requests of runs that were cut off. */
+const CUTOFFS_FOR_MS = 500;
 /** After the ledger was out of reach, workers get this long to renew their leases before any is taken back. */
 const SETTLE_MS = 2000;
 
@@ -16,13 +21,17 @@ export function startSweep(backends: Backends, browserLack?: string): PeriodicTa
   const { ledger, queue, metrics, log } = backends;
   const browserSweep = new BrowserSweep(backends, browserLack);
   let [lastSweptAt, steadySince] = [0, 0];
-  return new PeriodicTask(log, SWEEP_EVERY_MS, async () => {
+  return new PeriodicTask(log, SWEEP_EVERY_MS, async (signal) => {
     const parsing = await runsForParsers(ledger);
     await endStalledSessions(ledger);
     const now = performance.now();
     if (now - lastSweptAt > SETTLE_MS + SWEEP_EVERY_MS) steadySince = now;
     const { lost } = await reviveRequests(ledger, now - steadySince >= SETTLE_MS ? "lapsed" : "none");
     const domains = await takeDueDomains(ledger);
+    const jobsFor = (wanted: FetchQueue) =>
+      domains
+        .filter((due) => due.queue === wanted)
+        .flatMap((due) => fetchJobsFor(due.domain, due, Number.POSITIVE_INFINITY));
     try {
       if (lost > 0) log.info("Took back requests whose worker had gone silent", { requests: lost });
       metrics.lostLeases.inc(lost);
@@ -34,11 +43,10 @@ export function startSweep(backends: Backends, browserLack?: string): PeriodicTa
         "parse",
         parsing.filter(({ discovered }) => discovered).map(({ run }) => ({ run })),
       );
-      await queue.wake(
-        "fetch",
-        domains.flatMap(({ domain, ...rateLimit }) => fetchJobsFor(domain, rateLimit, Number.POSITIVE_INFINITY)),
-      );
-      await browserSweep.run();
+      await queue.wake("fetch", jobsFor("fetch"));
+      await browserSweep.run(jobsFor("browser"));
+      const busyUntil = performance.now() + CUTOFFS_FOR_MS;
+      await continueCutoffs(ledger, () => !signal.aborted && performance.now() < busyUntil);
     } finally {
       lastSweptAt = performance.now();
     }
