@@ -1,9 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** The fault suite is a small file and the longest wait, so it would otherwise run last and alone. */
-class FaultsFirst extends BaseSequencer {
+const ROOT = fileURLToPath(new URL(".", import.meta.url));
+
+/** A test that imports one of these starts a server, a process or a thread, or needs the build. */
+const STARTS_SOMETHING =
+  /from "[^"]*(support\/(services|ledgers|fleet|side|creel)|testing\/(servers|ledgers)|\/thread(-pool)?|\/pglite|\/bundle|node:(child_process|http|net))(\.ts)?"/;
+
+const UNIT_TESTS = ["apps", "libs"]
+  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true, encoding: "utf8" }).map((name) => `${top}/${name}`))
+  .filter((path) => path.endsWith(".test.ts") && !STARTS_SOMETHING.test(readFileSync(join(ROOT, path), "utf8")));
+
+/** The fault suite is a small file and the longest wait, and the unit tests are short enough to fill the end. */
+class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const rank = ({ moduleId }: TestSpecification): number => Number(!moduleId.endsWith("faults.test.ts"));
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
@@ -11,15 +23,23 @@ class FaultsFirst extends BaseSequencer {
 }
 
 export default defineConfig({
-  resolve: {
-    alias: [{ find: /^creel$/, replacement: fileURLToPath(new URL("apps/library/index.ts", import.meta.url)) }],
-  },
+  resolve: { alias: [{ find: /^creel$/, replacement: join(ROOT, "apps/library/index.ts") }] },
   test: {
-    include: ["**/*.test.ts"],
-    exclude: ["**/node_modules/**", "dist/**"],
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "integration",
+          include: ["**/*.test.ts"],
+          exclude: ["**/node_modules/**", "dist/**", ...UNIT_TESTS],
+          globalSetup: "infra/services/shared-s3.ts",
+        },
+      },
+      { extends: true, test: { name: "unit", include: UNIT_TESTS, isolate: false } },
+    ],
     // Many tests spend their time waiting for a rate limit or a lease.
-    maxWorkers: 3,
-    sequence: { sequencer: FaultsFirst },
+    maxWorkers: 4,
+    sequence: { sequencer: LongestFirst },
     maxConcurrency: 8,
     testTimeout: 180_000,
     hookTimeout: 120_000,

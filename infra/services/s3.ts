@@ -3,6 +3,7 @@ import { namedServer } from "./named-server.ts";
 import { startRelay } from "./relay.ts";
 import { startInSandbox } from "./sandbox.ts";
 import type { Service } from "./service.ts";
+import { sharedS3 } from "./shared-s3.ts";
 import { SWIFT_CREDENTIALS, setUpSwift } from "./swift.ts";
 
 export interface S3Service extends Service {
@@ -14,7 +15,7 @@ export interface S3Service extends Service {
     AWS_EC2_METADATA_DISABLED: "true";
     CREEL_S3_ENDPOINT: string;
   };
-  /** A bucket name that nobody has used, since a server named in the environment is shared between test runs. */
+  /** A bucket name that nobody has used, since the server may be shared. */
   newBucketName(): string;
 }
 
@@ -22,7 +23,8 @@ export interface S3Service extends Service {
 export async function startS3(): Promise<S3Service> {
   const named = namedServer("CREEL_TEST_S3_ENDPOINT", ["http:"]);
   const credentials = named ? credentialsFromEnvironment() : SWIFT_CREDENTIALS;
-  const service = await (named ? startRelay(named, 80) : startInSandbox("s3", setUpSwift));
+  const running = named ?? (await sharedS3());
+  const service = await (running ? startRelay(running, 80) : startInSandbox("s3", setUpSwift));
   return {
     ...service,
     env: { ...credentials, AWS_EC2_METADATA_DISABLED: "true", CREEL_S3_ENDPOINT: service.url },

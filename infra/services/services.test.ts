@@ -9,6 +9,7 @@ import { isFree } from "./ports.ts";
 import { startPostgres } from "./postgres.ts";
 import { startRedis } from "./redis.ts";
 import { startS3 } from "./s3.ts";
+import { SHARED_S3_VARIABLE } from "./shared-s3.ts";
 
 async function started(start) {
   const service = await start();
@@ -47,7 +48,7 @@ describe.each(["started for the test", "named in the environment"])("a server %s
   let shared = [];
 
   beforeAll(async () => {
-    if (origin === "started for the test") return;
+    if (origin === "started for the test") return void vi.stubEnv(SHARED_S3_VARIABLE, "");
     shared = await Promise.all([startRedis(), startPostgres(), startS3()]);
     const [redis, postgres, s3] = shared;
     const env = {

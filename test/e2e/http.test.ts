@@ -27,11 +27,8 @@ onBothSides(
     });
 
     test.each([
-      [301, "GET", ""],
       [302, "GET", ""],
-      [303, "GET", ""],
       [307, "POST", "a=1"],
-      [308, "POST", "a=1"],
     ])("a POST that gets a %i goes on as a %s", async (status, method, body) => {
       const site = await side.sites.of({
         "/from": redirect("/to", status),

@@ -51,9 +51,12 @@ onBothSides("politeness", (side) => {
     expect(Math.min(...gapsMs(site.log))).toBeGreaterThan(500 - LOG_JITTER_MS);
   });
 
-  test.each([401, 403, 404])("a %i for robots.txt restricts nothing", async (status) => {
-    const site = await side.sites.of({ "/robots.txt": { status, body: "User-agent: *\nDisallow: /" }, "/": "page" });
-    expect((await side.creel.crawl(`robots-${status}`, crawlAll(`${site.url}/`))).state).toBe("complete");
+  test("a 403 for robots.txt restricts nothing", async () => {
+    const site = await side.sites.of({
+      "/robots.txt": { status: 403, body: "User-agent: *\nDisallow: /" },
+      "/": "page",
+    });
+    expect((await side.creel.crawl("robots-403", crawlAll(`${site.url}/`))).state).toBe("complete");
   });
 
   test("a 5xx for robots.txt forbids everything until it passes", async () => {

@@ -73,7 +73,7 @@ interface Worker {
   tap: LedgerTap;
 }
 
-/** A coordinator, two fetchers and two parsers, with a Postgres, a Redis and an S3 of their own. */
+/** A coordinator, two fetchers and two parsers, with a Postgres, a Redis and a bucket of their own. */
 export class FleetRig implements Rig {
   readonly coordinator: Supervised;
   readonly #workers: Worker[] = [];

@@ -19,7 +19,7 @@ async function embedded() {
 
 async function ofFleet() {
   const postgres = await startPostgres();
-  return sideOf(openPostgres(postgres.url), () => postgres.stop());
+  return sideOf(openPostgres(postgres.url), () => postgres.close());
 }
 
 /** Each opens an empty ledger. */

@@ -1,21 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Waits for `probe` to give something truthy, and gives that. A probe that throws is asked again. */
+const POLL_MS = { least: 25, most: 400, shareOfElapsed: 0.2 };
+
+/**
+ * Waits for `probe` to give something truthy, and gives that. A probe that throws is asked again. An asynchronous one
+ * costs the service that it asks, so it is asked less often as the wait grows.
+ */
 export async function until<Value>(
   what: string,
   probe: () => Value | Promise<Value>,
   timeoutMs = 120_000,
 ): Promise<NonNullable<Value>> {
-  const deadline = performance.now() + timeoutMs;
+  const began = performance.now();
   let cause: unknown;
-  while (performance.now() < deadline) {
+  while (performance.now() - began < timeoutMs) {
+    let answer: Value | Promise<Value> | undefined;
     try {
-      const value = await probe();
+      answer = probe();
+      const value = await answer;
       if (value) return value;
     } catch (error) {
       cause = error;
     }
-    await sleep(25);
+    const share = answer instanceof Promise ? (performance.now() - began) * POLL_MS.shareOfElapsed : 0;
+    await sleep(Math.min(Math.max(share, POLL_MS.least), POLL_MS.most));
   }
   throw new Error(`Timed out waiting for ${what}`, { cause });
 }

@@ -28,8 +28,7 @@ const ignored = { run: { ignoresRobots: true } };
 test.each([
   ["200", {}, typed("text/plain"), read(RULES, 7000)],
   ["200, and is ignored", ignored, typed("text/plain"), read(RULES, 0)],
-  ["404", {}, typed("text/plain", 404), NO_RULES],
-  ["403", {}, typed("text/plain", 403), NO_RULES],
+  ...[401, 403, 404].map((status) => [status, {}, typed("text/plain", status), NO_RULES]),
   ["a redirect to another host", {}, redirect("https://cdn.example/robots.txt"), { next: { state: "queued" } }],
   ["too many redirects", { hop: { trail: ["a", "b", "c"] } }, redirect("/again"), NO_RULES],
   ["500", {}, typed("text/plain", 500), { next: { state: "waiting", attempts: 1 } }],
