@@ -1,8 +1,9 @@
 import { CreelError } from "../../util/errors.ts";
+import { inMs } from "./fragments.ts";
 import type { Ledger, Session, Transaction } from "./ledger.ts";
-import { sql } from "./sql.ts";
+import { db } from "./sql.ts";
 
-const KEPT_FOR = sql`interval '24 hours'`;
+const KEPT_FOR_MS = 24 * 3_600_000;
 
 /** Digests of a client's key, and of the call that it came with. */
 export interface IdempotencyKey {
@@ -26,8 +27,9 @@ export function inside(transaction: Transaction): Starter {
 }
 
 async function recall(session: Session, { key, request }: IdempotencyKey): Promise<Started | undefined> {
-  const [known] = await session.rows(sql<{ id: number; request: string }>`
-    select started as id, request from idempotency_keys where key = ${key}`);
+  const [known] = await session.rows(
+    db.selectFrom("idempotency_keys").select(["started as id", "request"]).where("key", "=", key),
+  );
   if (known && known.request !== request)
     throw new CreelError("That Idempotency-Key was used for another request. Give each request a key of its own");
   return known && { id: known.id };
@@ -40,13 +42,17 @@ export async function startOnce(
   start: (starter: Starter) => Promise<Started>,
 ): Promise<Started> {
   if (!key) return start(ledger);
-  await ledger.rows(sql`delete from idempotency_keys where used_at < now() - ${KEPT_FOR}`);
+  await ledger.rows(db.deleteFrom("idempotency_keys").where("usedAt", "<", inMs(-KEPT_FOR_MS)));
   const transaction: Starter["transaction"] = (work) =>
     ledger.transaction(async (session) => {
       const started = await work(session);
-      const [kept] = await session.rows(sql`
-        insert into idempotency_keys (key, request, started) values (${key.key}, ${key.request}, ${started.id})
-        on conflict do nothing returning key`);
+      const [kept] = await session.rows(
+        db
+          .insertInto("idempotency_keys")
+          .values({ ...key, started: started.id })
+          .onConflict((conflict) => conflict.doNothing())
+          .returning("key"),
+      );
       if (!kept) throw new Error("Another request has taken the Idempotency-Key");
       return started;
     });

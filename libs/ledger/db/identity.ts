@@ -1,9 +1,9 @@
 import type { Session } from "./ledger.ts";
-import { sql } from "./sql.ts";
+import { db, sql } from "./sql.ts";
 
 /** The same in every backup and copy of a ledger. */
 export async function ledgerId(session: Session): Promise<string> {
-  const [known] = await session.rows(sql<{ id: string }>`select id from ledger_identity`);
+  const [known] = await session.rows(db.selectFrom("ledger_identity").select("id"));
   if (known) return known.id;
   // A ledger that has runs but no id yet is known by its first, so that the copies made of it earlier agree with it.
   await session.rows(sql`
@@ -16,7 +16,8 @@ export async function ledgerId(session: Session): Promise<string> {
 
 /** Differs once a dump of the ledger has been restored into another database. */
 export async function databaseId(session: Session): Promise<string> {
-  const [row] = await session.rows(sql<{ id: string }>`
-    select system_identifier || '/' || oid as id from pg_control_system(), pg_database where datname = current_database()`);
+  const id = sql<string>`(
+    select system_identifier || '/' || oid from pg_control_system(), pg_database where datname = current_database())`;
+  const [row] = await session.rows(db.selectNoFrom(id.as("id")));
   return row?.id ?? "";
 }

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { NotFoundError } from "../../util/errors.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { CHANGE, type Change } from "./read-records.ts";
 import { versionData } from "./release.ts";
 
@@ -16,8 +16,6 @@ export const subscriptionSchema = z.object({ subscription: z.string(), position:
 
 export type Subscription = z.output<typeof subscriptionSchema>;
 
-const SUBSCRIPTION = sql`id::text as subscription, json_build_object('release', release, 'delivered', delivered) as position`;
-
 /** Gives the subscription as it stands. A new one begins with the next release. */
 export async function subscribe(
   session: Session,
@@ -25,12 +23,20 @@ export async function subscribe(
   paramsKey: string,
   name: string,
 ): Promise<Subscription> {
-  const [subscription] = await session.rows(sql<Subscription>`
-    insert into subscriptions (source, params_key, name, release, delivered)
-    values (${source}, ${paramsKey}, ${name}, (select coalesce(max(id), 0) + 1 from releases where source = ${source}), 0)
-    on conflict (source, params_key, name) do update set name = excluded.name returning ${SUBSCRIPTION}`);
-  if (!subscription) throw new Error("The ledger returned no id for a subscription");
-  return subscription;
+  const next = db
+    .selectFrom("releases")
+    .select(sql<number>`coalesce(max(id), 0) + 1`.as("id"))
+    .where("source", "=", source);
+  const [row] = await session.rows(
+    db
+      .insertInto("subscriptions")
+      .values({ source, paramsKey, name, release: next, delivered: 0 })
+      .onConflict((conflict) => conflict.columns(["source", "paramsKey", "name"]).doUpdateSet({ name }))
+      .returning(["id", "release", "delivered"]),
+  );
+  if (!row) throw new Error("The ledger returned no id for a subscription");
+  const { id, ...position } = row;
+  return { subscription: String(id), position };
 }
 
 /** The changes past a position, release by release, each with the position that it leads to. */
@@ -39,7 +45,7 @@ export async function streamChangesAfter(
   id: number,
   { release, delivered }: Position,
 ): Promise<AsyncIterable<(Change & { position: Position })[]>> {
-  const [known] = await ledger.rows(sql`select from subscriptions where id = ${id}`);
+  const [known] = await ledger.rows(db.selectFrom("subscriptions").select("id").where("id", "=", id));
   if (!known) throw new NotFoundError(`There is no subscription ${id}`);
   return ledger.stream(sql<Change & { position: Position }>`
     select ${CHANGE}, ${versionData("c.record", "c.after")} as after,
@@ -55,7 +61,11 @@ export async function streamChangesAfter(
 
 /** It never moves back, since two programs may follow one run. */
 export async function acknowledge(session: Session, id: number, { release, delivered }: Position): Promise<void> {
-  await session.rows(sql`
-    update subscriptions set release = ${release}, delivered = ${delivered}
-    where id = ${id} and (release, delivered) < (${release}::integer, ${delivered}::bigint)`);
+  await session.rows(
+    db
+      .updateTable("subscriptions")
+      .set({ release, delivered })
+      .where("id", "=", id)
+      .where(({ eb, refTuple, tuple }) => eb(refTuple("release", "delivered"), "<", tuple(release, delivered))),
+  );
 }

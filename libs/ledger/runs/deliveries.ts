@@ -1,7 +1,7 @@
 import type { SourceSettings } from "../../handlers/source/settings.ts";
-import { inMs } from "../db/fragments.ts";
+import { inMs, NOW } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 
 export interface Delivery {
   id: string;
@@ -14,26 +14,44 @@ export interface Delivery {
 
 /** Each is held back for `leaseMs`, and comes again after that unless it is settled. */
 export function claimDeliveries(session: Session, leaseMs: number): Promise<Delivery[]> {
-  return session.rows(sql<Delivery>`
-    update deliveries set due_at = ${inMs(leaseMs)} from runs
-    where runs.id = deliveries.run and deliveries.id = any(array(
-      select id from deliveries where due_at <= now() order by due_at limit 10 for update skip locked))
-    returning deliveries.id, runs.source, payload, attempts + 1 as attempts, runs.settings -> 'webhook' as webhook`);
+  const due = db
+    .selectFrom("deliveries")
+    .select("id")
+    .where("dueAt", "<=", NOW)
+    .orderBy("dueAt")
+    .limit(10)
+    .forUpdate()
+    .skipLocked();
+  return session.rows(
+    db
+      .updateTable("deliveries")
+      .from("runs")
+      .set({ dueAt: inMs(leaseMs) })
+      .whereRef("runs.id", "=", "deliveries.run")
+      .where("deliveries.id", "=", sql<string>`any(array${due})`)
+      .returning((eb) => [
+        "deliveries.id",
+        "source",
+        "payload",
+        eb("attempts", "+", 1).as("attempts"),
+        eb.ref("settings", "->").key("webhook").$notNull().as("webhook"),
+      ]),
+  );
 }
 
 export async function finishDelivery(session: Session, id: string): Promise<void> {
-  await session.rows(sql`delete from deliveries where id = ${id}`);
+  await session.rows(db.deleteFrom("deliveries").where("id", "=", id));
 }
 
 export async function postponeDelivery(session: Session, id: string, waitMs: number, error: string): Promise<void> {
   await session.rows(
-    sql`update deliveries set attempts = attempts + 1, due_at = ${inMs(waitMs)}, last_error = ${error} where id = ${id}`,
+    db
+      .updateTable("deliveries")
+      .set((eb) => ({ attempts: eb("attempts", "+", 1), dueAt: inMs(waitMs), lastError: error }))
+      .where("id", "=", id),
   );
 }
 
-export function pendingDeliveries(
-  session: Session,
-): Promise<{ run: number; attempts: number; lastError: string | null }[]> {
-  return session.rows(sql<{ run: number; attempts: number; lastError: string | null }>`
-    select run, attempts, last_error from deliveries order by run`);
+export function pendingDeliveries(session: Session) {
+  return session.rows(db.selectFrom("deliveries").select(["run", "attempts", "lastError"]).orderBy("run"));
 }

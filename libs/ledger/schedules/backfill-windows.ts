@@ -1,10 +1,10 @@
 /** Turns a backfill's windows into runs, as places become free. */
 
 import { ConflictError } from "../../util/errors.ts";
-import { RUN_IS_ACTIVE } from "../db/fragments.ts";
+import { NOW, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import { inside } from "../db/idempotency.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, literal, sql } from "../db/sql.ts";
 import { cancelRun } from "../runs/control-run.ts";
 import { retryRun } from "../runs/retry-run.ts";
 import { lockSource } from "../runs/run-lock.ts";
@@ -24,20 +24,58 @@ export interface DueWindow extends Pick<Backfill, "source" | "mode" | "allowEmpt
   run: number | null;
 }
 
+const BACKFILL = sql.ref<number>("b.id");
+
+/** From the source's open runs, which are few, and not from the backfill's windows, which are many. */
+const OPEN_WINDOWS = db
+  .selectFrom("runs")
+  .select(({ fn }) => fn.countAll().as("count"))
+  .where("source", "=", sql.ref<string>("b.source"))
+  .where("state", "in", [literal("running"), literal("paused")])
+  .where("mode", "<>", literal("preview"))
+  .where(BACKFILL, "=", (eb) =>
+    eb.fn.any(
+      sql<number[]>`array${eb
+        .selectFrom("backfill_windows")
+        .select("backfill")
+        .whereRef("run", "=", "runs.id")
+        .where((eb) => eb.not("due"))}`,
+    ),
+  );
+
+const NEXT_WINDOWS = db
+  .selectFrom("backfill_windows")
+  .select(["backfill", "position", "startsAt", "params", "run"])
+  .where("backfill", "=", BACKFILL)
+  .where((eb) => eb.ref("due"))
+  .where(({ not, exists, selectFrom }) =>
+    not(exists(selectFrom("runs").select("id").whereRef("id", "=", "waitsFor").where(RUN_IS_ACTIVE))),
+  )
+  .orderBy("position")
+  .limit(sql<number>`greatest(0, b.parallel - ${OPEN_WINDOWS})`);
+
+const DUE_WINDOWS = db
+  .selectFrom("backfills as b")
+  .crossJoinLateral(NEXT_WINDOWS.as("next"))
+  .selectAll("next")
+  .select(["source", "mode", "allowEmpty", "guarded"])
+  .where("halt", "is", null)
+  .where("attended", "=", true)
+  .where("beginsAt", "<=", NOW)
+  .where(({ exists, selectFrom }) =>
+    exists(
+      selectFrom("backfill_windows")
+        .select("position")
+        .whereRef("backfill", "=", "b.id")
+        .where((eb) => eb.ref("due")),
+    ),
+  )
+  .orderBy("backfill")
+  .orderBy("position");
+
 /** The windows that may start now, oldest first: of one backfill, or of all. */
 export function dueWindows(session: Session, backfill?: number): Promise<DueWindow[]> {
-  return session.rows(sql<DueWindow>`
-    select next.*, source, mode, allow_empty, guarded from backfills b cross join lateral (
-      select backfill, position, starts_at, params, run from backfill_windows
-      where backfill = b.id and due and not exists (select from runs where id = waits_for and ${RUN_IS_ACTIVE})
-      order by position
-      limit greatest(0, b.parallel - (
-        select count(*) from runs where source = b.source and state in ('running', 'paused') and mode <> 'preview'
-          and exists (select from backfill_windows where run = runs.id and backfill = b.id and not due)))
-    ) as next
-    where halt is null and attended and begins_at <= now() and b.id = coalesce(${backfill ?? null}::integer, b.id)
-      and exists (select from backfill_windows where backfill = b.id and due)
-    order by backfill, position`);
+  return session.rows(backfill === undefined ? DUE_WINDOWS : DUE_WINDOWS.where("b.id", "=", backfill));
 }
 
 type Code = Omit<NewRun, "mode" | "base">;
@@ -66,10 +104,19 @@ async function runWindow(transaction: Transaction, window: DueWindow, code: Code
 async function makeWay(transaction: Transaction, open: Run): Promise<boolean> {
   if (open.state === "running" && open.attended) return false;
   const owner = await backfillOfRun(transaction, open.id);
-  const yielded = await transaction.rows(sql`
-    update backfill_windows set due = true where run = ${open.id}
-      and exists (select from backfills where id = ${owner ?? null}::integer and (halt = 'paused' or not attended))
-    returning position`);
+  const standingStill = db
+    .selectFrom("backfills")
+    .select("id")
+    .where("id", "=", owner ?? null)
+    .where((eb) => eb("halt", "=", "paused").or(eb.not("attended")));
+  const yielded = await transaction.rows(
+    db
+      .updateTable("backfill_windows")
+      .set({ due: true })
+      .where("run", "=", open.id)
+      .where(({ exists }) => exists(standingStill))
+      .returning("position"),
+  );
   if (yielded.length === 0) {
     const { id, source, state } = open;
     throw new ConflictError(
@@ -86,20 +133,21 @@ export function startWindow(ledger: Ledger, { source, backfill, position }: DueW
     await lockSource(transaction, source);
     const window = (await dueWindows(transaction, backfill)).find((due) => due.position === position);
     if (!window) return;
+    const update = db.updateTable("backfill_windows").where("backfill", "=", backfill).where("position", "=", position);
     const open = await findOpenRun(transaction, code);
     const isOwn = open?.id === window.run && open.mode === window.mode;
     if (open && !isOwn && !(await makeWay(transaction, open))) {
-      await transaction.rows(sql`
-        update backfill_windows set waits_for = ${open.id} where (backfill, position) = (${backfill}, ${position})`);
+      await transaction.rows(update.set({ waitsFor: open.id }));
       return;
     }
     const run = isOwn ? await retryRun(inside(transaction), open.id, code) : await runWindow(transaction, window, code);
-    await transaction.rows(sql`
-      with solved as (update backfills set problem = null where id = ${backfill} and problem is not null)
-      update backfill_windows set run = ${run.id}, due = false where (backfill, position) = (${backfill}, ${position})`);
+    transaction.send(update.set({ run: run.id, due: false }));
+    transaction.send(
+      db.updateTable("backfills").set({ problem: null }).where("id", "=", backfill).where("problem", "is not", null),
+    );
   });
 }
 
 export async function noteBackfillProblem(session: Session, id: number, problem: string): Promise<void> {
-  await session.rows(sql`update backfills set problem = ${problem} where id = ${id}`);
+  await session.rows(db.updateTable("backfills").set({ problem }).where("id", "=", id));
 }

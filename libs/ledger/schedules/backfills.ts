@@ -6,10 +6,10 @@ import { digest } from "../../util/digest.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import { canonicalJson } from "../../util/json.ts";
 import { isoTime } from "../db/clock.ts";
-import { given } from "../db/fragments.ts";
+import { given, NOW } from "../db/fragments.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { lockSource } from "../runs/run-lock.ts";
 import { rememberSource } from "../runs/start-run.ts";
 
@@ -56,34 +56,56 @@ export function hasEnded({ state }: Pick<Backfill, "state">): boolean {
   return state === "complete" || state === "incomplete" || state === "cancelled";
 }
 
-/** The windows of a row `b` of `backfills`, each with its state. */
-export const WINDOWS = sql`(
-  select w.*, case when not due then (select state from runs where id = w.run)
-    when b.halt = 'cancelled' then 'cancelled' else 'pending' end as state
-  from backfill_windows w where backfill = b.id)`;
+/** The windows of all backfills, as `w`, each with its state. */
+export const WINDOWS = db.selectFrom(
+  db
+    .selectFrom("backfill_windows")
+    .innerJoin("backfills", "backfills.id", "backfill")
+    .selectAll("backfill_windows")
+    .select(
+      sql<BackfillState>`case when not due then (select state from runs where id = run)
+      when halt = 'cancelled' then 'cancelled' else 'pending' end`.as("state"),
+    )
+    .as("w"),
+);
 
-type Row = Omit<Backfill, "state"> & { halt: "paused" | "cancelled" | null; hasBegun: boolean };
+const BACKFILLS = db.selectFrom("backfills").selectAll().orderBy("id", "desc");
 
-function stateOf({ halt, hasBegun, progress }: Pick<Row, "halt" | "hasBegun" | "progress">): BackfillState {
+function stateOf(halt: BackfillState | null, hasBegun: boolean, progress: Backfill["progress"]): BackfillState {
   if (halt === "cancelled") return halt;
   if (progress.pending || progress.running || progress.paused) return halt ?? (hasBegun ? "running" : "pending");
   return progress.incomplete || progress.cancelled ? "incomplete" : "complete";
 }
 
-async function selectBackfills(session: Session, condition: Query, limit: number): Promise<Backfill[]> {
-  const rows = await session.rows(sql<Row>`
-    select id::text as backfill, source, mode, ${isoTime(sql`first`)} as "from", ${isoTime(sql`last`)} as "to",
-      ${isoTime(sql`begins_at`)} as at, parallel, allow_empty, progress, problem, not attended as interrupted, halt,
-      begins_at <= now() as has_begun
-    from (select * from backfills where ${condition} order by id desc limit ${limit}) as b
-    cross join lateral (
-      select json_object_agg(state, count) as progress, min(first) as first, max(last) as last
-      from (select state, count(*), min(starts_at) as first, max(ends_at) as last from ${WINDOWS} as w group by state) as states
-    ) as totals
-    order by id desc`);
-  return rows.map(({ halt, hasBegun, backfill, source, ...row }) => {
-    const state = stateOf({ halt, hasBegun, progress: row.progress });
-    return { backfill, source, state, ...row, interrupted: row.interrupted && !hasEnded({ state }) };
+async function selectBackfills(session: Session, chosen: typeof BACKFILLS): Promise<Backfill[]> {
+  const states = WINDOWS.where("backfill", "=", sql.ref<number>("b.id"))
+    .groupBy("state")
+    .select(({ fn }) => [
+      "state",
+      fn.countAll().as("count"),
+      fn.min("startsAt").as("first"),
+      fn.max("endsAt").as("last"),
+    ]);
+  const totals = db
+    .selectFrom(states.as("states"))
+    .select(({ fn }) => [
+      fn<Backfill["progress"]>("json_object_agg", ["state", "count"]).as("progress"),
+      isoTime(fn.min("first")).as("from"),
+      isoTime(fn.max("last")).as("to"),
+    ]);
+  const rows = await session.rows(
+    db
+      .selectFrom(chosen.as("b"))
+      .crossJoinLateral(totals.as("totals"))
+      .select(["id", "source", "mode", "from", "to"])
+      .select((eb) => isoTime(eb.ref("beginsAt")).as("at"))
+      .select(["parallel", "allowEmpty", "progress", "problem", "attended", "halt"])
+      .select((eb) => eb("beginsAt", "<=", NOW).as("hasBegun"))
+      .orderBy("id", "desc"),
+  );
+  return rows.map(({ id, source, attended, halt, hasBegun, ...row }) => {
+    const state = stateOf(halt, Boolean(hasBegun), row.progress);
+    return { backfill: String(id), source, state, ...row, interrupted: !attended && !hasEnded({ state }) };
   });
 }
 
@@ -92,23 +114,29 @@ export function listBackfills(
   { source, before }: { source: string | undefined; before: number | undefined },
   limit: number,
 ): Promise<Backfill[]> {
-  return selectBackfills(
-    session,
-    sql`source = coalesce(${source ?? null}::text, source) and coalesce(id < ${before ?? null}::integer, true)`,
-    limit,
-  );
+  let chosen = BACKFILLS.limit(limit);
+  if (source !== undefined) chosen = chosen.where("source", "=", source);
+  if (before !== undefined) chosen = chosen.where("id", "<", before);
+  return selectBackfills(session, chosen);
 }
 
 export async function getBackfill(session: Session, id: number): Promise<Backfill> {
-  const [backfill] = await selectBackfills(session, sql`id = ${id}`, 1);
+  const [backfill] = await selectBackfills(session, BACKFILLS.where("id", "=", id));
   if (!backfill) throw new NotFoundError(`There is no backfill ${id}`);
   return backfill;
 }
 
-export function windowsOf(session: Session, id: number) {
-  return session.rows(sql<z.output<typeof windowSchema>>`
-    select ${isoTime(sql`starts_at`)} as "from", ${isoTime(sql`ends_at`)} as "to", run::text, state
-    from backfills b cross join lateral ${WINDOWS} as w where b.id = ${id} order by position`);
+export function windowsOf(session: Session, id: number): Promise<z.output<typeof windowSchema>[]> {
+  return session.rows(
+    WINDOWS.where("backfill", "=", id)
+      .orderBy("position")
+      .select((eb) => [
+        isoTime(eb.ref("startsAt")).as("from"),
+        isoTime(eb.ref("endsAt")).as("to"),
+        eb.cast<string | null>("run", "text").as("run"),
+        "state",
+      ]),
+  );
 }
 
 /** Asking again for one that is still open gives that one, at the parallelism now asked for. */
@@ -118,24 +146,29 @@ export function startBackfill(starter: Starter, backfill: NewBackfill): Promise<
   return starter.transaction(async (transaction) => {
     await lockSource(transaction, source);
     await rememberSource(transaction, source, backfill);
-    const [same] = await selectBackfills(transaction, sql`key = ${key}`, 1);
+    const [same] = await selectBackfills(transaction, BACKFILLS.where("key", "=", key).limit(1));
     if (same && !hasEnded(same)) {
-      await transaction.rows(sql`update backfills set parallel = ${parallel} where id = ${same.backfill}`);
-      return { id: Number(same.backfill) };
+      const id = Number(same.backfill);
+      await transaction.rows(db.updateTable("backfills").set({ parallel }).where("id", "=", id));
+      return { id };
     }
-    const rows = windows.map((window, position) => ({ ...window, position }));
-    const [started] = await transaction.rows(sql<Started>`
-      with backfill as (
-        insert into backfills (key, source, mode, parallel, allow_empty, guarded, begins_at)
-        values (${key}, ${source}, ${mode}, ${parallel}, ${allowEmpty}, ${guarded}, coalesce(${at ?? null}, now())) returning id
-      ), windows as (
-        insert into backfill_windows (backfill, position, starts_at, ends_at, params)
-        select id, position, "from", "to", params
-        from backfill, ${given(rows, 'position integer, "from" timestamptz, "to" timestamptz, params json')}
-      )
-      select id, true as is_new from backfill`);
+    const [started] = await transaction.rows(
+      db
+        .insertInto("backfills")
+        .values({ key, source, mode, parallel, allowEmpty, guarded, beginsAt: at ?? NOW })
+        .returning("id"),
+    );
     if (!started) throw new Error("The ledger returned no id for a new backfill");
-    return started;
+    const rows = windows.map((window, position) => ({ backfill: started.id, position, ...window }));
+    await transaction.rows(
+      db
+        .insertInto("backfill_windows")
+        .columns(["backfill", "position", "startsAt", "endsAt", "params"])
+        .expression(
+          sql`select * from ${given(rows, 'backfill integer, position integer, "from" timestamptz, "to" timestamptz, params json')}`,
+        ),
+    );
+    return { ...started, isNew: true };
   });
 }
 
@@ -146,13 +179,25 @@ export function storedWindows(
   { from, to, params }: { from?: Date | undefined; to?: Date | undefined; params: Record<string, string> },
   limit: number,
 ): Promise<NewWindow[]> {
-  return session.rows(sql<NewWindow>`
-    select window_start as "from", case when window_start is not null then (params ->> 'to')::timestamptz end as "to", params
-    from (
-      select distinct on (params_key) params, window_start, coalesce(window_start, started_at) as time from runs
-      where source = ${source} and mode <> 'preview' and state in ('complete', 'incomplete') and pruned_at is null
-      order by params_key, id desc
-    ) as latest
-    where params::jsonb @> ${JSON.stringify(params)}::jsonb and tstzrange(${from ?? null}, ${to ?? null}) @> time
-    order by window_start, params::text limit ${limit}`);
+  const latest = db
+    .selectFrom("runs")
+    .distinctOn("paramsKey")
+    .select(({ fn }) => ["params", "windowStart", fn.coalesce("windowStart", "startedAt").as("time")])
+    .where("source", "=", source)
+    .where("mode", "<>", "preview")
+    .where("state", "in", ["complete", "incomplete"])
+    .where("prunedAt", "is", null)
+    .orderBy("paramsKey")
+    .orderBy("id", "desc");
+  const end = sql<Date | null>`case when window_start is not null then (params ->> 'to')::timestamptz end`;
+  return session.rows(
+    db
+      .selectFrom(latest.as("latest"))
+      .select(["windowStart as from", end.as("to"), "params"])
+      .where(sql<boolean>`params::jsonb @> ${JSON.stringify(params)}::jsonb`)
+      .where(sql<boolean>`tstzrange(${from ?? null}, ${to ?? null}) @> time`)
+      .orderBy("windowStart")
+      .orderBy(sql`params::text`)
+      .limit(limit),
+  );
 }

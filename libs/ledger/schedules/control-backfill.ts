@@ -3,10 +3,10 @@
 import { ConflictError } from "../../util/errors.ts";
 import { inside, type Started, type Starter } from "../db/idempotency.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db } from "../db/sql.ts";
 import { cancelRun, pauseRun, resumeRun } from "../runs/control-run.ts";
 import { lockSource } from "../runs/run-lock.ts";
-import { type Backfill, type BackfillState, getBackfill, hasEnded, WINDOWS, windowsOf } from "./backfills.ts";
+import { type Backfill, getBackfill, hasEnded, WINDOWS } from "./backfills.ts";
 
 function control(
   starter: Starter,
@@ -21,15 +21,18 @@ function control(
 }
 
 export async function openRunsOf(session: Session, id: number): Promise<number[]> {
-  const windows = await windowsOf(session, id);
-  return windows.filter(({ state }) => state === "running" || state === "paused").map(({ run }) => Number(run));
+  const open = WINDOWS.select("w.run")
+    .where("backfill", "=", id)
+    .where("state", "in", ["running", "paused"])
+    .orderBy("position");
+  return (await session.rows(open)).flatMap(({ run }) => run ?? []);
 }
 
-function setHalt(halt: BackfillState | null, action: string, toRun: typeof pauseRun) {
+function setHalt(halt: "paused" | "cancelled" | null, action: string, toRun: typeof pauseRun) {
   return (starter: Starter, id: number) =>
     control(starter, id, async (transaction, backfill) => {
       if (hasEnded(backfill)) throw new ConflictError(`Backfill ${id} cannot be ${action}: it is ${backfill.state}`);
-      await transaction.rows(sql`update backfills set halt = ${halt}, problem = null where id = ${id}`);
+      await transaction.rows(db.updateTable("backfills").set({ halt, problem: null }).where("id", "=", id));
       for (const run of await openRunsOf(transaction, id)) await toRun(inside(transaction), run);
     });
 }
@@ -41,17 +44,23 @@ export const cancelBackfill = setHalt("cancelled", "cancelled", cancelRun);
 /** Puts the windows that ended incomplete or cancelled back in line. */
 export function retryBackfill(starter: Starter, id: number): Promise<Started> {
   return control(starter, id, async (transaction, backfill) => {
-    await transaction.rows(sql`
-      update backfill_windows set due = true where backfill = ${id} and position in (
-        select position from backfills b cross join lateral ${WINDOWS} as w
-        where b.id = ${id} and state in ('incomplete', 'cancelled'))`);
-    if (hasEnded(backfill)) await transaction.rows(sql`update backfills set halt = null where id = ${id}`);
+    const unfinished = WINDOWS.select("position")
+      .where("backfill", "=", id)
+      .where("state", "in", ["incomplete", "cancelled"]);
+    await transaction.rows(
+      db
+        .updateTable("backfill_windows")
+        .set({ due: true })
+        .where("backfill", "=", id)
+        .where("position", "in", unfinished),
+    );
+    if (hasEnded(backfill))
+      await transaction.rows(db.updateTable("backfills").set({ halt: null }).where("id", "=", id));
   });
 }
 
 /** An embedded process starts the windows only of backfills that a command is waiting for. With no id, of all. */
 export async function watchBackfills(session: Session, attended: boolean, id?: number): Promise<void> {
-  await session.rows(sql`
-    update backfills set attended = ${attended}, problem = null
-    where attended <> ${attended} and id = coalesce(${id ?? null}::integer, id)`);
+  const all = db.updateTable("backfills").set({ attended, problem: null }).where("attended", "<>", attended);
+  await session.rows(id === undefined ? all : all.where("id", "=", id));
 }

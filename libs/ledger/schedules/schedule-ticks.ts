@@ -1,17 +1,31 @@
 /** What coordinators do with schedules on their timers. */
 
-import { nextTick, type Timetable } from "../../handlers/source/schedule.ts";
+import type { ExpressionBuilder } from "kysely";
+import { nextTick } from "../../handlers/source/schedule.ts";
+import { anyOf, inMs, NOW } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db } from "../db/sql.ts";
 import { lockSource } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { findOpenRun, type NewRun, openRun } from "../runs/start-run.ts";
+import type { Tables } from "../schema/tables.ts";
 import { insertSchedule, type ScheduleSpec, scheduleKey } from "./schedules.ts";
 
-const VOUCH_AFTER = sql`interval '1 second'`;
-const RETIRE_AFTER = sql`interval '5 seconds'`;
+const VOUCH_AFTER_MS = 1000;
+const RETIRE_AFTER_MS = 5000;
 /** A retired schedule keeps its pause and its due tick this long, for a coordinator that is only restarting. */
-const FORGET_AFTER = sql`interval '10 minutes'`;
+const FORGET_AFTER_MS = 600_000;
+
+type Schedules = ExpressionBuilder<Tables, "schedules">;
+
+function isOneOf(declared: readonly ScheduleSpec[]) {
+  const keys = declared.map((spec) => scheduleKey(spec, "source"));
+  return (eb: Schedules) => eb("key", "=", anyOf(keys, "uuid"));
+}
+
+function isDue(eb: Schedules) {
+  return eb("nextAt", "<=", NOW).and(eb.not("paused"));
+}
 
 /**
  * Says that this coordinator has the code that declares these schedules. None ever takes away another's word: a
@@ -22,14 +36,20 @@ export async function vouchForSchedules(
   declared: readonly ScheduleSpec[],
   brokenFiles: readonly string[],
 ): Promise<void> {
-  const keys = declared.map((spec) => scheduleKey(spec, "source"));
-  const known = await session.rows(sql<{ key: string }>`
-    with vouched as (
-      update schedules set seen_at = now(), retired_at = null
-      where origin = 'source' and seen_at < now() - ${VOUCH_AFTER}
-        and (key = any(${keys}) or file = any(${brokenFiles}) and retired_at is null)
-    )
-    select key from schedules where key = any(${keys})`);
+  const isDeclared = isOneOf(declared);
+  const vouched = db
+    .updateTable("schedules")
+    .set({ seenAt: NOW, retiredAt: null })
+    .where("origin", "=", "source")
+    .where("seenAt", "<", inMs(-VOUCH_AFTER_MS))
+    .where((eb) => isDeclared(eb).or(eb("file", "=", anyOf(brokenFiles, "text")).and("retiredAt", "is", null)));
+  const known = await session.rows(
+    db
+      .with("vouched", () => vouched)
+      .selectFrom("schedules")
+      .select("key")
+      .where(isDeclared),
+  );
   const knownKeys = new Set(known.map(({ key }) => key));
   for (const spec of declared) {
     if (!knownKeys.has(scheduleKey(spec, "source"))) await insertSchedule(session, spec, "source");
@@ -37,12 +57,16 @@ export async function vouchForSchedules(
 }
 
 export async function retireSchedules(session: Session): Promise<void> {
-  await session.rows(sql`
-    with forgotten as (delete from schedules where retired_at < now() - ${FORGET_AFTER})
-    update schedules set retired_at = now() where origin = 'source' and retired_at is null and seen_at < now() - ${RETIRE_AFTER}`);
+  await session.rows(
+    db
+      .with("forgotten", () => db.deleteFrom("schedules").where("retiredAt", "<", inMs(-FORGET_AFTER_MS)))
+      .updateTable("schedules")
+      .set({ retiredAt: NOW })
+      .where("origin", "=", "source")
+      .where("retiredAt", "is", null)
+      .where("seenAt", "<", inMs(-RETIRE_AFTER_MS)),
+  );
 }
-
-const IS_DUE = sql`next_at <= now() and not paused`;
 
 export interface DueSchedule {
   id: number;
@@ -54,29 +78,44 @@ export interface DueSchedule {
 
 /** Those of the API, and of the sources' own only those in `declared`. */
 export function dueSchedules(session: Session, declared: readonly ScheduleSpec[]): Promise<DueSchedule[]> {
-  const keys = declared.map((spec) => scheduleKey(spec, "source"));
-  return session.rows(sql<DueSchedule>`
-    select id, source, params, guarded, origin from schedules where ${IS_DUE} and (origin = 'api' or key = any(${keys})) order by next_at`);
+  return session.rows(
+    db
+      .selectFrom("schedules")
+      .select(["id", "source", "params", "guarded", "origin"])
+      .where(isDue)
+      .where((eb) => eb("origin", "=", "api").or(isOneOf(declared)(eb)))
+      .orderBy("nextAt"),
+  );
 }
 
 /** The tick and its run commit together, under the schedule's lock. Gives the run, where one was started. */
 export function fireSchedule(ledger: Ledger, id: number, next: NewRun): Promise<Run | null> {
   return ledger.transaction(async (transaction) => {
-    const [due] = await transaction.rows(sql<Timetable & { now: Date }>`
-      select cron, time_zone, now() from schedules where id = ${id} and ${IS_DUE} for update skip locked`);
+    const [due] = await transaction.rows(
+      db
+        .selectFrom("schedules")
+        .select(["cron", "timeZone", "skipped", NOW.as("now")])
+        .where("id", "=", id)
+        .where(isDue)
+        .forUpdate()
+        .skipLocked(),
+    );
     if (!due) return null;
     await lockSource(transaction, next.settings.name);
     // A reparse asks the site nothing, so it does not stand in for the tick: `openRun` refuses, and the tick stays due.
     const isCrawling = (await findOpenRun(transaction, next))?.mode === "crawl";
     const run = isCrawling ? null : await openRun(transaction, next);
-    await transaction.rows(sql`
-      update schedules set next_at = ${nextTick(due, due.now)}, last_tick_at = now(), problem = null,
-        ${run ? sql`last_run = ${run.id}, skipped = 0` : sql`skipped = skipped + 1`}
-      where id = ${id}`);
+    await transaction.rows(
+      db
+        .updateTable("schedules")
+        .set({ nextAt: nextTick(due, due.now), lastTickAt: NOW, problem: null })
+        .set(run ? { lastRun: run.id, skipped: 0 } : { skipped: due.skipped + 1 })
+        .where("id", "=", id),
+    );
     return run;
   });
 }
 
 export async function noteScheduleProblem(session: Session, id: number, problem: string): Promise<void> {
-  await session.rows(sql`update schedules set problem = ${problem} where id = ${id} and ${IS_DUE}`);
+  await session.rows(db.updateTable("schedules").set({ problem }).where("id", "=", id).where(isDue));
 }

@@ -9,7 +9,7 @@ import { canonicalJson } from "../../util/json.ts";
 import { isoTime, ledgerNow } from "../db/clock.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { rememberSource } from "../runs/start-run.ts";
 
 export const scheduleSchema = z.object({
@@ -39,24 +39,35 @@ export function scheduleKey({ source, cron, timeZone, params }: ScheduleSpec, or
   return digest(canonicalJson([origin, source, cron, timeZone, params]));
 }
 
-function selectSchedules(session: Session, condition: Query, limit: number | null) {
-  return session.rows(sql<Schedule>`
-    select id::text as schedule, source, cron, time_zone, params, origin, paused,
-      ${isoTime(sql`case when not paused then next_at end`)} as next_at, ${isoTime(sql`last_tick_at`)} as last_tick_at,
-      last_run::text, skipped, problem
-    from schedules where retired_at is null and ${condition} order by id limit ${limit}`);
-}
+const SCHEDULES = db
+  .selectFrom("schedules")
+  .where("retiredAt", "is", null)
+  .select((eb) => [
+    eb.cast<string>("id", "text").as("schedule"),
+    "source",
+    "cron",
+    "timeZone",
+    "params",
+    "origin",
+    "paused",
+    isoTime(eb.case().when("paused", "=", false).then(eb.ref("nextAt")).end()).as("nextAt"),
+    isoTime(eb.ref("lastTickAt")).as("lastTickAt"),
+    eb.cast<string | null>("lastRun", "text").as("lastRun"),
+    "skipped",
+    "problem",
+  ]);
 
 export function listSchedules(
   session: Session,
   { source, after = 0 }: { source?: string | undefined; after?: number | undefined },
   limit: number | null,
 ): Promise<Schedule[]> {
-  return selectSchedules(session, sql`source = coalesce(${source ?? null}::text, source) and id > ${after}`, limit);
+  const listed = SCHEDULES.where("id", ">", after).orderBy("id").limit(limit);
+  return session.rows(source === undefined ? listed : listed.where("source", "=", source));
 }
 
 export async function getSchedule(session: Session, id: number): Promise<Schedule> {
-  const [schedule] = await selectSchedules(session, sql`id = ${id}`, 1);
+  const [schedule] = await session.rows(SCHEDULES.where("id", "=", id));
   if (!schedule) throw new NotFoundError(`There is no schedule ${id}`);
   return schedule;
 }
@@ -67,13 +78,33 @@ export async function insertSchedule(
   spec: ScheduleSpec,
   origin: Schedule["origin"],
 ): Promise<Started> {
-  const { source, file, cron, timeZone, params } = spec;
-  const [schedule] = await session.rows(sql<Started>`
-    insert into schedules (key, source, file, cron, time_zone, params, guarded, origin, next_at, paused)
-    values (${scheduleKey(spec, origin)}, ${source}, ${file}, ${cron}, ${timeZone}, ${JSON.stringify(params)},
-      ${spec.guarded ?? false}, ${origin}, ${nextTick(spec, await ledgerNow(session))}, ${origin === "source"} and coalesce((
-        select paused from schedules where source = ${source} and origin = 'source' order by seen_at desc limit 1), false))
-    on conflict (key) do update set file = excluded.file returning id, xmax = 0 as is_new`);
+  const { source, file, cron, timeZone, params, guarded = false } = spec;
+  const followed = db
+    .selectFrom("schedules")
+    .select("paused")
+    .where("source", "=", source)
+    .where("origin", "=", "source")
+    .orderBy("seenAt", "desc")
+    .limit(1);
+  const nextAt = nextTick(spec, await ledgerNow(session));
+  const [schedule] = await session.rows(
+    db
+      .insertInto("schedules")
+      .values({
+        key: scheduleKey(spec, origin),
+        source,
+        file,
+        cron,
+        timeZone,
+        params: JSON.stringify(params),
+        guarded,
+        origin,
+        nextAt,
+        paused: origin === "source" && sql<boolean>`coalesce(${followed}, false)`,
+      })
+      .onConflict((conflict) => conflict.column("key").doUpdateSet({ file }))
+      .returning(["id", sql<boolean>`xmax = 0`.as("isNew")]),
+  );
   if (!schedule) throw new Error("The ledger returned no id for a schedule");
   return schedule;
 }
@@ -93,14 +124,19 @@ export async function removeSchedule(session: Session, id: number): Promise<Sche
       `Schedule ${id} is written in the source ${schedule.source}. Remove its "schedule" field, or pause it`,
     );
   }
-  await session.rows(sql`delete from schedules where id = ${id}`);
+  await session.rows(db.deleteFrom("schedules").where("id", "=", id));
   return schedule;
 }
 
 /** Ticks that passed during a pause are not made up for. */
 export async function setSchedulePaused(session: Session, id: number, paused: boolean): Promise<Schedule> {
-  const next = nextTick(await getSchedule(session, id), await ledgerNow(session));
-  await session.rows(sql`
-    update schedules set paused = ${paused}, next_at = ${next}, problem = null where id = ${id} and paused <> ${paused}`);
+  const nextAt = nextTick(await getSchedule(session, id), await ledgerNow(session));
+  await session.rows(
+    db
+      .updateTable("schedules")
+      .set({ paused, nextAt, problem: null })
+      .where("id", "=", id)
+      .where("paused", "<>", paused),
+  );
   return getSchedule(session, id);
 }
