@@ -75,6 +75,7 @@ export class CoordinatorLine {
 
   async #findOwner(): Promise<Owner> {
     const { path } = this.directory;
+    let lastStep = "";
     for (let waitedMs = 0; waitedMs < MAX_WAIT_FOR_OWNER_MS && !this.#isClosed; waitedMs += OWNER_POLL_MS) {
       if (this.directory.tryToOwn()) {
         // The ledger starts in its thread while the rest is loaded.
@@ -82,10 +83,16 @@ export class CoordinatorLine {
         const { Embedded } = await import("../../libs/runtime/embedded.ts");
         this.#embedded = new Embedded(this.directory, ledger, this.settings, this.code, new Log(this.screen));
         this.#embedded.backends.onRunEnded = () => this.onRunEnded();
-        return this.#embedded.open();
+        return this.#embedded.open((step) => this.screen.say(step));
       }
       const owner = this.directory.readOwner();
       if (owner) return owner;
+      const step = this.directory.readMigration();
+      if (step) {
+        if (step !== lastStep) this.screen.say(`Waiting for another Creel process. ${step}`);
+        // A migration takes as long as the ledger is large.
+        [lastStep, waitedMs] = [step, 0];
+      }
       if (waitedMs === TELL_OF_WAIT_MS)
         this.screen.say(`Waiting for another Creel process, which is opening or closing ${path}`);
       await sleep(OWNER_POLL_MS);

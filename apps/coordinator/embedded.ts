@@ -3,7 +3,7 @@ import { startFollowingCode } from "../../libs/control/follow-code.ts";
 import { startRetention } from "../../libs/control/retention/apply-retention.ts";
 import { startScheduler } from "../../libs/control/scheduling/scheduler.ts";
 import { openPglite } from "../../libs/ledger/db/embedded/pglite.ts";
-import { checkLedger } from "../../libs/ledger/db/migrate.ts";
+import { checkLedger, type MigrationListener } from "../../libs/ledger/db/migrate.ts";
 import { DataDirectory } from "../../libs/runtime/data-directory.ts";
 import { Embedded } from "../../libs/runtime/embedded.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
@@ -30,17 +30,27 @@ async function takeOver(directory: DataDirectory, log: Log): Promise<void> {
 }
 
 /** With no services set, the coordinator is the whole pipeline, on a data directory. */
-export async function embeddedCoordinator(settings: Settings, code: SourceCode, log: Log): Promise<Coordinator> {
+export async function embeddedCoordinator(
+  settings: Settings,
+  code: SourceCode,
+  log: Log,
+  onMigration: MigrationListener,
+): Promise<Coordinator> {
   const directory = new DataDirectory(settings.CREEL_DATA_DIR);
   await takeOver(directory, log);
   const embedded = new Embedded(directory, openPglite(directory.ledger), settings, code, log);
-  await embedded.open();
+  let opened: Promise<unknown>;
+  // The probes must be answered during a migration, or a supervisor would end it.
+  await new Promise((proceed, fail) => {
+    opened = embedded.open((step) => proceed(onMigration(step)));
+    opened.then(proceed, fail);
+  });
   const tasks: PeriodicTask[] = [];
   return {
     backends: embedded.backends,
     ownership: embedded.coordination.ownership,
     handlers: embedded.handlers,
-    check: () => checkLedger(embedded.backends.ledger),
+    check: () => opened.then(() => checkLedger(embedded.backends.ledger)),
     async start() {
       await embedded.watchAll();
       tasks.push(

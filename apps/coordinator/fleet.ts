@@ -5,7 +5,7 @@ import { startRetention } from "../../libs/control/retention/apply-retention.ts"
 import { startBackfiller } from "../../libs/control/scheduling/backfiller.ts";
 import { startScheduler } from "../../libs/control/scheduling/scheduler.ts";
 import { StoreOwnership } from "../../libs/control/store-ownership.ts";
-import { migrate } from "../../libs/ledger/db/migrate.ts";
+import { type MigrationListener, migrate } from "../../libs/ledger/db/migrate.ts";
 import { discardPreviews } from "../../libs/ledger/retention/drop-runs.ts";
 import { requireNotForgetting } from "../../libs/ledger/retention/forget.ts";
 import { knownSources } from "../../libs/ledger/runs/runs.ts";
@@ -25,7 +25,12 @@ const PREVIEWS_EVERY_MS = 60_000;
 
 export type Coordinator = Service & { handlers: Handlers<PublicName>; ownership: StoreOwnership };
 
-export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, log: Log): Coordinator {
+export function fleetCoordinator(
+  settings: Settings,
+  { catalog }: SourceCode,
+  log: Log,
+  onMigration: MigrationListener,
+): Coordinator {
   const engine = new HttpEngine({ allowNetworks: parseNetworks(settings.CREEL_ALLOW_NETWORKS) });
   const backends = openFleetBackends("coordinator", settings, log);
   const running: Stage[] = [];
@@ -50,7 +55,7 @@ export function fleetCoordinator(settings: Settings, { catalog }: SourceCode, lo
     ownership,
     handlers: publicHandlers(coordination),
     async check() {
-      if (!sweep) await migrate(backends.ledger);
+      if (!sweep) await migrate(backends.ledger, onMigration);
       await checkBackends(backends);
     },
     start() {

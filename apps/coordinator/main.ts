@@ -26,9 +26,14 @@ export function runCoordinator(): Promise<void> {
     const code = openSourceCode(settings, (output) => log.info("A source printed", { output }));
     await code.catalog.scan();
     const isFleet = FLEET_SETTINGS.some((name) => settings[name] !== undefined);
+    let migrationStep: string | undefined;
+    const onMigration = (step: string): void => {
+      migrationStep = step;
+      log.info(step);
+    };
     const { handlers, ownership, ...service } = isFleet
-      ? fleetCoordinator(settings, code, log)
-      : await embeddedCoordinator(settings, code, log);
+      ? fleetCoordinator(settings, code, log, onMigration)
+      : await embeddedCoordinator(settings, code, log, onMigration);
     registerGauges(service.backends);
     let refusal: ConflictError | undefined;
     const checkStore = async (): Promise<void> => {
@@ -38,6 +43,7 @@ export function runCoordinator(): Promise<void> {
       );
     };
     const routes = new Hono()
+      .use("/v1/*", async (_, next) => (migrationStep ? problem(503, migrationStep) : next()))
       // On another ledger's store no worker starts, so work that was accepted would wait for ever.
       .post("/v1/*", async ({ req }, next) => {
         if (!refusal || MENDING_PATHS.includes(req.path)) return next();
@@ -49,8 +55,11 @@ export function runCoordinator(): Promise<void> {
     return {
       ...service,
       routes,
+      busyWith: () => migrationStep,
       async check() {
-        await service.check();
+        await service.check().finally(() => {
+          migrationStep = undefined;
+        });
         await checkStore();
         if (refusal) throw refusal;
       },

@@ -18,6 +18,7 @@ export class DataDirectory {
   readonly ledger: string;
   readonly store: string;
   readonly #ownerFile: string;
+  readonly #migrationFile: string;
   #lock: number | undefined;
 
   constructor(path: string) {
@@ -25,6 +26,7 @@ export class DataDirectory {
     this.ledger = join(this.path, "ledger");
     this.store = join(this.path, "store");
     this.#ownerFile = join(this.path, "owner.json");
+    this.#migrationFile = join(this.path, "migration.txt");
   }
 
   tryToOwn(): boolean {
@@ -52,11 +54,17 @@ export class DataDirectory {
     this.#guarded(() => {
       writeFileSync(`${this.#ownerFile}.new`, JSON.stringify(owner), { mode: 0o600 });
       renameSync(`${this.#ownerFile}.new`, this.#ownerFile);
+      rmSync(this.#migrationFile, { force: true });
     });
   }
 
+  /** Tells the commands that wait for the owner why it does not answer yet. */
+  announceMigration(step: string): void {
+    this.#guarded(() => writeFileSync(this.#migrationFile, step));
+  }
+
   withdraw(): void {
-    rmSync(this.#ownerFile, { force: true });
+    for (const file of [this.#ownerFile, this.#migrationFile]) rmSync(file, { force: true });
   }
 
   /** Null while the owner is still starting, or already stopping. */
@@ -65,6 +73,16 @@ export class DataDirectory {
       return JSON.parse(readFileSync(this.#ownerFile, "utf8"));
     } catch (error) {
       if (codeOf(error) === "ENOENT" || error instanceof SyntaxError) return null;
+      throw this.#unusable(error);
+    }
+  }
+
+  /** The step that the owner is at, or "" where it is not migrating the ledger. */
+  readMigration(): string {
+    try {
+      return readFileSync(this.#migrationFile, "utf8");
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return "";
       throw this.#unusable(error);
     }
   }

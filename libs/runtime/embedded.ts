@@ -12,7 +12,7 @@ import { StoreOwnership } from "../control/store-ownership.ts";
 import type { CatalogEntry } from "../handlers/threads/catalog.ts";
 import { vacuumBeforeClosing } from "../ledger/db/embedded/upkeep.ts";
 import type { Ledger } from "../ledger/db/ledger.ts";
-import { migrate } from "../ledger/db/migrate.ts";
+import { type MigrationListener, migrate } from "../ledger/db/migrate.ts";
 import { reviveRequests } from "../ledger/frontier/sweep.ts";
 import { reportOf } from "../ledger/reports/report.ts";
 import { discardPreviews } from "../ledger/retention/drop-runs.ts";
@@ -84,9 +84,12 @@ export class Embedded {
     this.handlers = publicHandlers(this.coordination);
   }
 
-  async open(): Promise<Owner> {
+  async open(onMigration: MigrationListener): Promise<Owner> {
     const { ledger, log } = this.backends;
-    await migrate(ledger);
+    await migrate(ledger, (step) => {
+      this.directory.announceMigration(step);
+      onMigration(step);
+    });
     // Whoever held a lease or waited for a run went with the last owner.
     await reviveRequests(ledger, "all");
     await unwatchRuns(ledger);

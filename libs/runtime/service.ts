@@ -22,6 +22,8 @@ export interface Service {
   routes?: Hono;
   /** Rejects while the service cannot do its work. */
   check(): Promise<void>;
+  /** What a `check` that takes long is doing, for `/readyz` to say. */
+  busyWith?(): string | undefined;
   /** Called once, when `check` has first passed. */
   start(): void | Promise<void>;
   stop(graceMs: number): Promise<void>;
@@ -52,7 +54,9 @@ export async function runService(
   registerProcessMetrics(registry, name, () => !fault);
   const app = new Hono()
     .get("/healthz", (context) => context.text("ok\n"))
-    .get("/readyz", (context) => (fault ? context.text(`${fault}\n`, 503) : context.text("ok\n")))
+    .get("/readyz", (context) =>
+      fault ? context.text(`${service.busyWith?.() ?? fault}\n`, 503) : context.text("ok\n"),
+    )
     .get("/metrics", async (context) =>
       context.text(await registry.metrics(), 200, { "content-type": registry.contentType }),
     )

@@ -8,7 +8,8 @@ import { PGlite } from "@electric-sql/pglite";
 import { create } from "tar/create";
 import { digest } from "../../../util/digest.ts";
 import { PACKAGE } from "../../../util/package.ts";
-import { MIGRATIONS, migrate } from "../migrate.ts";
+import { migrate } from "../migrate.ts";
+import { MIGRATIONS } from "../migration-steps.ts";
 import { openPglite } from "./pglite.ts";
 import { TEMPLATE_NAME } from "./template.ts";
 
@@ -17,7 +18,7 @@ const stampFile = `${template}.stamp`;
 const stamp = digest(
   PACKAGE.dependencies["@electric-sql/pglite"] ?? "",
   await readFile(import.meta.filename, "utf8"),
-  ...MIGRATIONS,
+  ...MIGRATIONS.flatMap((readSteps) => readSteps().map(({ script }) => script)),
 );
 
 if (!existsSync(template) || (await readFile(stampFile, "utf8").catch(() => "")) !== stamp) {
