@@ -8,12 +8,13 @@ import { chain } from "./jobs/chain.ts";
 import { domains } from "./jobs/domains.ts";
 import { fetchers } from "./jobs/fetchers.ts";
 import { manual } from "./jobs/manual.ts";
+import { migration } from "./jobs/migration.ts";
 import { scale } from "./jobs/scale.ts";
 import { startup } from "./jobs/startup.ts";
 import { formatFigures } from "./rig/figures.ts";
 import { CONTESTANTS } from "./rig/job.ts";
 
-const JOBS = { manual, chain, domains, fetchers, scale, startup };
+const JOBS = { manual, chain, domains, fetchers, scale, startup, migration };
 const JobName = z.enum(Object.keys(JOBS) as (keyof typeof JOBS)[]);
 
 const Arguments = z.object({

@@ -32,14 +32,19 @@ export class Fleet extends Workspace {
     };
   }
 
-  static async start({ fetchers = 1, parsers = 1, durable = false, env = {} as Env } = {}): Promise<Fleet> {
+  /** The servers of a fleet, with none of its services yet. */
+  static async onServers({ durable = false, env = {} as Env } = {}): Promise<Fleet> {
     const [postgres, redis, s3] = await Promise.all([startPostgres({ durable }), startRedis(), startS3()]);
     const urls = {
       CREEL_DATABASE_URL: await postgres.createDatabase(),
       CREEL_REDIS_URL: redis.url,
       CREEL_STORE_URL: `s3://${s3.newBucketName()}/creel`,
     };
-    const fleet = new Fleet({ ...s3.env, ...urls, ...env }, { postgres, redis, s3 });
+    return new Fleet({ ...s3.env, ...urls, ...env }, { postgres, redis, s3 });
+  }
+
+  static async start({ fetchers = 1, parsers = 1, durable = false, env = {} as Env } = {}): Promise<Fleet> {
+    const fleet = await Fleet.onServers({ durable, env });
     const roles: Role[] = [...Array(fetchers).fill("fetcher"), ...Array(parsers).fill("parser"), "coordinator"];
     await Promise.all(roles.map((role) => fleet.add(role)));
     return fleet;

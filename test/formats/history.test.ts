@@ -1,0 +1,131 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { FolderStore } from "../../libs/backends/store/folder-store.ts";
+import { raw } from "../../libs/ledger/db/sql.ts";
+import { Fleet, TOKEN } from "../support/fleet.ts";
+import { latch } from "../support/latch.ts";
+import { until } from "../support/until.ts";
+import { copyStore, loadLedger, storeOf, withLedger } from "./history/load.ts";
+import { askAll, INTERRUPTED_RUN, readViews } from "./history/questions.ts";
+import { LAST_STOCK, SOURCES, startShop } from "./history/shop.ts";
+
+const FIXTURE = join(import.meta.dirname, "format-1-history");
+const read = (name) => readFileSync(join(FIXTURE, name), "utf8");
+/** A search's score is a float4, whose last digit differs between builds of Postgres. */
+const roughScores = (name, value) => (name === "score" ? expect.closeTo(value, 5) : value);
+const ANSWERS = Object.fromEntries(
+  read("answers.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line, roughScores)),
+);
+
+/** Keeps a migration from committing, so that a kill always finds it at work. */
+const STALL = `
+  create function stall() returns trigger language plpgsql as 'begin perform pg_sleep(120); return new; end';
+  create trigger stall before update on ledger_format execute function stall();`;
+
+const MIDDLE_STEP = /step 4 of/;
+const LAST_STEP = /step (\d+) of \1:/;
+
+function expectAsReleased(answers) {
+  for (const [question, answer] of Object.entries(answers))
+    expect.soft(answer, question).toMatchObject(ANSWERS[question]);
+}
+
+// Each test goes on from the one before.
+describe.each([
+  { side: "embedded", open: async () => Fleet.unstarted() },
+  { side: "on a fleet", open: () => Fleet.onServers() },
+])("a ledger of format 1 with a history, $side,", ({ open }) => {
+  let creel: Fleet;
+  let shop: Awaited<ReturnType<typeof startShop>>;
+  const answering = latch();
+  const select = (text) => withLedger(creel, (ledger) => ledger.rows(raw(text)));
+  const crawl = (aisle) => creel.json(["run", "sources/shop.ts", "--param", `aisle=${aisle}`]);
+  const changes = async () => (await creel.lines(["changes", "shop"])).map(({ change, id }) => `${change} ${id}`);
+
+  async function migrateUntil(step: RegExp) {
+    const coordinator = creel.start(["coordinator"], creel.serviceEnv);
+    await until(`the log to say ${step}`, () => step.test(coordinator.stderr) || !coordinator.isAlive);
+    expect(coordinator.stderr).toMatch(step);
+    return coordinator;
+  }
+
+  beforeAll(async () => {
+    [creel, shop] = await Promise.all([open(), startShop(LAST_STOCK)]);
+    shop.beforeAnswer = () => answering.passed;
+    await loadLedger(creel, read("ledger.sql") + STALL);
+    await copyStore(new FolderStore(join(FIXTURE, "store")), storeOf(creel));
+  });
+  afterAll(() => Promise.all([creel?.close(), shop?.close()]));
+
+  test("says how far its migration is, and is left as it was by a kill at any step", async () => {
+    for (const step of [/step 1 of/, MIDDLE_STEP]) await (await migrateUntil(step)).kill();
+    const coordinator = await migrateUntil(LAST_STEP);
+    const url = await until("the coordinator to listen", () => coordinator.url);
+    const ask = async (path) => {
+      const response = await fetch(url + path, { headers: { authorization: `Bearer ${TOKEN}` } });
+      return [response.status, await response.text()];
+    };
+    expect(await ask("/healthz")).toEqual([200, "ok\n"]);
+    for (const path of ["/readyz", "/v1/runs"])
+      expect(await ask(path)).toEqual([503, expect.stringMatching(LAST_STEP)]);
+
+    const other = creel.servers ? creel.start(["coordinator"], creel.serviceEnv) : creel.start(["runs"]);
+    await until("the other to say what it waits for", () =>
+      /Waiting for another .*migrating the ledger/i.test(other.stderr),
+    );
+    await other.kill();
+    await coordinator.kill();
+    expect(await select("select version from ledger_format")).toEqual([{ version: 1 }]);
+    await select("drop function stall cascade");
+  });
+
+  test("has the same rows in its SQL views", async () => {
+    if (creel.servers) await creel.add("coordinator");
+    else {
+      expect((await creel.run("runs")).stderr).toMatch(LAST_STEP);
+      expect((await creel.run("runs")).stderr).toBe("");
+    }
+    expectAsReleased(await withLedger(creel, (ledger) => readViews((text) => ledger.rows(raw(text)))));
+  });
+
+  test("gives the answers that the released Creel gave", async () => {
+    // With no source's file and a silent site, the interrupted run stays where it is.
+    if (!creel.servers) await creel.add("coordinator");
+    expectAsReleased(await askAll(creel));
+  });
+
+  test("resumes its interrupted run, to the release that the released Creel made of it", async () => {
+    for (const [name, fields] of Object.entries(SOURCES)) creel.source(name, fields);
+    answering.open();
+    if (creel.servers) await Promise.all([creel.add("fetcher"), creel.add("parser")]);
+    const report = await creel.ended({ run: INTERRUPTED_RUN });
+    const [{ state, records }, released, exported] = ANSWERS.resumed;
+    expect(report).toMatchObject({ state, records });
+    expect(await creel.lines(["changes", "shop"])).toMatchObject(released);
+    expect((await creel.records("shop")).map(({ data }) => data)).toEqual(exported);
+    expect(shop.log.map(({ path }) => path)).not.toContain("/p/1");
+  });
+
+  test("removes in the next crawls what is really gone, and nothing else", async () => {
+    // 4 is still in the other aisle, 7 and 9 have only lost their links, and 2 and 8 are gone.
+    const { 2: _, 8: __, ...prices } = LAST_STOCK.prices;
+    shop.stock = { a: [1, 3, 4, 5, 10, 11, 12], b: [4], offers: LAST_STOCK.offers, prices };
+    await crawl("b");
+    expect(await changes()).toEqual(["removed 8"]);
+    await crawl("a");
+    expect(await changes()).toEqual(["removed 2"]);
+    expect((await creel.records("shop", "?kind=product")).map(({ id }) => id).sort()).toEqual(
+      Object.keys(prices).sort(),
+    );
+  });
+
+  test("goes on with its backfill and its schedule", async () => {
+    shop.stock = { ...shop.stock, hasAllNews: true };
+    expect(await creel.json(["backfill", "retry", "1"])).toMatchObject({ progress: { complete: 3 } });
+    expect(await creel.json(["schedule", "resume", "1"])).toMatchObject({ paused: false, nextAt: expect.any(String) });
+  });
+});
