@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { FolderStore } from "../../libs/backends/store/folder-store.ts";
 import { raw } from "../../libs/ledger/db/sql.ts";
 import { Fleet, TOKEN } from "../support/fleet.ts";
-import { latch } from "../support/latch.ts";
 import { until } from "../support/until.ts";
 import { copyStore, loadLedger, storeOf, withLedger } from "./history/load.ts";
 import { askAll, INTERRUPTED_RUN, readViews } from "./history/questions.ts";
@@ -12,13 +11,17 @@ import { LAST_STOCK, SOURCES, startShop } from "./history/shop.ts";
 
 const FIXTURE = join(import.meta.dirname, "format-1-history");
 const read = (name) => readFileSync(join(FIXTURE, name), "utf8");
-/** A search's score is a float4, whose last digit differs between builds of Postgres. */
-const roughScores = (name, value) => (name === "score" ? expect.closeTo(value, 5) : value);
+/** A page's records have no set order, and the last digit of a search's score differs between builds of Postgres. */
+function comparable(name, value) {
+  if (name === "records" && Array.isArray(value)) return value.toSorted((a, b) => a.id.localeCompare(b.id));
+  return name === "score" ? value.toFixed(4) : value;
+}
+
 const ANSWERS = Object.fromEntries(
   read("answers.jsonl")
     .trim()
     .split("\n")
-    .map((line) => JSON.parse(line, roughScores)),
+    .map((line) => JSON.parse(line, comparable)),
 );
 
 /** Keeps a migration from committing, so that a kill always finds it at work. */
@@ -31,7 +34,7 @@ const LAST_STEP = /step (\d+) of \1:/;
 
 function expectAsReleased(answers) {
   for (const [question, answer] of Object.entries(answers))
-    expect.soft(answer, question).toMatchObject(ANSWERS[question]);
+    expect.soft(JSON.parse(JSON.stringify(answer), comparable), question).toMatchObject(ANSWERS[question]);
 }
 
 // Each test goes on from the one before.
@@ -41,7 +44,6 @@ describe.each([
 ])("a ledger of format 1 with a history, $side,", ({ open }) => {
   let creel: Fleet;
   let shop: Awaited<ReturnType<typeof startShop>>;
-  const answering = latch();
   const select = (text) => withLedger(creel, (ledger) => ledger.rows(raw(text)));
   const crawl = (aisle) => creel.json(["run", "sources/shop.ts", "--param", `aisle=${aisle}`]);
   const changes = async () => (await creel.lines(["changes", "shop"])).map(({ change, id }) => `${change} ${id}`);
@@ -55,7 +57,6 @@ describe.each([
 
   beforeAll(async () => {
     [creel, shop] = await Promise.all([open(), startShop(LAST_STOCK)]);
-    shop.beforeAnswer = () => answering.passed;
     await loadLedger(creel, read("ledger.sql") + STALL);
     await copyStore(new FolderStore(join(FIXTURE, "store")), storeOf(creel));
   });
@@ -93,20 +94,24 @@ describe.each([
   });
 
   test("gives the answers that the released Creel gave", async () => {
-    // With no source's file and a silent site, the interrupted run stays where it is.
-    if (!creel.servers) await creel.add("coordinator");
+    if (creel.servers) return expectAsReleased(await askAll(creel));
+    // A coordinator answers sooner than a command. It gets a copy, since it takes up the interrupted run.
+    cpSync(join(creel.dir, ".creel"), join(creel.dir, "copy"), { recursive: true });
+    const { running } = await creel.add("coordinator", { CREEL_DATA_DIR: "copy" });
     expectAsReleased(await askAll(creel));
+    await running.kill();
+    delete creel.env.CREEL_COORDINATOR_URL;
   });
 
   test("resumes its interrupted run, to the release that the released Creel made of it", async () => {
     for (const [name, fields] of Object.entries(SOURCES)) creel.source(name, fields);
-    answering.open();
+    shop.log.splice(0);
     if (creel.servers) await Promise.all([creel.add("fetcher"), creel.add("parser")]);
-    const report = await creel.ended({ run: INTERRUPTED_RUN });
+    const report = await (creel.servers ? creel.ended({ run: INTERRUPTED_RUN }) : crawl("a"));
     const [{ state, records }, released, exported] = ANSWERS.resumed;
-    expect(report).toMatchObject({ state, records });
+    expect(report).toMatchObject({ run: INTERRUPTED_RUN, state, records });
     expect(await creel.lines(["changes", "shop"])).toMatchObject(released);
-    expect((await creel.records("shop")).map(({ data }) => data)).toEqual(exported);
+    expect((await creel.lines(["export", "shop"])).map(({ data }) => data)).toEqual(exported);
     expect(shop.log.map(({ path }) => path)).not.toContain("/p/1");
   });
 
@@ -118,7 +123,7 @@ describe.each([
     expect(await changes()).toEqual(["removed 8"]);
     await crawl("a");
     expect(await changes()).toEqual(["removed 2"]);
-    expect((await creel.records("shop", "?kind=product")).map(({ id }) => id).sort()).toEqual(
+    expect((await creel.lines(["export", "shop", "--kind", "product"])).map(({ id }) => id).sort()).toEqual(
       Object.keys(prices).sort(),
     );
   });
