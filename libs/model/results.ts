@@ -40,7 +40,29 @@ export interface PageTraits {
   login?: string | undefined;
 }
 
+/** How a page's result relates to what the last release has from it, and what lets the next run do without its handler. */
+export interface Reuse {
+  /** The released output that has just these records. With none, the page's records are a new one. */
+  output?: number | undefined;
+  /** The released output that a new one takes the place of. */
+  replaces?: number | undefined;
+  /** Of its records' keys and versions. */
+  digest?: string | undefined;
+  kinds: Counts;
+  /** Tells its records from those of other pages, whatever their versions. */
+  keys?: string | undefined;
+  /** A digest of all that its handler read. */
+  inputKey?: string | undefined;
+  /** What it gave besides records, as JSON. It is left out where the released page has it already. */
+  memo?: string | undefined;
+}
+
 export interface PageResult {
+  /** Its handler read the time of the fetch, or a header that may differ for the same body. */
+  isVolatile?: boolean;
+  reuse?: Reuse | undefined;
+  /** It has records that no page of the run is known to have given before. */
+  hasNewRecords?: boolean;
   /** Absent where the page is done. */
   ending?: Ending & { stage: FailureStage };
   links: Link[];

@@ -20,6 +20,7 @@ interface RecordOptions extends JsonOption {
   batch?: number;
   chunkSize?: number;
   since?: string;
+  run?: string;
 }
 
 function exportOptions({ settings }: Session, { format, out, gzip, batch, chunkSize }: RecordOptions): ExportOptions {
@@ -31,14 +32,14 @@ export function checkDestination(session: Session, options: RecordOptions): Prom
 }
 
 export async function writeRecords(session: Session, source: string, options: RecordOptions): Promise<Manifest> {
-  const { kind, latest, since, out } = options;
+  const { kind, latest, since, run, out } = options;
   const { headers, items } = await session
     .ask((client) =>
       since === undefined
-        ? client.lines("exportRecords", { source, kind, latest })
+        ? client.lines("exportRecords", { source, kind, latest, run })
         : client.lines("exportRevisions", { source, kind, since }),
     )
-    .catch((error) => (since === undefined ? Promise.reject(error) : rejectUnknownRun(source, error)));
+    .catch((error) => ((since ?? run) === undefined ? Promise.reject(error) : rejectUnknownRun(source, error)));
   let count = 0;
   async function* records() {
     for await (const record of items) {
@@ -65,8 +66,10 @@ export async function exportCommand(session: Session, argument: string, options:
     throw new UsageError(
       '--since needs --format chunks, without --latest. "creel changes --since" lists changed records',
     );
+  if (options.run !== undefined && (options.latest || options.since !== undefined))
+    throw new UsageError("--run names one release, so it goes with neither --latest nor --since");
   await checkDestination(session, options);
-  const stored = await storedSource(session, argument, options.latest);
+  const stored = await storedSource(session, argument, options.latest || options.run !== undefined);
   if (!stored) return EXIT.incomplete;
   const { kind, json, out } = options;
   checkKind(stored, kind);

@@ -20,6 +20,15 @@ export function operating({ command }: CommandSet): void {
     .option(...RUN)
     .option(...JSON_OUTPUT);
   command(
+    "rollback",
+    "give consumers an earlier release again",
+    "creel rollback shop --to 12",
+    async () => (await import("../commands/releases.ts")).rollback,
+  )
+    .argument(...SOURCE)
+    .option("--to <run>", "the run whose release comes back; by default the one before the latest")
+    .option(...JSON_OUTPUT);
+  command(
     "prune",
     "drop old runs, and the stored responses that nothing cites",
     "creel prune --keep 2 --older-than 30d",

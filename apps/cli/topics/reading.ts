@@ -27,12 +27,22 @@ export function reading({ command }: CommandSet): void {
       `${FORMAT_NAMES.join(", ")}, or the file of your own; by default as the file's name says, or jsonl`,
     )
     .option("-o, --out <file>", "a file or s3://bucket/key, in place of standard output")
+    .option("--run <run>", "the records as that run's release left them")
     .option("--latest", "all that is stored, released or not")
     .option("--gzip", "compress the output")
     .option("--batch <records>", "numbered files of this many records", wholeNumber)
     .option("--chunk-size <characters>", "with --format chunks, the longest chunk; 2000 by default", wholeNumber)
     .option("--since <run>", "with --format chunks, only what changed after that run's release")
     .option("--json", "with --out, print the manifest as JSON");
+  command(
+    "releases",
+    "list a source's releases, newest first, rollbacks included",
+    "creel releases shop",
+    async () => (await import("../commands/releases.ts")).releases,
+  )
+    .argument(...SOURCE)
+    .option("--limit <releases>", "only the newest so many", wholeNumber)
+    .option(...JSON_OUTPUT);
   command(
     "changes",
     "list the records that a release added, changed or removed",

@@ -8,6 +8,7 @@ import { DOMAIN_CALLS } from "./topics/domains.ts";
 import { FAILURE_CALLS } from "./topics/failures.ts";
 import { LOCAL_CALLS } from "./topics/local.ts";
 import { RECORD_CALLS } from "./topics/records.ts";
+import { RELEASE_CALLS } from "./topics/releases.ts";
 import { RUN_CALLS } from "./topics/runs.ts";
 import { SCHEDULE_CALLS } from "./topics/schedules.ts";
 import { SOURCE_CALLS } from "./topics/sources.ts";
@@ -20,6 +21,7 @@ export const PUBLIC_CALLS = {
   ...FAILURE_CALLS,
   ...SOURCE_CALLS,
   ...RECORD_CALLS,
+  ...RELEASE_CALLS,
   ...SUBSCRIPTION_CALLS,
   ...BROWSING_CALLS,
   ...SCHEDULE_CALLS,

@@ -20,7 +20,7 @@ export interface DateOptions {
 interface Context {
   tag: string | undefined;
   timeZone: string | undefined;
-  now: Date;
+  now(): Date;
 }
 
 const MAX_SEARCHED_LENGTH = 10_000;
@@ -54,7 +54,7 @@ export function dateIn(source: string | ParentNode, document: PageDocument, opti
     throw new CreelError(`"${timeZone}" is not a known time zone. Give a name such as "Europe/Berlin" or "UTC".`);
   }
   for (const text of typeof source === "string" ? [source] : textsOf(source, document.isHtml)) {
-    const date = findDate(text, { tag, timeZone, now: document.fetchedAt });
+    const date = findDate(text, { tag, timeZone, now: () => document.fetchedAt });
     if (date) return date;
   }
   return null;
@@ -131,7 +131,7 @@ function relativeDate(text: string, context: Context): string | null {
   if (!found) return null;
   const { unit, step, match } = found;
   const count = step * (/^\d/.test(match[1] ?? "") ? Number(match[1]) : 1);
-  const now = context.now.getTime();
+  const now = context.now().getTime();
   if (unit === "second" || unit === "minute" || unit === "hour")
     return new Date(now + count * UNIT_MS[unit]).toISOString();
   const local = new Date(now + offsetMs(now, context.timeZone ?? "UTC"));

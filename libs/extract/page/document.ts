@@ -16,7 +16,9 @@ const MAY_HAVE_BASE = /<base[\s/]/i;
 export class PageDocument {
   readonly missedSelectors: string[] = [];
   readonly contentType: ContentType;
-  readonly fetchedAt: Date;
+  /** What was read from it then depends on more than its bytes. */
+  wasTimeRead = false;
+  readonly #fetchedAt: Date;
   readonly #url: string;
   readonly #headers: Record<string, string>;
   readonly #bytes: Buffer;
@@ -30,8 +32,13 @@ export class PageDocument {
     this.#url = url;
     this.#headers = headers;
     this.#bytes = bytes;
-    this.fetchedAt = fetchedAt;
+    this.#fetchedAt = fetchedAt;
     this.contentType = parseContentType(headers["content-type"]);
+  }
+
+  get fetchedAt(): Date {
+    this.wasTimeRead = true;
+    return this.#fetchedAt;
   }
 
   /** Whether elements mean what they do in HTML. */

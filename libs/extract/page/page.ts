@@ -34,8 +34,6 @@ export class Page extends Scope {
   readonly status: number;
   /** The response's headers, by lower-case name. */
   readonly headers: Record<string, string>;
-  /** When the response arrived. A reparse gives the same time. */
-  readonly fetchedAt: Date;
   /** The body, decompressed. */
   readonly bytes: Buffer;
   /** The PNG that the request's `screenshot` asked for. */
@@ -48,10 +46,19 @@ export class Page extends Scope {
     this.url = url;
     this.status = status;
     this.headers = headers;
-    this.fetchedAt = fetchedAt;
     this.bytes = bytes;
     this.screenshot = screenshot ?? null;
     this.captured = captured;
+  }
+
+  /** When the response arrived. A reparse gives the same time. */
+  get fetchedAt(): Date {
+    return this.document.fetchedAt;
+  }
+
+  /** @internal */
+  get wasTimeRead(): boolean {
+    return this.document.wasTimeRead;
   }
 
   /** @internal */

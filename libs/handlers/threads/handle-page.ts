@@ -4,6 +4,7 @@ import { unpackBody } from "../../backends/store/warc-record.ts";
 import { Page } from "../../extract/page/page.ts";
 import { type Ending, failed, isListing, type RequestDetails } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
+import { watchHeaders } from "../../model/steady-headers.ts";
 import { blockSign } from "../../net/block-signs/block-signs.ts";
 import { whyUnhandled } from "../../policy/parse/statuses.ts";
 import { traitsOf } from "../../policy/release/traits.ts";
@@ -21,10 +22,12 @@ import { describeUserError } from "./user-error.ts";
 
 const STRAGGLER_MS = 1000;
 
-function refusalOf(source: LoadedSource, { kind, isStart, member, body }: PageTask, page: Page): Ending | null {
-  const { url, status, headers, bytes } = page;
-  const sign = blockSign({ status, headers, body: bytes }) ?? ((member ?? body) && source.blocked?.(page));
-  return whyUnhandled({ kind, isStart, url, status, blockSign: sign });
+function refusalOf(source: LoadedSource, task: PageTask, page: Page): Ending | null {
+  const { kind, isStart, member, body } = task;
+  // Not the page's own headers, which note what the handler reads.
+  const { status, headers } = task.response;
+  const sign = blockSign({ status, headers, body: page.bytes }) ?? ((member ?? body) && source.blocked?.(page));
+  return whyUnhandled({ kind, isStart, url: page.url, status, blockSign: sign });
 }
 
 /** How many timers, file reads and sockets this thread is waiting on. */
@@ -75,8 +78,9 @@ function endingOf(error: unknown, task: PageTask): PageResult["ending"] {
   return { ...failed("handler", describeUserError(error)), stage: "parse" };
 }
 
-function addTraits(result: PageResult, task: PageTask, { status, headers, bytes }: Page): PageResult {
-  const answer = { askedUrl: task.url, url: task.response.url, status, headers, bytes };
+function addTraits(result: PageResult, task: PageTask, { bytes }: Page): PageResult {
+  const { url, status, headers } = task.response;
+  const answer = { askedUrl: task.url, url, status, headers, bytes };
   const { records, links } = result;
   // A handler that posts a login form has expected it.
   const logsIn = () => links.some(({ details }) => (JSON.parse(details) as RequestDetails).method === "POST");
@@ -105,12 +109,20 @@ export async function handlePage(source: LoadedSource, task: PageTask, params: u
   let result: PageResult;
   try {
     const bytes = task.member ? unpackBody(task.member) : Buffer.from(task.body ?? []);
-    result = await answer(
-      source,
-      task,
-      new Page({ url, status, headers, fetchedAt: new Date(fetchedAt), bytes, ...unpackAttachments(task) }),
-      params,
-    );
+    let wasHeaderRead = false;
+    const watched = watchHeaders(headers, () => {
+      wasHeaderRead = true;
+    });
+    const page = new Page({
+      url,
+      status,
+      headers: watched,
+      fetchedAt: new Date(fetchedAt),
+      bytes,
+      ...unpackAttachments(task),
+    });
+    result = await answer(source, task, page, params);
+    if (wasHeaderRead || page.wasTimeRead) result.isVolatile = true;
   } catch (error) {
     result = emptyResult(endingOf(error, task));
   }

@@ -44,7 +44,7 @@ test("the fields that a schema strips are counted by name, once a record", () =>
   const { counts } = resultOf(
     { product: { schema } },
     ["product", data],
-    ["product", { ...data, seller: null }],
+    ["product", { ...data, id: 2, seller: null }],
     ["product", { colour: "" }],
   );
   expect(counts).toEqual({

@@ -4,7 +4,7 @@ import { isSameSite } from "../../model/credentials.ts";
 import { linkKey } from "../../model/identity.ts";
 import { mediaTypeOf } from "../../model/media-type.ts";
 import type { RequestDetails } from "../../model/request.ts";
-import { emptyResult, type PageResult } from "../../model/results.ts";
+import { type EmittedRecord, emptyResult, type PageResult } from "../../model/results.ts";
 import { hasSecret, lentSecrets, signSecrets } from "../../model/secrets.ts";
 import { UsageError } from "../../util/errors.ts";
 import { storableText } from "../../util/json.ts";
@@ -19,6 +19,8 @@ const MAX_NAME_LENGTH = 200;
 /** Gathers what one page yields. */
 export class PageOutput {
   readonly #result = emptyResult();
+  readonly #places = new Map<string, number>();
+  readonly #conflicts = new Set<string>();
   readonly #followed = new Set<string>();
   readonly #foundIn: FoundIn;
   readonly #lentSecrets: string[];
@@ -41,8 +43,17 @@ export class PageOutput {
       return;
     }
     const { record, stripped } = outcome;
-    this.#result.records.push(cites ? { ...record, cites } : record);
+    this.#keep(cites ? { ...record, cites } : record);
     for (const field of stripped) this.note(`stripped.${record.kind}.${storableText(field.slice(0, MAX_NAME_LENGTH))}`);
+  }
+
+  /** Of the records that a page gives under one key, the last stands. */
+  #keep(record: EmittedRecord): void {
+    const { records } = this.#result;
+    const place = this.#places.get(record.record) ?? records.length;
+    if ((records[place]?.version ?? record.version) !== record.version) this.#conflicts.add(record.record);
+    this.#places.set(record.record, place);
+    records[place] = record;
   }
 
   count(name: string, amount = 1): void {
@@ -101,6 +112,7 @@ export class PageOutput {
   }
 
   finish(): PageResult {
+    this.note("conflictsInPages", this.#conflicts.size);
     this.#finished = true;
     const missed = this.#result.rejections.length > 0 ? this.page.missedSelectors : [];
     const hint = missed.length > 0 ? storableText(`. Selectors that matched nothing: ${missed.join(" | ")}`) : "";

@@ -1,4 +1,4 @@
-import { addCount, addCounts, type Counts, endingName, requestCounts, totalOf } from "../../model/counts.ts";
+import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
 import { type Ending, isCounted, isListing, skipped } from "../../model/request.ts";
 import type { Link, PageResult } from "../../model/results.ts";
 import { storableText } from "../../util/json.ts";
@@ -199,14 +199,9 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
     pages.filter(({ result }) => isFaultOfResponse(result)),
   );
   const added = await adding;
-  const recorded = await recording;
-  addCounts(locked.counts, recorded);
-  if (totalOf(recorded, "kind") > 0) {
-    const giving = pages
-      .filter(({ result }) => result.records.length > 0)
-      .map(({ claim }) => depths.get(claim.id) ?? 0);
-    locked.counts.deepestRecord = Math.max(locked.counts.deepestRecord ?? 0, ...giving);
-  }
+  addCounts(locked.counts, await recording);
+  const giving = pages.filter(({ result }) => result.hasNewRecords).map(({ claim }) => depths.get(claim.id) ?? 0);
+  if (giving.length > 0) locked.counts.deepestRecord = Math.max(locked.counts.deepestRecord ?? 0, ...giving);
   if (pages.some(({ claim }) => claim.kind === "discover")) {
     transaction.send(db.updateTable("runs").set({ discovered: true }).where("id", "=", run.id));
     await makeDomainsDue(transaction, run.id);

@@ -1,32 +1,19 @@
 /** Pages that stand in the way of many others, such as a login form, and are known only once a run has met them all. */
 
-import { addCount } from "../../model/counts.ts";
 import { type Ending, skipped } from "../../model/request.ts";
 import { endingAt, type LoginWall } from "../../policy/release/login-walls.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { collectionOf, firstResponseKey } from "../records/known-pages.ts";
+import { collectionOf, firstResponseKey } from "../records/observed.ts";
 import { invalidateResponses } from "../responses/invalidate.ts";
 import type { LockedRun } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { endRequests, reopenRequests } from "./request-states.ts";
 
-/** But for those of a page that a link led to in its own right, as a home page with a login form in its margin is. */
-async function dropRecords(transaction: Transaction, run: LockedRun, ids: number[]): Promise<void> {
-  const kinds = await transaction.rows(sql<{ kind: string; count: number }>`
-    with dropped as (
-      delete from sightings where run = ${run.id} and (request_key in (
-        select coalesce(landed_key, key) from requests r where id = any(${ids})
-          and (select true from requests where (run, key) = (r.run, r.landed_key) and landed_key is null) is null)) is true
-      returning kind
-    )
-    select kind, count(*) from dropped group by kind`);
-  for (const { kind, count } of kinds) addCount(run.counts, `kind.${kind}`, -count);
-}
-
 /** Ends parsed requests anew, without what their handlers made of them. */
 async function takeBack(transaction: Transaction, run: LockedRun, ids: number[], ending: Ending): Promise<void> {
-  await dropRecords(transaction, run, ids);
+  transaction.send(sql`
+    delete from citations where run = ${run.id} and page = any(array(select key from requests where id = any(${ids})))`);
   await reopenRequests(transaction, run, sql`id = any(${ids})`, "fetched");
   await endRequests(transaction, run, sql`id = any(${ids})`, ending);
   invalidateResponses(

@@ -3,7 +3,7 @@ import { addCount } from "../../model/counts.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
 import type { Queued } from "../domains/sites.ts";
-import { collectionOf, firstResponseKey } from "../records/known-pages.ts";
+import { collectionOf, firstResponseKey } from "../records/observed.ts";
 import type { LockedRun } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { queueAfresh } from "./request-states.ts";

@@ -26,6 +26,9 @@ export async function baselines(
 ): Promise<{ latest?: Release | undefined; fair?: Release | undefined }> {
   const releases = await session.rows(sql<Release>`
     select run, counts, forced, (select parser_version from runs where id = run) from releases where source = ${run.source} and params_key = ${run.paramsKey}
+      -- A release that the latest rollback took back is no measure.
+      and (select releases.id between restores + 1 and rollback.id from releases rollback
+           where source = ${run.source} and restores is not null order by id desc limit 1) is not true
     order by id desc limit ${RELEASES_SEARCHED}`);
   const [latest] = releases;
   return { latest, fair: releases.find((release) => sawEverything(run, release)) ?? latest };

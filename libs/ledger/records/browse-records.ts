@@ -4,13 +4,11 @@ import type { ExportedRecord } from "../../model/exported-record.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Session } from "../db/ledger.ts";
 import { identifier, join, sql } from "../db/sql.ts";
-import { AS_EXPORTED, CHANGE, type Change, type RecordFilter } from "./read-records.ts";
-import { versionData } from "./release.ts";
+import { versionData } from "./observed.ts";
+import { AS_EXPORTED, CHANGE, type Change, type RecordFilter, WITH_PROVENANCE } from "./read-records.ts";
 
 /** As in the indexes by source, where an id of any length would not fit. */
 const ID_ORDER = sql`left(id, 200) collate "C"`;
-export const RUN_OF_RECORD = sql`cross join lateral (
-  select parser_version, creel_version, settings -> 'license' as license from runs where id = r.run offset 0) as runs`;
 
 export type RecordPlace = [kind: string, idStart: string, record: string];
 
@@ -29,7 +27,7 @@ export function pageRecords(
       where source = ${source} ${kind === undefined ? sql`` : sql`and kind = ${kind}`}
         ${place ? sql`and (${columns}) > (${join(place)})` : sql``}
       order by ${columns} limit ${limit}
-    ) as r ${RUN_OF_RECORD}
+    ) as r ${WITH_PROVENANCE}
     order by r.kind, r.id_start, r.record`);
 }
 
@@ -39,25 +37,42 @@ export async function findRecord(
   table: "records" | "released",
 ): Promise<ExportedRecord | undefined> {
   const [found] = await session.rows(sql<ExportedRecord>`
-    select ${AS_EXPORTED} from ${identifier(table)} r ${RUN_OF_RECORD} where r.record = ${record}`);
+    select ${AS_EXPORTED} from ${identifier(table)} r ${WITH_PROVENANCE} where r.record = ${record}`);
   return found;
 }
 
-export type VersionPlace = [firstRun: number, version: string];
+export type VersionPlace = [at: string, release: number, version: string];
 
-/** Newest first. */
+export interface VersionEvent {
+  /** Null where it was removed. */
+  data: JsonObject | null;
+  /** Null for a version that no release has had. */
+  change: Change["change"] | null;
+  run: number;
+  at: Date;
+  rollback: boolean;
+  released: boolean;
+  place: VersionPlace;
+}
+
+/** A record's real sequence, newest first: each step of its releases, and the versions that no release took. */
 export function pageVersions(session: Session, record: string, before: VersionPlace | undefined, limit: number) {
-  return session.rows(sql<{
-    version: string;
-    data: JsonObject;
-    firstRun: number;
-    firstSeenAt: Date;
-    released: boolean;
-  }>`
-    select version, data, first_run, first_seen_at,
-      version is not distinct from (select version from released where record = ${record}) as released
-    from record_versions where record = ${record} ${before ? sql`and (first_run, version) < (${join(before)})` : sql``}
-    order by first_run desc, version desc limit ${limit}`);
+  return session.rows(sql<VersionEvent>`
+    with steps as (
+      select version, release, restores is not null as rollback,
+        coalesce(releases.run, restores_run, outputs.run) as run, coalesce(released_at, outputs.fetched_at) as at,
+        case when version is null then 'removed' when lag(version) over (order by release) is null then 'added' else 'changed' end as change,
+        version is not null and lead(release) over (order by release) is null as released
+      from history h left join releases on releases.id = release left join outputs on outputs.id = h.output where record = ${record}
+      union all
+      select version, 0, false, first_run, greatest(first_seen_at, (select started_at from runs where id = first_run)), null, false
+      from record_versions where record = ${record} and version not in (select version from history where record = ${record} and version is not null)
+    )
+    select (select data from record_versions v where (record, v.version) = (${record}, steps.version)), change, run, at, rollback, released,
+      json_build_array(at, release, replace(place.version::text, '-', '')) as place
+    from steps, lateral (select coalesce(steps.version, ${record}) as version) as place
+    ${before ? sql`where (at, release, place.version) < (${before[0]}::timestamptz, ${before[1]}::integer, ${before[2]}::uuid)` : sql``}
+    order by at desc, release desc, place.version desc limit ${limit}`);
 }
 
 /** The releases from `first` to `last`, of which the first has been read up to `record`. */
@@ -66,7 +81,7 @@ export type ChangePlace = [first: number, last: number, record: string | null];
 export function pageChanges(session: Session, source: string, [first, last, record]: ChangePlace, limit: number) {
   return session.rows(sql<Change & { run: string; releasedAt: Date; release: number; record: string }>`
     select ${CHANGE}, ${versionData("c.record", "c.after")} as after, run::text, released_at, release, record from (
-      select c.*, run, released_at
+      select c.*, coalesce(run, restores_run) as run, released_at
       from (select * from releases where source = ${source} and id between ${first} and ${last} order by id) as releases
       cross join lateral (
         select * from changes where release = releases.id

@@ -1,27 +1,41 @@
 /** The pages that served a collection's last release: what a page is compared with, and what can be asked for directly. */
 
-import type { Sign } from "../../model/results.ts";
+import type { PageTraits, Sign } from "../../model/results.ts";
 import type { Age } from "../../policy/release/patience.ts";
 import { type Reading, type Served, UNUSABLE_CAUSES } from "../../policy/release/unusable.ts";
-import { digest } from "../../util/digest.ts";
 import { given, msBetween } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { type Query, raw, sql } from "../db/sql.ts";
+import { raw, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
+import { collectionOf, firstResponseKey, giversOf, releasedVersion, standingGiversOf } from "./observed.ts";
+import { sawEverything } from "./pending-changes.ts";
 
-/** A source with one set of params. */
-export function collectionOf({ source, paramsKey }: Run): string {
-  return digest(source, paramsKey);
+/** For a page that was parsed under format 1, which did not note how a body ended. */
+const UNKNOWN_TRAITS = JSON.stringify({ records: 0, links: 0, signs: ["unclosed"] } satisfies PageTraits);
+
+export interface StandingPage {
+  id: number;
+  output: number | null;
+  isStale: boolean;
+  digest: string | null;
+  inputKey: string | null;
+  memo: string | null;
+  traits: PageTraits;
 }
 
-/** Of a row of `requests`: the key of the response at its own URL, before any redirect. */
-export function firstResponseKey(requests: string): Query {
-  return raw(`coalesce((${requests}.hop::json -> 'trail' ->> 0)::uuid, ${requests}.response_key)`);
+/** What the last release has from those of a run's requests that it knows. */
+export function readStandingPages(session: Session, run: Run, ids: number[]): Promise<StandingPage[]> {
+  return session.rows(sql<StandingPage>`
+    select r.id, output, is_stale, (select digest from outputs where id = output), input_key, memo::text, k.traits
+    from unnest(${ids}::bigint[]) as wanted
+    cross join lateral (select * from requests where id = wanted offset 0) as r
+    cross join lateral (
+      select * from known_pages where (collection, response_key, key) = (${collectionOf(run)}, ${firstResponseKey("r")}, r.key) offset 0
+    ) as k`);
 }
 
-/** Of `released`: the key of the page that gave it to the run's collection. */
-export function releasedPage({ paramsKey }: Run): Query {
-  return sql`(released.pages ->> ${paramsKey}::uuid::text)::uuid`;
+export async function hasKnownPages(session: Session, run: Run): Promise<boolean> {
+  return (await session.rows(sql`select from known_pages where collection = ${collectionOf(run)} limit 1`)).length > 0;
 }
 
 /** By handler, the signs that any of its released pages has. It is empty where there is no release. */
@@ -50,7 +64,7 @@ export function readPageHistories(
     select given.id,
       case when known.traits is not null then json_build_object(
         'url', coalesce(landed_url, known.url), 'sha256', encode(sha256, 'hex'), 'traits', known.traits) end as served,
-      case when lost_since is not null
+      case when lost_runs > 0
         then json_build_object('runs', lost_runs, 'ms', ${msBetween(sql`lost_since`, sql`now()`)}) end as lost_for,
       r.hop is not null and (
         select status in (301, 308) from responses
@@ -71,18 +85,25 @@ export function readPageHistories(
 export interface ReleasedVersion {
   record: string;
   version: string;
-  page: string | null;
+  /** The keys of the collection's pages that gave it. */
+  pages: string[];
   /** A page that a link led to has given it in this run. */
   isFound: boolean;
 }
 
 /** Those of the records that the collection's last release has. */
 export function readReleasedVersions(session: Session, run: Run, records: string[]): Promise<ReleasedVersion[]> {
+  const collection = collectionOf(run);
   return session.rows(sql<ReleasedVersion>`
-    select record, version, ${releasedPage(run)} as page,
-      (select probe is null from sightings where (run, record) = (${run.id}, wanted)) is true as is_found
-    from unnest(${records}::uuid[]) as wanted
-    cross join lateral (select * from released where record = wanted and ${run.paramsKey}::uuid = any(holders) offset 0) as released`);
+    select * from (
+      select wanted as record, ${releasedVersion("wanted")} as version,
+        array(
+          select replace(key::text, '-', '') from ${standingGiversOf("wanted")} as k where collection = ${collection}
+          union select replace(page::text, '-', '') from doubts where (record, collection) = (wanted, ${collection})
+        ) as pages,
+        (select true from ${giversOf(run.id, "wanted")} as c where probe is null limit 1) is not null as is_found
+      from unnest(${records}::uuid[]) as wanted offset 0
+    ) as held where version is not null and cardinality(pages) > 0`);
 }
 
 /** The keys of the pages of records in doubt, and of all that led to those. */
@@ -103,39 +124,46 @@ async function pagesBehindDoubts(session: Session, collection: string): Promise<
  * Remembers the pages of a run that is being released, after its doubts. A run that saw everything forgets the others,
  * but for those that lead to a record in doubt.
  */
-export async function rememberPages(transaction: Transaction, run: Run, sawEverything: boolean): Promise<void> {
+export async function rememberPages(transaction: Transaction, run: Run): Promise<void> {
   const collection = collectionOf(run);
   const isUnusable = sql`(r.state <> 'done' and r.traits is not null
     and (r.cause = any(${UNUSABLE_CAUSES}) or r.traits ->> 'login' is not null))`;
   const columns = raw("collection, response_key, key, kind, url, details, priority, depth");
   const values = sql`${collection}, ${firstResponseKey("r")}, r.key, r.kind, r.url, r.details, r.priority, r.depth`;
-  const needed = sql`(select unnest(${await pagesBehindDoubts(transaction, collection)}::uuid[]))`;
+  const isNeeded = sawEverything(run)
+    ? sql`(known.key in (select unnest((select ${await pagesBehindDoubts(transaction, collection)}::uuid[]))))`
+    : sql`true`;
   // A list that gives less today is still remembered as it was, or tomorrow nobody would know it for a list.
+  const givesLess = sql`(${isNeeded} and known.traits is not null and (
+    excluded.traits ->> 'records' = '0' and known.traits ->> 'records' <> '0'
+    or (excluded.traits ->> 'links')::integer < (known.traits ->> 'links')::integer))`;
   transaction.send(sql`
-    insert into known_pages as known (${columns}, parent, landed_url, sha256, traits)
-    select ${values}, (select key from requests where id = r.parent), nullif(response.url, r.url), response.sha256, r.traits
+    insert into known_pages as known (${columns}, parent, run, landed_url, status, engine, fetched_at, sha256, traits, output, input_key, memo)
+    select ${values}, (select key from requests where id = r.parent), r.run, nullif(response.url, r.url), response.status,
+      response.engine, response.fetched_at, response.sha256, coalesce(r.traits, ${UNKNOWN_TRAITS}::json), c.output, c.input_key, c.memo
     from requests r
-    cross join lateral (select url, sha256 from responses where (key, run) = (r.response_key, r.response_run) offset 0) as response
-    where r.run = ${run.id} and r.state = 'done' and r.probe is null and r.traits is not null
+    cross join lateral (select * from responses where (key, run) = (r.response_key, r.response_run) offset 0) as response
+    left join lateral (select * from citations where (run, page) = (r.run, r.key) offset 0) as c on true
+    where r.run = ${run.id} and r.state = 'done' and r.probe is null
     on conflict (collection, response_key, key) do update
-    set parent = excluded.parent, details = excluded.details, landed_url = excluded.landed_url, sha256 = excluded.sha256,
-      traits = excluded.traits, lost_since = null, lost_runs = 0
-    where (known.parent, known.details, known.landed_url, known.sha256, known.traits::text, known.lost_since)
-        is distinct from (excluded.parent, excluded.details, excluded.landed_url, excluded.sha256, excluded.traits::text, null)
-      and (known.traits is null
-        or excluded.traits ->> 'records' <> '0' and (excluded.traits ->> 'links')::integer >= (known.traits ->> 'links')::integer
-        or ${sawEverything} and known.key not in ${needed})`);
+    set parent = excluded.parent, details = excluded.details, run = excluded.run, landed_url = excluded.landed_url,
+      status = excluded.status, engine = excluded.engine, fetched_at = excluded.fetched_at, sha256 = excluded.sha256,
+      output = excluded.output, is_stale = false, lost_runs = 0,
+      memo = case when excluded.input_key is not null then coalesce(excluded.memo, known.memo) end,
+      (traits, input_key, lost_since) = (
+        select case when less then known.traits else excluded.traits end, case when not less then excluded.input_key end,
+          case when less then coalesce(known.lost_since, now()) end
+        from (select ${givesLess} as less) as page)`);
   if (run.mode === "crawl") {
     transaction.send(sql`
       insert into known_pages as known (${columns}, lost_since, lost_runs)
       select ${values}, now(), 1 from requests r where r.run = ${run.id} and r.probe is null and ${isUnusable}
       on conflict (collection, response_key, key) do update
-      set lost_since = coalesce(known.lost_since, now()), lost_runs = known.lost_runs + 1`);
+      set lost_since = case known.lost_runs when 0 then now() else known.lost_since end, lost_runs = known.lost_runs + 1`);
   }
-  if (sawEverything) {
+  if (sawEverything(run)) {
     transaction.send(sql`
-      delete from known_pages where collection = ${collection} and key not in ${needed} and (
-        select true from requests r where (r.run, r.key) = (${run.id}, known_pages.key) and r.probe is null
-          and (r.state = 'done' or ${isUnusable})) is null`);
+      delete from known_pages known where collection = ${collection} and run is distinct from ${run.id} and not ${isNeeded}
+        and (select true from requests r where (r.run, r.key) = (${run.id}, known.key) and r.probe is null and ${isUnusable}) is null`);
   }
 }

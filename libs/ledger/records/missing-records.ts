@@ -6,7 +6,7 @@ import { msBetween } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
-import { collectionOf, firstResponseKey, releasedPage } from "./known-pages.ts";
+import { collectionOf, firstResponseKey, giversOf, observationsOf, pagesLeftBy, releasedVersion } from "./observed.ts";
 
 export interface MissingFromRun extends Missing {
   record: string;
@@ -26,21 +26,28 @@ function joiningByHash<Row>(ledger: Ledger, query: Query<Row>): Promise<Row[]> {
 
 /** The records of the collection's last release that no linked page of the run gave. */
 export function readMissingRecords(session: Session, run: Run): Promise<MissingFromRun[]> {
+  const collection = collectionOf(run);
   const replayed = run.mode === "crawl" ? [] : run.reuses;
   return session.rows(sql<MissingFromRun>`
-    select r.record, r.kind, r.id, coalesce(r.direct_page, doubt.page, r.page) as page, r.direct_page is not null as is_given_directly,
+    select m.record, r.kind, r.id, coalesce(direct_page, doubt.page, m.page) as page, direct_page is not null as is_given_directly,
       coalesce(doubt.accepted, false) as is_accepted,
-      case when doubt.verdict is not null then json_build_object('verdict', verdict, 'reason', reason, 'runs', runs,
+      case when doubt.verdict <> 'unchecked' then json_build_object('verdict', verdict, 'reason', reason, 'runs', runs,
         'ms', ${msBetween(sql`since`, sql`now()`)}) end as doubt,
-      (select true from sightings where run = any(${replayed}::integer[]) and record = r.record limit 1) is not null
+      (select true from unnest(${replayed}::integer[]) as base, lateral ${giversOf(sql`base`, "m.record")} as c limit 1) is not null
         as was_given_before_replay
     from (
-      select released.record, released.kind, released.id, ${releasedPage(run)} as page, seen.page as direct_page from released
-      left join lateral (select run, page, probe from sightings where (run, record) = (${run.id}, released.record) offset 0) as seen on true
-      where source = ${run.source} and ${run.paramsKey}::uuid = any(holders) and (seen.run is null or seen.probe = 'direct') offset 0
-    ) as r
-    left join lateral (select * from doubts where (collection, record) = (${collectionOf(run)}, r.record) offset 0) as doubt on true
-    order by r.record`);
+      select distinct on (record) * from (
+        select o.record, k.key as page from ${pagesLeftBy(run)} as k ${observationsOf("k.output")}
+        union all select record, page from doubts where collection = ${collection}
+      ) as held order by record, (select state <> 'done' from requests where (run, key) = (${run.id}, page)) desc, page
+    ) as m
+    cross join lateral (
+      select bool_or(probe is distinct from 'direct') as is_found, (array_agg(page order by page))[1] as direct_page
+      from ${giversOf(run.id, "m.record")} as c
+    ) as seen
+    cross join lateral (select kind, id from records where record = m.record offset 0) as r
+    left join lateral (select * from doubts where (record, collection) = (m.record, ${collection}) offset 0) as doubt on true
+    where is_found is not true and ${releasedVersion("m.record")} is not null order by m.record`);
 }
 
 /** As `known`, each with its `handler`, and with `has_rows` where it gave several records, or most pages of its handler did. */
@@ -75,7 +82,9 @@ export async function readKnownPages(ledger: Ledger, run: Run, keys: string[]): 
       select parent as key, count(*) as led, count(*) filter (where linked.id is null) as stranded
       from known left join linked using (response_key) group by parent
     )
-    select key, url, handler, parent is null as is_start, encode(sha256, 'hex') as sha256, traits, has_rows,
+    select key, url, handler, parent is null as is_start, traits,
+      -- A page that gave less in the last release is remembered as it was before, and that body is not.
+      case when lost_since is null or lost_runs > 0 then encode(sha256, 'hex') end as sha256, has_rows,
       coalesce(led, 0) as led, coalesce(stranded, 0) as stranded, linked.id is not null as is_linked,
       coalesce(leads_on, false) as leads_on,
       ${visitOf(sql`(select id from requests where (run, key) = (${run.id}, known.key))`)} as visit,
@@ -111,14 +120,9 @@ export function readRowLists(ledger: Ledger, run: Run, handlers: string[]): Prom
 
 /** For each of those lists, the pages on which the run found the rows that it used to have. */
 export async function readMovedRows(ledger: Ledger, run: Run, keys: string[]): Promise<Map<string, string[]>> {
-  const rows = await joiningByHash(
-    ledger,
-    sql<{ key: string; pages: string[] }>`
-      select ${releasedPage(run)} as key, json_agg(distinct replace(sightings.page::text, '-', '')) as pages
-      from released join sightings using (record)
-      where released.source = ${run.source} and ${releasedPage(run)} in (select unnest(${keys}::uuid[]))
-        and sightings.run = ${run.id} and sightings.probe is null and sightings.page is not null
-      group by 1`,
-  );
+  const rows = await ledger.rows(sql<{ key: string; pages: string[] }>`
+    select k.key, json_agg(distinct replace(c.page::text, '-', '')) as pages
+    from ${pagesLeftBy(run)} as k ${observationsOf("k.output")} cross join lateral ${giversOf(run.id, "o.record")} as c
+    where (k.key in (select unnest((select ${keys}::uuid[])))) is true and c.probe is null group by k.key`);
   return new Map(rows.map(({ key, pages }) => [key, pages]));
 }

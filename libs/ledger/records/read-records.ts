@@ -5,7 +5,8 @@ import type { Ledger, Session } from "../db/ledger.ts";
 import type { Query } from "../db/sql.ts";
 import { identifier, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
-import { CHANGED_RECORD, pendingChanges, versionData } from "./release.ts";
+import { observationsOf, versionData } from "./observed.ts";
+import { pendingChanges } from "./pending-changes.ts";
 
 export interface RecordFilter {
   source: string;
@@ -14,37 +15,76 @@ export interface RecordFilter {
   latest: boolean;
 }
 
-/** Of a row `r` of `released` or `records`, joined to its run. */
-export const AS_EXPORTED = sql`r.kind, r.id, ${versionData("r.record", "r.version")} as data,
-  json_build_object('source', r.source, 'run', r.run::text, 'url', r.url, 'status', r.status,
-    'fetchedAt', ${isoTime(sql`r.fetched_at`)}, 'sha256', encode(r.sha256, 'hex'),
-    'engine', r.engine, 'parserVersion', runs.parser_version, 'creelVersion', runs.creel_version,
+/** Joins to a row `r` of `released` or `records` the response that it cites, and its `version`'s row. */
+export const CITED = sql`cross join lateral citation_of(r.record, r.version, r.output) as cited
+  cross join lateral (select data, cites from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version`;
+
+/** Of a row `r`, joined to CITED and to the cited run. */
+export const AS_EXPORTED = sql`r.kind, r.id, version.data,
+  json_build_object('source', r.source, 'run', cited.run::text, 'url', cited.url, 'status', cited.status,
+    'fetchedAt', ${isoTime(sql`cited.fetched_at`)}, 'sha256', encode(coalesce(version.cites, cited.sha256), 'hex'),
+    'engine', cited.engine, 'parserVersion', runs.parser_version, 'creelVersion', runs.creel_version,
     'license', runs.license) as provenance`;
 
-/** The runs of a source, as AS_EXPORTED wants them. */
-export function runsOf(source: string) {
+/** CITED and its run, for a few rows. */
+export const WITH_PROVENANCE = sql`${CITED} cross join lateral (
+  select parser_version, creel_version, settings -> 'license' as license from runs where id = cited.run offset 0) as runs`;
+
+/** The runs of a source, as AS_EXPORTED wants them, for many rows. */
+function runsOf(source: string) {
   return sql`(select id, parser_version, creel_version, settings -> 'license' as license from runs where source = ${source} offset 0) as runs`;
 }
 
+type StreamedRecords = AsyncIterable<(ExportedRecord & { release: string | null })[]>;
+
+const IN_EXPORT_ORDER = sql`order by r.kind collate "C", r.id collate "C"`;
+
 /** From one snapshot, by kind and id. Each row also names the run of the release that the snapshot holds. */
-export function streamRecords(
-  ledger: Ledger,
-  { source, kind, latest }: RecordFilter,
-): AsyncIterable<(ExportedRecord & { release: string | null })[]> {
+export function streamRecords(ledger: Ledger, { source, kind, latest }: RecordFilter): StreamedRecords {
   return ledger.stream(sql<ExportedRecord & { release: string | null }>`
-    select ${AS_EXPORTED}, (select run::text from releases where source = ${source} order by id desc limit 1) as release
-    from ${identifier(latest ? "records" : "released")} r join ${runsOf(source)} on runs.id = r.run
-    where r.source = ${source} and r.kind = coalesce(${kind ?? null}::text, r.kind)
-    order by r.kind collate "C", r.id collate "C"`);
+    select ${AS_EXPORTED},
+      (select coalesce(run, restores_run)::text from releases where source = ${source} order by id desc limit 1) as release
+    from ${identifier(latest ? "records" : "released")} r ${CITED} join ${runsOf(source)} on runs.id = cited.run
+    where r.source = ${source} and r.kind = coalesce(${kind ?? null}::text, r.kind) ${IN_EXPORT_ORDER}`);
 }
 
+/** The dataset as a release left it. A record cites that run's response, or where that is pruned, the first to give it. */
+export function streamRelease(
+  ledger: Ledger,
+  { source, kind }: Omit<RecordFilter, "latest">,
+  release: { id: number; run: number },
+): StreamedRecords {
+  return ledger.stream(sql<ExportedRecord & { release: string | null }>`
+    select ${AS_EXPORTED}, ${String(release.run)}::text as release from (
+      -- Only a hash or a merge can serve a full join, and a nested loop here would be quadratic.
+      select * from (
+        select record, source, kind, id, last.* from records cross join lateral (
+          select version, output from history where record = records.record and release <= ${release.id} order by release desc limit 1
+        ) as last where source = ${source} and kind = coalesce(${kind ?? null}::text, kind) and last.version is not null
+      ) as dataset full join (
+        select distinct on (record) record, version, page from citations c ${observationsOf("c.output")}
+        where run = ${release.run} order by record, coalesce(landed_key, page)
+      ) as seen using (record, version) offset 0
+    ) as r
+    cross join lateral (
+      select q.run, s.url, s.status, s.engine, s.fetched_at, s.sha256
+      from requests q join responses s on (s.key, s.run) = (q.response_key, q.response_run) where (q.run, q.key) = (${release.run}, r.page)
+      union all select run, url, status, engine, fetched_at, sha256 from outputs where id = r.output limit 1
+    ) as cited
+    cross join lateral (select data, cites from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version
+    join ${runsOf(source)} on runs.id = cited.run
+    where r.id is not null ${IN_EXPORT_ORDER}`);
+}
+
+/** With `run`, that run's own. A rollback stands for the run whose release it returned to. */
 export async function latestRelease(
   session: Session,
   source: string,
   run?: number,
 ): Promise<{ id: number; run: number } | undefined> {
   const [release] = await session.rows(sql<{ id: number; run: number }>`
-    select id, run from releases where source = ${source} and run = coalesce(${run ?? null}::integer, run) order by id desc limit 1`);
+    select id, coalesce(run, restores_run) as run from releases
+    where source = ${source} ${run === undefined ? sql`` : sql`and run = ${run}`} order by id desc limit 1`);
   return release;
 }
 
@@ -56,7 +96,9 @@ export async function requireRelease(
   const release = await latestRelease(session, source, run);
   if (release) return release;
   throw new NotFoundError(
-    run === undefined ? `${source} has no release yet` : `Run ${run} is not a released run of ${source}`,
+    run === undefined
+      ? `${source} has no release yet`
+      : `Run ${run} is not a released run of ${source}, or retention has dropped its release`,
   );
 }
 
@@ -79,6 +121,9 @@ export interface Change {
   before: Record<string, unknown> | null;
   after: Record<string, unknown> | null;
 }
+
+/** Of a row with a record's `kind`, its `id`, and its versions `before` and `after`. */
+export const CHANGED_RECORD = sql`case when before is null then 'added' when after is null then 'removed' else 'changed' end as change, kind, id`;
 
 export const CHANGE = sql`${CHANGED_RECORD}, ${versionData("c.record", "c.before")} as before`;
 
@@ -107,6 +152,8 @@ export async function streamChanges(
 /** What a run that is not released would change. */
 export function streamPendingChanges(ledger: Ledger, run: Run): AsyncIterable<Change[]> {
   return ledger.stream(sql<Change>`
-    select ${CHANGE}, coalesce(draft, ${versionData("c.record", "c.after")}) as after
-    from (${pendingChanges(run)}) as c order by kind collate "C", id collate "C"`);
+    select ${CHANGE}, coalesce(draft -> 'data', ${versionData("c.record", "c.after")}) as after from (
+      select *, coalesce(draft ->> 'id', (select id from records where record = pending.record)) as id
+      from (${pendingChanges(run)}) as pending where not is_silent
+    ) as c order by kind collate "C", id collate "C"`);
 }

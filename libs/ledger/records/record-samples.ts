@@ -1,11 +1,14 @@
-/** Records for the checks that compare a run with its last release. Their keys are hashes, so the first are a fair sample. */
+/** Records for the checks that compare a run with its last release. */
 import type { JsonObject } from "../../util/json.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
-import { versionData } from "./release.ts";
+import { collectionOf, releasedVersion, versionData } from "./observed.ts";
+import { pendingVersions } from "./pending-changes.ts";
 
 const SAMPLE_SIZE = 400;
+/** Of a kind that few pages give, as many as these pages have. */
+const PAGES_SEARCHED = 20_000;
 
 export interface RecordPair {
   id: string;
@@ -13,30 +16,50 @@ export interface RecordPair {
   after: JsonObject;
 }
 
-function pairs(run: Run, kind: string, condition: Query, limit: number | null): Query<RecordPair> {
+/** Pages come in the order of their keys, which are hashes. Each gives its share, so that a few long ones are not the sample. */
+function sample(outputs: Query, kind: string, condition: Query): Query {
+  return sql`(
+    with pages as materialized (
+      select output from (${outputs} limit ${PAGES_SEARCHED}) as cited
+      where (select true from observations where output = cited.output and kind = ${kind} limit 1) limit ${SAMPLE_SIZE}
+    ), drawn as (
+      select o.* from pages cross join lateral (
+        select *, ${releasedVersion("observations.record")} as released from (
+          select * from observations where output = pages.output and kind = ${kind} order by record
+          limit ceil(${SAMPLE_SIZE}::float8 / greatest(1, (select count(*) from pages)))::integer * 2
+        ) as observations
+      ) as o
+    )
+    select distinct on (record) * from drawn where ${condition} order by record limit ${SAMPLE_SIZE})`;
+}
+
+function asPairs(rows: Query): Query<RecordPair> {
   return sql`
-    select id, ${versionData("s.record", "s.standing")} as before, coalesce(draft, ${versionData("s.record", "s.version")}) as after
-    from (
-      select * from (
-        select record, id, version, draft, (select version from released where record = sightings.record) as standing
-        from sightings where run = ${run.id} and kind = ${kind} order by record offset 0
-      ) as seen where ${condition} limit ${limit}
-    ) as s`;
+    select coalesce(draft ->> 'id', (select id from records where record = s.record)) as id,
+      ${versionData("s.record", "s.released")} as before, coalesce(draft -> 'data', ${versionData("s.record", "s.version")}) as after
+    from ${rows} as s`;
 }
 
 export function sampleRun(session: Session, run: Run, kind: string, onlyReleased: boolean): Promise<RecordPair[]> {
-  return session.rows(pairs(run, kind, onlyReleased ? sql`standing is not null` : sql`true`, SAMPLE_SIZE));
+  const outputs = sql`select output from citations where run = ${run.id} and output is not null order by page`;
+  return session.rows(asPairs(sample(outputs, kind, onlyReleased ? sql`released is not null` : sql`true`)));
 }
 
 export async function sampleRelease(session: Session, run: Run, kind: string): Promise<JsonObject[]> {
+  const outputs = sql`select output from known_pages where collection = ${collectionOf(run)} and output is not null order by response_key`;
   const rows = await session.rows(sql<{ data: JsonObject }>`
-    select ${versionData("r.record", "r.version")} as data from (
-      select record, version from released
-      where source = ${run.source} and kind = ${kind} and ${run.paramsKey}::uuid = any(holders) order by record limit ${SAMPLE_SIZE}
-    ) as r`);
+    select ${versionData("s.record", "s.released")} as data from ${sample(outputs, kind, sql`released is not null`)} as s`);
   return rows.map(({ data }) => data);
 }
 
 export function streamChangedRecords(ledger: Ledger, run: Run, kind: string): AsyncIterable<RecordPair[]> {
-  return ledger.stream(pairs(run, kind, sql`standing <> version`, null));
+  return ledger.stream(
+    asPairs(sql`(
+      select record, draft, before as released, after as version from (${pendingVersions(run)}) as pending
+      where kind = ${kind} and before is not null)`),
+  );
+}
+
+export async function hasPendingVersions(session: Session, run: Run): Promise<boolean> {
+  return (await session.rows(sql`select from (${pendingVersions(run)}) as pending limit 1`)).length > 0;
 }

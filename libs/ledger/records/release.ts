@@ -1,100 +1,68 @@
-import { type Counts, totalOf } from "../../model/counts.ts";
+/** A release appends to the history in one transaction, so consumers see all of it or none. */
+import type { Counts } from "../../model/counts.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { join, type Query, raw, sql } from "../db/sql.ts";
-import { whyNothingIsRemoved } from "../runs/coverage.ts";
+import { type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 import { rememberPages } from "./known-pages.ts";
+import { collectionOf, standingGiversOf, winnersOf } from "./observed.ts";
+import { CHANGE_COUNTS, type ChangeCounts, outgoingPages, pendingChanges } from "./pending-changes.ts";
 import { carryDoubts } from "./verdicts.ts";
-import { SIGHTING, supersedes, takeWhere } from "./write-records.ts";
 
-/** The keys of the records that the run has proof to be gone. */
-function removedBy(run: Run): Query {
-  return sql`(select record from verdicts where run = ${run.id} and verdict = 'removed')`;
+/** Only releases of the same source wait for it. It is taken before the source's lock and any run's. */
+export async function lockReleases(session: Session, source: string): Promise<void> {
+  await session.rows(sql`select pg_advisory_xact_lock(hashtext('creel releases'), hashtext(${source}))`);
 }
 
-/** The sightings that a release takes. One that only shows an unlinked page to be there still does not save its record. */
-function releasedOf(run: Run): Query {
-  return sql`sightings where run = ${run.id} and (probe is distinct from 'direct'
-    or (select verdict <> 'removed' from verdicts where (run, record) = (sightings.run, sightings.record)))`;
+/** `changes` gives rows as `pendingChanges` does. */
+export async function appendHistory(session: Session, release: number, changes: Query): Promise<ChangeCounts> {
+  const [counts] = await session.rows(sql<ChangeCounts>`
+    with change as materialized (${changes}), appended as (
+      insert into history (release, record, version, output, is_silent) select ${release}, record, after, output, is_silent from change
+    ), counted as (${CHANGE_COUNTS}), noted as (
+      update releases set (added, changed, removed) = (select added, changed, removed from counted) where id = ${release}
+    )
+    select * from counted`);
+  return counts as ChangeCounts;
 }
 
-/** Of `released`. */
-function isRemovedBy(run: Run): Query {
-  return sql`record = any(array${removedBy(run)}) and ${run.paramsKey}::uuid = any(holders)`;
+/** The pages that give a record which this release has changed no longer stand for what is released. */
+export function makePagesStale(transaction: Transaction, release: number, isAffected: Query): void {
+  transaction.send(sql`
+    update known_pages set is_stale = true where not is_stale and output = any(array(
+      select k.output from history h cross join lateral ${standingGiversOf("h.record")} as k
+      where h.release = ${release} and ${isAffected}))`);
 }
 
-/** Of a row with a record's versions `before` and `after`. */
-export const CHANGED_RECORD = sql`case when before is null then 'added' when after is null then 'removed' else 'changed' end as change, kind, id`;
-
-export function versionData(record: string, version: string): Query {
-  return raw(`(select data from record_versions v where (v.record, v.version) = (${record}, ${version}))`);
+/** Pages are parsed in any order, so of two that differ on a record the wrong one may have been the last to write it. */
+export function settleConflicts(transaction: Transaction, run: Run): void {
+  if (!run.counts.conflicts || run.mode === "preview") return;
+  transaction.send(sql`
+    update records set version = w.version, output = w.output from ${winnersOf(run, outgoingPages(run))} as w
+    where records.record = w.record and records.version <> w.version
+      and (select params_key from outputs join runs on runs.id = run where outputs.id = records.output) = ${run.paramsKey}`);
 }
 
-/** What releasing the run would change: record, kind, id, and the versions before and after. */
-export function pendingChanges(run: Run): Query {
-  const ignoring = Object.entries(run.settings.kinds).filter(([, { ignoreChanges }]) => ignoreChanges.length > 0);
-  const onlyIgnoredFieldsDiffer = ignoring.map(
-    ([kind, { ignoreChanges }]) => sql`seen.kind = ${kind} and
-      ${versionData("seen.record", "standing.version")}::jsonb - ${ignoreChanges}::text[]
-        = coalesce(seen.draft, ${versionData("seen.record", "seen.version")})::jsonb - ${ignoreChanges}::text[]`,
-  );
-  return sql`
-    select seen.record, seen.kind, seen.id, standing.version as before, seen.version as after, seen.draft
-    from (
-      select *, ${run.paramsKey}::uuid as params_key, ${run.windowStart}::timestamptz as window_start
-      from ${releasedOf(run)}
-    ) as seen
-    left join lateral (select * from released where record = seen.record offset 0) as standing on true
-    where case when standing.record is null then true when standing.version = seen.version then false
-      else ${supersedes("seen", "standing")} and not (${join([sql`false`, ...onlyIgnoredFieldsDiffer], " or ")}) end
-    union all
-    select record, kind, id, version, null, null from released
-    where cardinality(holders) = 1 and ${isRemovedBy(run)}`;
+export interface Released extends ChangeCounts {
+  release: number;
 }
 
-async function settleChangeCounts(session: Session, run: Run, counts: Counts, changes: Query): Promise<void> {
-  const [row] = await session.rows(sql<{ added: number; removed: number; total: number; unlinked: number }>`
-    with change as (${changes})
-    select count(*) filter (where before is null) as added, count(*) filter (where after is null) as removed, count(*) as total,
-      count(*) filter (where after is not null
-        and (select probe = 'direct' from sightings where (run, record) = (${run.id}, change.record))) as unlinked
-    from change`);
-  const { added = 0, removed = 0, total = 0, unlinked = 0 } = row ?? {};
-  counts["change.added"] = added;
-  counts["change.removed"] = removed;
-  counts["change.changed"] = total - added - removed;
-  counts["change.unchanged"] = totalOf(counts, "kind") - (total - removed - unlinked);
-}
-
-/** Replaces the running estimate in `counts` with what a release would do. */
-export function countChanges(session: Session, run: Run, counts: Counts): Promise<void> {
-  return settleChangeCounts(session, run, counts, pendingChanges(run));
-}
-
-/** Moves what consumers see to this run's versions. The caller holds the source's lock and the run's. */
-export async function release(transaction: Transaction, run: Run, counts: Counts, forced: boolean): Promise<void> {
-  const [added] = await transaction.rows(sql<{ id: number }>`
+/** Moves what consumers see to this run's versions. The caller holds the lock on the source's releases. */
+export async function release(transaction: Transaction, run: Run, counts: Counts, forced: boolean): Promise<Released> {
+  const [added] = await transaction.rows(sql<{ id: number; hasOtherParams: boolean }>`
     insert into releases (source, run, params_key, forced, counts)
-    values (${run.source}, ${run.id}, ${run.paramsKey}, ${forced}, ${JSON.stringify(counts)}) returning id`);
-  await settleChangeCounts(
-    transaction,
-    run,
-    counts,
-    sql`insert into changes (release, record, kind, id, before, after)
-      select ${added?.id}, record, kind, id, before, after from (${pendingChanges(run)}) as pending
-      returning record, before, after`,
+    values (${run.source}, ${run.id}, ${run.paramsKey}, ${forced}, ${JSON.stringify(counts)})
+    returning id, exists (select from releases where source = ${run.source} and params_key <> ${run.paramsKey}) as has_other_params`);
+  if (!added) throw new Error("The ledger returned no id for a release");
+  const changes = await appendHistory(transaction, added.id, pendingChanges(run));
+  if (added.hasOtherParams) makePagesStale(transaction, added.id, sql`k.collection <> ${collectionOf(run)}`);
+  const outgoing = await transaction.rows(
+    sql<{ key: string; output: number }>`select * from ${outgoingPages(run)} as pages`,
   );
+  carryDoubts(transaction, run, outgoing, forced);
+  await rememberPages(transaction, run);
   transaction.send(sql`
-    with removed as (delete from released where cardinality(holders) = 1 and ${isRemovedBy(run)})
-    update released set holders = array_remove(holders, ${run.paramsKey}::uuid) where cardinality(holders) > 1 and ${isRemovedBy(run)}`);
-  transaction.send(sql`
-    insert into released (${SIGHTING}, pages, params_key, window_start, holders)
-    select ${SIGHTING}, jsonb_build_object(${run.paramsKey}::uuid, page), ${run.paramsKey}, ${run.windowStart}, array[${run.paramsKey}::uuid] from ${releasedOf(run)}
-    on conflict (record) do update
-    set ${takeWhere("released", supersedes("excluded", "released"), "params_key", "window_start")},
-      pages = released.pages || excluded.pages,
-      holders = array_remove(released.holders, excluded.params_key) || excluded.params_key`);
-  const sawEverything = whyNothingIsRemoved(run.settings, counts) === null;
-  carryDoubts(transaction, run, sawEverything, forced);
-  await rememberPages(transaction, run, sawEverything);
+    update observations set is_live = false where output = any(array(
+      select output from unnest(${outgoing.map(({ output }) => output)}::bigint[]) as outgoing (output)
+      where (select true from known_pages where output = outgoing.output) is null))`);
+  return { release: added.id, ...changes };
 }

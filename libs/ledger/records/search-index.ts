@@ -5,7 +5,7 @@ import type { JsonObject } from "../../util/json.ts";
 import { given } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { versionData } from "./release.ts";
+import { versionData } from "./observed.ts";
 
 /** Embedded, a crawl's statements wait behind each of these. */
 const CHARACTERS_A_STATEMENT = 300_000;

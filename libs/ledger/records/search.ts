@@ -3,7 +3,7 @@ import type { ExportedRecord } from "../../model/exported-record.ts";
 import { given } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
-import { AS_EXPORTED, requireRelease, runsOf } from "./read-records.ts";
+import { AS_EXPORTED, requireRelease, WITH_PROVENANCE } from "./read-records.ts";
 import { indexRelease } from "./search-index.ts";
 
 const SNIPPET_STYLE = "StartSel=**, StopSel=**, MaxFragments=2, MaxWords=24, MinWords=10, FragmentDelimiter=…";
@@ -43,12 +43,13 @@ function findMatches(ledger: Ledger, { source, query, kind }: Search, after: Hit
         ) as found
         order by record, score desc, part
       ), page as (
-        select r.*, score, part, stemmer from best join released r using (record, version)
+        select r.*, score, part, stemmer from best
+        cross join lateral (select * from released where record = best.record and version = best.version offset 0) as r
         where r.kind = coalesce(${kind ?? null}::text, r.kind)
-          ${after ? sql`and (-score, record) > (${-after[0]}::float8, ${after[1]}::uuid)` : sql``}
-        order by score desc, record limit ${limit}
+          ${after ? sql`and (-score, r.record) > (${-after[0]}::float8, ${after[1]}::uuid)` : sql``}
+        order by score desc, r.record limit ${limit}
       )
-      select ${AS_EXPORTED}, score, record, part, stemmer from page r join ${runsOf(source)} on runs.id = r.run
+      select ${AS_EXPORTED}, score, record, part, stemmer from page r ${WITH_PROVENANCE}
       order by score desc, record`);
   });
 }

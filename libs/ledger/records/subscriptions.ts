@@ -4,8 +4,8 @@ import { z } from "zod";
 import { NotFoundError } from "../../util/errors.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { versionData } from "./observed.ts";
 import { CHANGE, type Change } from "./read-records.ts";
-import { versionData } from "./release.ts";
 
 /** Every release before `release` has been delivered, and `delivered` changes of that one. */
 export const positionSchema = z.object({ release: z.int32().nonnegative(), delivered: z.int().nonnegative() });
@@ -53,8 +53,8 @@ export async function streamChangesAfter(
     from (
       select *, row_number() over (partition by release order by kind collate "C", id collate "C") as ordinal
       from changes where release = any(array(
-        select releases.id from subscriptions join releases using (source, params_key)
-        where subscriptions.id = ${id} and releases.id >= ${release}))
+        select releases.id from subscriptions join releases using (source)
+        where (releases.params_key = subscriptions.params_key or restores is not null) and subscriptions.id = ${id} and releases.id >= ${release}))
     ) as c
     where release > ${release} or ordinal > ${delivered} order by release, ordinal`);
 }

@@ -1,48 +1,68 @@
 /** What a run makes of the records that it missed, and the doubts that its release then carries on. */
 
-import { addCount, type Counts } from "../../model/counts.ts";
 import type { Verdict } from "../../policy/release/verdict.ts";
 import { storableText } from "../../util/json.ts";
 import { isoTime } from "../db/clock.ts";
 import { given } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { raw, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
-import { collectionOf } from "./known-pages.ts";
 import type { MissingFromRun } from "./missing-records.ts";
+import { collectionOf, giversOf, observationsOf, releasedVersion } from "./observed.ts";
+import { sawEverything } from "./pending-changes.ts";
 
 const ROWS_A_STATEMENT = 5000;
 
 export type RecordVerdict = Verdict & { of: MissingFromRun };
 
 /** Replaces those from before a retry. */
-export function saveVerdicts(transaction: Transaction, run: Run, counts: Counts, verdicts: RecordVerdict[]): void {
+export function saveVerdicts(transaction: Transaction, run: Run, verdicts: RecordVerdict[]): void {
   transaction.send(sql`delete from verdicts where run = ${run.id}`);
-  delete counts["kept.unconfirmed"];
-  delete counts["kept.unlinked"];
   for (let start = 0; start < verdicts.length; start += ROWS_A_STATEMENT) {
     const rows = verdicts.slice(start, start + ROWS_A_STATEMENT).map(({ of, verdict, reason }) => {
-      if (verdict !== "removed") addCount(counts, `kept.${verdict}`);
-      return { record: of.record, kind: of.kind, id: of.id, page: of.page, verdict, reason: storableText(reason) };
+      return { record: of.record, page: of.page, verdict, reason: storableText(reason) };
     });
     transaction.send(sql`
-      insert into verdicts (run, record, kind, id, page, verdict, reason)
-      select ${run.id}, * from ${given(rows, "record uuid, kind text, id text, page uuid, verdict text, reason text")}`);
+      insert into verdicts (run, record, page, verdict, reason)
+      select ${run.id}, * from ${given(rows, "record uuid, page uuid, verdict text, reason text")}`);
   }
 }
 
-/** A run that did not see everything only ends the doubts about records that it found. A replay makes none older. */
-export function carryDoubts(transaction: Transaction, run: Run, sawEverything: boolean, forced: boolean): void {
+/**
+ * Carries the run's verdicts on to the next. What the `outgoing` pages gave, and no page gives now, stays the
+ * collection's as unchecked where the run made no verdict on it. A replay makes no doubt older.
+ */
+export function carryDoubts(
+  transaction: Transaction,
+  run: Run,
+  outgoing: { key: string; output: number }[],
+  forced: boolean,
+): void {
   const collection = collectionOf(run);
-  const isOver = sawEverything
-    ? sql`(select verdict <> 'removed' from verdicts where (run, record) = (${run.id}, doubts.record)) is not true`
-    : sql`(select probe is distinct from 'direct' from sightings where (run, record) = (${run.id}, doubts.record))`;
-  transaction.send(sql`delete from doubts where collection = ${collection} and ${isOver}`);
+  const isFound = (record: string) =>
+    sql`(select true from ${giversOf(run.id, record)} as c where probe is null limit 1) is not null`;
+  const verdictOn = (record: string) =>
+    sql`(select verdict from verdicts where (run, record) = (${run.id}, ${raw(record)}))`;
+  // An incremental source has ever more that are unchecked, and only a run that saw everything looks at them all.
+  const standing = sql`collection = ${collection} ${sawEverything(run) ? sql`` : sql`and verdict in ('unconfirmed', 'unlinked')`}`;
+  transaction.send(sql`
+    delete from doubts where ${standing}
+      and (${isFound("doubts.record")} or ${verdictOn("doubts.record")} = 'removed' or ${releasedVersion("doubts.record")} is null)`);
+  transaction.send(sql`
+    insert into doubts (record, collection, page, verdict, runs)
+    select record, ${collection}, key, 'unchecked', 0 from ${given(outgoing, "key uuid, output bigint")} ${observationsOf("given.output")}
+    where not ${isFound("o.record")} and ${verdictOn("o.record")} is null and ${releasedVersion("o.record")} is not null
+    on conflict do nothing`);
+  // A second look has found these, which ends the doubt, though no released page gives them.
+  transaction.send(sql`
+    update doubts set verdict = 'unchecked', runs = 0 where collection = ${collection} and verdict in ('unconfirmed', 'unlinked')
+      and (select true from ${giversOf(run.id, "doubts.record")} as c where probe = 'again' limit 1)`);
   transaction.send(sql`
     insert into doubts (collection, record, page, verdict, reason, accepted)
     select ${collection}, record, page, verdict, reason, ${forced} from verdicts where run = ${run.id} and verdict <> 'removed'
-    on conflict (collection, record) do update
+    on conflict (record, collection) do update
     set page = excluded.page, verdict = excluded.verdict, reason = excluded.reason,
+      since = case doubts.verdict when 'unchecked' then now() else doubts.since end,
       runs = doubts.runs + ${run.mode === "crawl" ? 1 : 0}::integer, accepted = doubts.accepted or excluded.accepted`);
 }
 
@@ -66,11 +86,12 @@ export function findVerdicts(session: Session, run: Run, subject: { id: string; 
     select key from known_pages where (collection, response_key) = (${collection}, ${subject.responseKey}::uuid)
     union select key from requests where run = ${run.id} and url = ${subject.id})`;
   return session.rows(sql<ExplainedVerdict>`
-    select distinct on (record) kind, v.id, verdict, reason, run::text,
+    select distinct on (record) kind, r.id, verdict, reason, run::text,
       (select ${isoTime(sql`since`)} from doubts where (collection, record) = (${collection}, v.record) and v.verdict <> 'removed') as since
     from verdicts v join runs on runs.id = v.run
-    where runs.source = ${run.source} and runs.id <= ${run.id} and (v.id = ${subject.id} or v.page in ${pages})
+    cross join lateral (select kind, id from records where record = v.record offset 0) as r
+    where runs.source = ${run.source} and runs.id <= ${run.id} and (r.id = ${subject.id} or v.page in ${pages})
       and (v.run = ${run.id} or verdict = 'removed' and exists (select from releases where run = v.run)
-        and not exists (select from released where record = v.record))
+        and ${releasedVersion("v.record")} is null)
     order by record, v.run desc limit ${MOST_EXPLAINED}`);
 }

@@ -1,115 +1,141 @@
 import { addCount, type Counts } from "../../model/counts.ts";
+import type { EmittedRecord } from "../../model/results.ts";
 import { given } from "../db/fragments.ts";
-import type { Session } from "../db/ledger.ts";
-import { join, type Query, raw, sql } from "../db/sql.ts";
+import type { Transaction } from "../db/ledger.ts";
+import { type Query, raw, sql } from "../db/sql.ts";
 import type { ParsedPage } from "../frontier/commit-parses.ts";
 import type { Run } from "../runs/runs.ts";
+import { releasedVersion } from "./observed.ts";
 
 const ROWS_A_STATEMENT = 2000;
-const CITATION = ["version", "run", "url", "status", "engine", "fetched_at", "sha256"];
-
-/** The columns that `sightings`, `records` and `released` share. */
-export const SIGHTING = raw(["record", "source", "kind", "id", ...CITATION].join(", "));
-
-/** In an upsert: takes the new row's version and citation where `wins`, and else keeps those of `table`. */
-export function takeWhere(table: string, wins: Query, ...more: string[]): Query {
-  return join(
-    [...CITATION, ...more].map((column) => {
-      const [name, old] = [raw(column), raw(`${table}.${column}`)];
-      return sql`${name} = case when ${wins} then excluded.${name} else ${old} end`;
-    }),
-  );
-}
 
 /**
- * Whether a run's version replaces one that stands. The same params' later word always does, even where it came from a
- * page fetched earlier; between backfill windows the later window does; otherwise the later fetch, or on a tie the newcomer.
+ * Whether one fetch's version replaces another's, which is of other params: between backfill windows the later window
+ * does, and otherwise the later fetch, or on a tie the newcomer. Each names a row with `window_start` and `fetched_at`.
  */
 export function supersedes(newer: string, standing: string): Query<boolean> {
-  return raw(`(${newer}.params_key = ${standing}.params_key or case
-    when ${newer}.window_start <> ${standing}.window_start then ${newer}.window_start > ${standing}.window_start
-    else ${newer}.fetched_at >= ${standing}.fetched_at end)`);
+  return raw(`case when ${newer}.window_start <> ${standing}.window_start then ${newer}.window_start > ${standing}.window_start
+    else ${newer}.fetched_at >= ${standing}.fetched_at end`);
 }
 
-/** One row for each record: that of the page with the smallest identity, and within a page the last emitted. */
-function winners(pages: readonly ParsedPage[]): object[] {
-  const rows = new Map<string, { version: string; request: string; conflicted: boolean }>();
-  for (const { claim, result } of pages) {
-    if (!claim.response) continue;
+/** A second look at a list has the first one's key as its page. */
+function pageOf({ claim }: ParsedPage): string {
+  return claim.probe === "again" ? claim.pageKey : claim.page;
+}
+
+function hasNewOutput({ result }: ParsedPage): boolean {
+  return result.records.length > 0 && result.reuse?.output === undefined;
+}
+
+/** Notes what each page gave, with a new output for those that have one. */
+function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]): void {
+  const rows = pages.map((parsed) => {
+    const { claim, result } = parsed;
+    const { output, digest, inputKey, memo, replaces } = result.reuse ?? {};
+    const page = pageOf(parsed);
+    const row = {
+      page,
+      output,
+      inputKey,
+      memo,
+      probe: claim.probe,
+      landedKey: claim.pageKey === page ? null : claim.pageKey,
+    };
+    if (!hasNewOutput(parsed) || !claim.response) return row;
     const { url, status, engine, fetchedAt, sha256 } = claim.response;
-    const { pageKey: request, page, probe } = claim;
-    for (const record of result.records) {
-      const rival = rows.get(record.record);
-      const conflicted = rival !== undefined && (rival.conflicted || rival.version !== record.version);
-      const row = {
-        request,
-        page,
-        probe,
-        conflicted,
-        url,
-        status,
-        engine,
-        fetchedAt,
-        sha256: record.cites ?? sha256,
-        ...record,
-      };
-      rows.set(record.record, rival && rival.request < request ? { ...rival, conflicted } : row);
-    }
-  }
-  return [...rows.values()];
+    return { url, status, engine, fetchedAt, sha256, digest, replaces, ...row };
+  });
+  const columns = `page uuid, output bigint, "inputKey" uuid, memo text, probe text, "landedKey" uuid, url text, status integer,
+    engine text, "fetchedAt" timestamptz, sha256 text, digest uuid, replaces bigint`;
+  transaction.send(sql`
+    with page as materialized (
+      select *, case when url is not null then nextval('outputs_id_seq') end as new_output from ${given(rows, columns)}
+    ), output as (
+      insert into outputs (id, run, page, digest, url, status, engine, fetched_at, sha256)
+      select new_output, ${run.id}, page, digest, url, status, engine, "fetchedAt", decode(sha256, 'hex') from page
+      where new_output is not null
+    ), overtaken as (
+      -- If this run is never released, a later one that gets the old records back must still make them the latest.
+      update known_pages set is_stale = true
+      where output = any(array(select replaces from page where ${run.mode !== "preview"} and replaces is not null))
+    )
+    insert into citations (run, page, output, landed_key, input_key, memo, probe)
+    select ${run.id}, page, coalesce(new_output, output), "landedKey", "inputKey", memo::json, probe from page
+    on conflict (run, page) do update
+    set output = excluded.output, landed_key = excluded.landed_key, input_key = excluded.input_key, memo = excluded.memo`);
+}
+
+type Observation = EmittedRecord & { page: string };
+
+/** A preview stores no version, and leaves the latest records alone. */
+function keepRecords(run: Run): Query {
+  if (run.mode === "preview") return sql``;
+  return sql`, version as (
+      insert into record_versions (record, version, data, cites, first_run, first_seen_at)
+      select record, version, data::json, decode(cites, 'hex'), ${run.id}, fetched_at from (select distinct on (record, version) * from emitted) as versions order by record
+      -- This takes the row's lock and writes nothing, so that retention cannot drop a version that has just come back.
+      on conflict (record, version) do update set cites = excluded.cites where false
+    ), latest as (
+      insert into records (record, source, kind, id, version, output)
+      select distinct on (record) record, ${run.source}, kind, id, version, output from emitted order by record, page
+      on conflict (record) do update set version = excluded.version, output = excluded.output
+      where (
+        select old.params_key = ${run.paramsKey} or ${supersedes("new", "old")}
+        from (select fetched_at, params_key, window_start from outputs join runs on runs.id = run where outputs.id = records.output) as old,
+          (select fetched_at, ${run.windowStart}::timestamptz as window_start from outputs where id = excluded.output) as new
+      ) is not false
+    )`;
+}
+
+function observe(transaction: Transaction, run: Run, observations: Observation[]) {
+  const columns = "record uuid, version uuid, kind text, id text, data text, cites text, page uuid";
+  const draft = run.mode === "preview" ? sql`json_build_object('id', id, 'data', data::json)` : sql`null`;
+  return transaction.rows(sql<{ kind: string; change: string; count: number }>`
+    with emitted as materialized (
+      select given.*, cited.* from ${given(observations, columns)} cross join lateral (
+        select output, probe, (select fetched_at from outputs where id = output) from citations
+        where (run, page) = (${run.id}, given.page) offset 0
+      ) as cited
+    ), observed as (
+      insert into observations (output, record, version, kind, draft)
+      select output, record, version, kind, ${draft} from emitted order by output
+    ) ${keepRecords(run)}
+    select kind, case ${releasedVersion("e.record")} = version when true then 'unchanged' when false then 'changed' else 'added' end as change,
+      count(distinct record)
+    from emitted e
+    where probe is distinct from 'direct'
+      and (select (select run from outputs where id = output) from records where record = e.record) is distinct from ${run.id}
+    group by 1, 2`);
 }
 
 /**
- * Notes what the run saw, keeps each new version, and upserts the latest records. A preview does only the first. Gives
- * what that adds to the run's counts.
+ * Writes what the pages gave, and upserts the latest records. Gives what that adds to the run's counts, which are
+ * estimates until its end. Records go in the order of their keys, so that two parsers cannot deadlock.
  */
-export async function writeRecords(session: Session, run: Run, pages: readonly ParsedPage[]): Promise<Counts> {
+export async function writeRecords(transaction: Transaction, run: Run, pages: readonly ParsedPage[]): Promise<Counts> {
+  const citing = pages.filter(({ result }) => result.records.length > 0 || result.reuse);
+  if (citing.length === 0) return {};
+  cite(transaction, run, citing);
   const counts: Counts = {};
-  const all = winners(pages);
-  const isPreview = run.mode === "preview";
-  const columns = `record uuid, version uuid, kind text, id text, data text, request uuid, page uuid, probe text, conflicted boolean, url text,
-    status integer, engine text, "fetchedAt" timestamptz, sha256 text`;
-  const keep = sql`, version as (
-      insert into record_versions (record, version, data, first_run, first_seen_at)
-      select record, version, data::json, ${run.id}, "fetchedAt" from emitted order by record on conflict do nothing
-    ), latest as (
-      insert into records (${SIGHTING}, params_key, window_start)
-      select ${SIGHTING}, ${run.paramsKey}, ${run.windowStart} from seen order by record
-      on conflict (record) do update set ${takeWhere("records", sql`true`, "params_key", "window_start")}
-      where ${supersedes("excluded", "records")}
-    )`;
-  for (let start = 0; start < all.length; start += ROWS_A_STATEMENT) {
-    const groups = await session.rows(sql<{
-      kind: string;
-      change: string | null;
-      count: number;
-      conflicts: number;
-      linked: number;
-    }>`
-      with emitted as (select * from ${given(all.slice(start, start + ROWS_A_STATEMENT), columns)}), seen as (
-        insert into sightings (${SIGHTING}, request_key, page, probe, conflicted, draft)
-        select record, ${run.source}, kind, id, version, ${run.id}, url, status, engine, "fetchedAt", decode(sha256, 'hex'),
-          request, page, probe, conflicted, ${isPreview ? sql`data::json` : sql`null`}
-        from emitted
-        on conflict (run, record) do update
-        set ${takeWhere("sightings", sql`excluded.request_key <= sightings.request_key`, "request_key", "page", "probe", "draft")},
-          conflicted = sightings.conflicted or excluded.conflicted
-            or excluded.version <> sightings.version and excluded.request_key <> sightings.request_key
-        returning *
-      ) ${isPreview ? sql`` : keep}
-      select kind, count(*), count(*) filter (where seen.conflicted and before.conflicted is not true) as conflicts,
-        count(*) filter (where seen.probe is distinct from 'direct') as linked,
-        case when before.conflicted is null then coalesce(
-          (select case version when seen.version then 'unchanged' else 'changed' end from released where record = seen.record),
-          'added') end as change
-      from seen left join lateral (
-        select conflicted from sightings where (run, record) = (seen.run, seen.record) offset 0
-      ) as before on true
-      group by kind, change`);
-    for (const { kind, change, count, conflicts, linked } of groups) {
-      addCount(counts, "conflicts", conflicts);
-      if (!change) continue;
-      addCount(counts, `kind.${kind}`, linked);
+  for (const { result } of citing.filter((page) => !hasNewOutput(page))) {
+    for (const [kind, count] of Object.entries(result.reuse?.kinds ?? {})) {
+      addCount(counts, `kind.${kind}`, count);
+      addCount(counts, "change.unchanged", count);
+    }
+  }
+  const observations = citing.filter(hasNewOutput).flatMap((parsed) => {
+    const page = pageOf(parsed);
+    return parsed.result.records.map((record) => ({ page, ...record }));
+  });
+  if (observations.length > ROWS_A_STATEMENT)
+    observations.sort((a, b) => Number(a.record > b.record) - Number(a.record < b.record));
+  for (let start = 0; start < observations.length; start += ROWS_A_STATEMENT) {
+    for (const { kind, change, count } of await observe(
+      transaction,
+      run,
+      observations.slice(start, start + ROWS_A_STATEMENT),
+    )) {
+      addCount(counts, `kind.${kind}`, count);
       addCount(counts, `change.${change}`, count);
     }
   }

@@ -22,9 +22,10 @@ export interface StartOutcome {
 export function startOutcomes(session: Session, run: number): Promise<StartOutcome[]> {
   return session.rows(sql<StartOutcome>`
     select asked as url, reason, (
-      select json_build_object('data', draft, 'finalUrl', url, 'status', status, 'sha256', encode(sha256, 'hex'),
-        'fetchedAt', ${isoTime(sql`fetched_at`)}, 'engine', engine)
-      from sightings where run = ${run} and id = asked) as record
+      select json_build_object('data', draft -> 'data', 'finalUrl', outputs.url, 'status', status, 'sha256', encode(sha256, 'hex'),
+        'fetchedAt', ${isoTime(sql`outputs.fetched_at`)}, 'engine', engine)
+      from citations c join outputs on outputs.id = c.output join observations o using (output)
+      where (c.run, c.page) = (${run}, requests.key) and draft ->> 'id' = asked) as record
     from requests, lateral (select details::json #>> '{data,url}' as asked) as data
     where run = ${run} and (is_start or kind = 'discover')`);
 }

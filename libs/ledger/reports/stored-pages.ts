@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Json } from "../../util/json.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
-import { versionData } from "../records/release.ts";
+import { observationsOf, versionData } from "../records/observed.ts";
 
 const json = z.unknown() as z.ZodType<Json>;
 
@@ -34,11 +34,11 @@ export function streamStoredPages(ledger: Ledger, run: number): AsyncIterable<St
     from requests
     join responses on (responses.key, responses.run) = (response_key, response_run)
     join bodies using (sha256)
-    left join (
-      select request_key,
-        json_agg(json_build_object('kind', kind, 'id', id, 'data', ${versionData("s.record", "s.version")})) as records
-      from sightings s where run = ${run} group by request_key
-    ) as given on request_key = coalesce(landed_key, requests.key)
+    cross join lateral (
+      select json_agg(json_build_object('kind', kind, 'id', (select id from records where record = o.record),
+        'data', ${versionData("o.record", "o.version")})) as records
+      from citations c ${observationsOf("c.output")} where (c.run, c.page) = (${run}, requests.key)
+    ) as given
     where requests.run = ${run} and kind = 'page' and status < 300 and not lost
       and (state = 'done' or state = 'failed' and stage = 'parse')
     order by requests.url collate "C", requests.key`);

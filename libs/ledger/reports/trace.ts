@@ -3,7 +3,8 @@ import type { ExportedRecord } from "../../model/exported-record.ts";
 import type { Hop, RequestDetails } from "../../model/request.ts";
 import type { Session } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
-import { AS_EXPORTED, runsOf } from "../records/read-records.ts";
+import { observationsOf } from "../records/observed.ts";
+import { AS_EXPORTED, WITH_PROVENANCE } from "../records/read-records.ts";
 import { failureSchema, RESPONSE_OF_REQUEST } from "./failures.ts";
 
 const MOST_SHOWN = 100;
@@ -49,8 +50,8 @@ async function trace(session: Session, run: number, condition: Query): Promise<T
         ) select url from ancestry order by steps desc
       ) as path,
       (select coalesce(json_agg(found), '[]') from (
-        select kind, id from sightings
-        where run = ${run} and request_key = coalesce(landed_key, key) order by kind, id limit ${MOST_SHOWN}
+        select kind, (select id from records where record = o.record) from citations c ${observationsOf("c.output")}
+        where (c.run, c.page) = (${run}, requests.key) order by kind, id limit ${MOST_SHOWN}
       ) as found) as records
     from (select * from requests where run = ${run} and kind <> 'robots' and ${condition} order by id limit ${MOST_SHOWN}) as requests`);
   return rows.map(({ details, hop, ...row }) => ({
@@ -77,22 +78,18 @@ export async function traceRecords(
   id: string,
 ): Promise<{ record: ExportedRecord; requests: TracedRequest[] }[]> {
   const rows = await session.rows(sql<ExportedRecord & { requestKey: string | null }>`
-    select ${AS_EXPORTED}, (select request_key from sightings where (run, record) = (r.run, r.record)) as request_key
+    select ${AS_EXPORTED}, cited.page as request_key
     from (
       select distinct on (record) * from (
-        select 0 as rank, record, version, source, kind, id, run, url, status, engine, fetched_at, sha256 from released
+        select 0 as rank, record, version, source, kind, id, output from released
         union all
-        select 1, record, version, source, kind, id, run, url, status, engine, fetched_at, sha256 from records
+        select 1, record, version, source, kind, id, output from records
       ) as both_tables where source = ${source} and id = ${id} order by record, rank
-    ) as r join ${runsOf(source)} on runs.id = r.run`);
+    ) as r ${WITH_PROVENANCE}`);
   return Promise.all(
     rows.map(async ({ requestKey, ...record }) => ({
       record,
-      requests: await trace(
-        session,
-        Number(record.provenance.run),
-        sql`coalesce(landed_key, key) = ${requestKey}::uuid`,
-      ),
+      requests: await trace(session, Number(record.provenance.run), sql`key = ${requestKey}::uuid`),
     })),
   );
 }

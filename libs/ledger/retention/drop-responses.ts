@@ -13,8 +13,9 @@ const ATTACHED = sql`
 export const BODY_IS_UNCITED = sql`
   not exists (select from responses where responses.sha256 = bodies.sha256)
   and not exists (select from (${ATTACHED}) as attached where attached.sha256 = bodies.sha256)
-  and not exists (select from records where records.sha256 = bodies.sha256)
-  and not exists (select from released where released.sha256 = bodies.sha256)`;
+  and not exists (select from outputs where outputs.sha256 = bodies.sha256)
+  and not exists (select from known_pages where known_pages.sha256 = bodies.sha256)
+  and not exists (select from record_versions where cites = bodies.sha256)`;
 
 async function deleteFromSegments(session: Session, deletion: Query): Promise<number> {
   const [deleted] = await session.rows(sql<{ count: number }>`

@@ -10,7 +10,7 @@ import { deleteInBatches, ROWS_A_BATCH } from "./batches.ts";
 const RUN_TABLES = [
   "sites",
   "rejections",
-  "sightings",
+  "citations",
   "verdicts",
   "start_hosts",
   "variants",

@@ -3,20 +3,12 @@
 import { ConflictError, NotFoundError } from "../../util/errors.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { forgetRecords } from "../records/forget-records.ts";
 import { lockSource } from "../runs/run-lock.ts";
 import { deleteInBatches } from "./batches.ts";
 import { markPruned } from "./drop-runs.ts";
 
-const SOURCE_TABLES = [
-  "records",
-  "released",
-  "releases",
-  "subscriptions",
-  "search_index",
-  "search_marks",
-  "sent_secrets",
-  "browser_needs",
-];
+const SOURCE_TABLES = ["subscriptions", "sent_secrets", "browser_needs"];
 
 export async function requireNotForgetting(session: Session, source: string): Promise<void> {
   const [row] = await session.rows(db.selectFrom("sources").select("forgetting").where("name", "=", source));
@@ -51,10 +43,9 @@ export function beginForgetting(ledger: Ledger, source: string): Promise<number>
 }
 
 /** All but its runs' own rows and its records, which go first. */
-export async function deleteSourceRows(session: Session, source: string): Promise<void> {
+export async function deleteSourceRows(session: Ledger, source: string): Promise<void> {
   const ofSource = sql`source = ${source}`;
-  await deleteInBatches(session, "record_versions", sql`record in (select record from records where ${ofSource})`);
-  await deleteInBatches(session, "changes", sql`release in (select id from releases where ${ofSource})`);
+  await forgetRecords(session, source);
   await deleteInBatches(session, "deliveries", sql`run in (select id from runs where ${ofSource})`);
   await deleteInBatches(session, "backfill_windows", sql`backfill in (select id from backfills where ${ofSource})`);
   for (const table of [...SOURCE_TABLES, "backfills", "runs"]) await deleteInBatches(session, table, ofSource);

@@ -7,9 +7,7 @@ import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { makeDomainsDue } from "../domains/wakeups.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
-import { latestRelease } from "../records/read-records.ts";
-import { release } from "../records/release.ts";
-import { announce, closeRun } from "./end-run.ts";
+import { announce, asLocked, closeRun } from "./end-run.ts";
 import { isOpen, type LockedRun, lockRun, lockSource } from "./run-lock.ts";
 import { getRun, listRuns, type Run } from "./runs.ts";
 
@@ -59,23 +57,6 @@ export function cancelRun(starter: Starter, id: number): Promise<Run> {
     requireOpen(run, "cancelled");
     await stopRequests(transaction, locked, skipped("cancelled", "the run was cancelled"));
     await closeRun(transaction, locked, "cancelled", []);
-    await announce(transaction, locked, "run.ended");
-  });
-}
-
-/** Accepts an incomplete run, and records that this was a choice. */
-export function forceRelease(starter: Starter, id: number): Promise<Run> {
-  return control(starter, id, async (transaction, run, locked) => {
-    await requireLatest(transaction, run, "released");
-    // A retry may have added records since an earlier release of this run.
-    if (run.release && run.endedAt && new Date(run.release.at) >= run.endedAt) {
-      const current = await latestRelease(transaction, run.source);
-      if (current?.run === id) return;
-      throw new ConflictError(`Run ${id} was released already, and the release of run ${current?.run} came after it`);
-    }
-    if (run.state !== "incomplete")
-      throw new ConflictError(`Run ${id} is ${run.state}. Only a run that ended incomplete can be released`);
-    await release(transaction, run, locked.counts, true);
-    await announce(transaction, locked, "run.released");
+    await announce(transaction, await asLocked(transaction, locked), "run.ended");
   });
 }

@@ -1,16 +1,21 @@
+import { addCount, type Counts } from "../../model/counts.ts";
 import { skipped } from "../../model/request.ts";
 import type { CheckResult } from "../../model/results.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
 import { hasOpenRequests } from "../frontier/request-states.ts";
-import { CHANGED_RECORD, countChanges, release } from "../records/release.ts";
+import { countChanges, noteChanges } from "../records/pending-changes.ts";
+import { CHANGED_RECORD } from "../records/read-records.ts";
+import { lockReleases, release, settleConflicts } from "../records/release.ts";
 import { type RecordVerdict, saveVerdicts } from "../records/verdicts.ts";
 import { reportOf } from "../reports/report.ts";
 import { hasMovedOn, type LockedRun, lockRun, lockSource, type RunState } from "./run-lock.ts";
-import { getRun, type Run } from "./runs.ts";
+import { findRun, getRun, type Run } from "./runs.ts";
 
 const CHANGES_ANNOUNCED = 100;
+/** The counts that are estimates while a run is open. */
+const SETTLED_AT_END = /^(kind|change|kept)\.|^conflicts$/;
 
 /** Marks a run as ended, and drops what only an open run needs. */
 export async function closeRun(
@@ -24,42 +29,73 @@ export async function closeRun(
     update runs set state = ${state}, checks = ${JSON.stringify(checks)}, ended_at = now() where id = ${run.id}`);
 }
 
-/** Queues the webhook's call in the transaction that it tells of, so that it cannot be lost. */
-export async function announce(session: Session, locked: LockedRun, event: string): Promise<void> {
-  const run = { ...(await getRun(session, locked.id)), counts: locked.counts };
-  if (!run.settings.webhook || run.mode === "preview") return;
+/** Queues the webhook's call in the transaction that it tells of, so that it cannot be lost. `hooked` names the webhook. */
+export async function announce(
+  session: Session,
+  run: Run,
+  event: string,
+  release?: number,
+  hooked = run,
+): Promise<void> {
+  if (!hooked.settings.webhook || run.mode === "preview") return;
   const changes = await session.rows(sql`
-    select ${CHANGED_RECORD} from changes where release = (select max(id) from releases where run = ${run.id} and released_at = now())
-    limit ${CHANGES_ANNOUNCED}`);
+    select ${CHANGED_RECORD} from changes where release = ${release ?? null} limit ${CHANGES_ANNOUNCED}`);
   const payload = JSON.stringify({ event, report: reportOf(run), changes });
-  await session.rows(sql`insert into deliveries (run, payload) values (${run.id}, ${payload})`);
+  await session.rows(db.insertInto("deliveries").values({ run: hooked.id, payload }));
 }
 
+/** The run as it will be once its lock's holder has committed. */
+export async function asLocked(session: Session, { id, counts }: LockedRun): Promise<Run> {
+  return { ...(await getRun(session, id)), counts };
+}
+
+export function takeSettledCounts({ counts }: LockedRun, settled: Counts): void {
+  for (const name of Object.keys(counts)) if (SETTLED_AT_END.test(name)) delete counts[name];
+  for (const [name, count] of Object.entries(settled)) if (SETTLED_AT_END.test(name)) addCount(counts, name, count);
+}
+
+export interface Judgement {
+  /** The run as it was judged, with its exact numbers of records. */
+  judged: Run;
+  checks: CheckResult[];
+  verdicts: RecordVerdict[];
+  /** It stops a run that still has work. */
+  early: boolean;
+}
+
+class MovedOn extends Error {}
+
 /**
- * Ends a run with the verdict of `checks`, which were made on `run`'s counts, and releases it if all passed.
- * Gives null, changing no verdict, where the run has moved on since. `early` stops a run that still has work.
+ * Ends a run with its judgement, and releases it if all checks passed. Gives null, changing nothing, where the run has
+ * moved on since it was read. The run's lock is taken last, so that nothing waits for the release.
  */
 export function endRun(
   ledger: Ledger,
   run: Run,
-  { checks, verdicts, early }: { checks: CheckResult[]; verdicts: RecordVerdict[]; early: boolean },
+  { judged, checks, verdicts, early }: Judgement,
 ): Promise<RunState | null> {
-  return ledger.transaction(async (transaction) => {
+  const state = checks.every(({ passed }) => passed) ? "complete" : "incomplete";
+  const ending = ledger.transaction(async (transaction) => {
+    await lockReleases(transaction, run.source);
+    if ((await findRun(transaction, run.id))?.state !== "running") return null;
+    const counts = Object.fromEntries(Object.entries(judged.counts).filter(([name]) => !name.startsWith("kept.")));
+    for (const { verdict } of verdicts) if (verdict !== "removed") addCount(counts, `kept.${verdict}`);
+    saveVerdicts(transaction, run, verdicts);
+    settleConflicts(transaction, judged);
+    const released =
+      state === "complete" && run.mode !== "preview" ? await release(transaction, judged, counts, false) : null;
+    noteChanges(counts, released ?? (await countChanges(transaction, judged)));
+
     await lockSource(transaction, run.source);
     return lockRun(transaction, run.id, async (locked) => {
-      if (locked.state !== "running") return null;
-      if (early) {
-        await stopRequests(transaction, locked, skipped("stopped", "a failed check stopped the run"));
-      } else if (hasMovedOn(run, locked) || (await hasOpenRequests(transaction, run.id))) {
-        return null;
-      }
-      saveVerdicts(transaction, run, locked.counts, verdicts);
-      const state = checks.every(({ passed }) => passed) ? "complete" : "incomplete";
-      if (state === "complete" && run.mode !== "preview") await release(transaction, run, locked.counts, false);
-      else await countChanges(transaction, run, locked.counts);
+      if (early ? locked.state !== "running" : hasMovedOn(run, locked) || (await hasOpenRequests(transaction, run.id)))
+        throw new MovedOn();
+      if (early) await stopRequests(transaction, locked, skipped("stopped", "a failed check stopped the run"));
+      takeSettledCounts(locked, counts);
       await closeRun(transaction, locked, state, checks);
-      await announce(transaction, locked, "run.ended");
+      await announce(transaction, await asLocked(transaction, locked), "run.ended", released?.release);
       return state;
     });
   });
+  return ending.catch((error) => (error instanceof MovedOn ? null : Promise.reject(error)));
 }

@@ -19,7 +19,10 @@ export class KnownLinks {
         ? result.links.filter((link) => !this.#has(`${run.id} ${linkKey(link)}`))
         : result.links;
     for (const link of links) if (link.host && this.#has(`${run.id}/${link.host}`)) link.host = undefined;
-    return { claim, result: { ...result, links } };
+    const keys = result.reuse?.keys;
+    const hasNewRecords = keys !== undefined && !this.#has(`${run.id}#${keys}`);
+    if (hasNewRecords) this.#add(`${run.id}#${keys}`);
+    return { claim, result: { hasNewRecords, ...result, links } };
   }
 
   learn(run: Run, { known, hosts }: ParseCommit): void {

@@ -17,6 +17,7 @@ import { Judge } from "../release/judge.ts";
 import { wake, wakeDomains } from "../wake.ts";
 import { KnownLinks } from "./known-links.ts";
 import { loadPages, noteLostBodies } from "./load-pages.ts";
+import { Reuser } from "./reuse.ts";
 import { type RunCode, runHandlers } from "./run-handlers.ts";
 import { PageScreen } from "./screen-pages.ts";
 
@@ -41,6 +42,10 @@ export class Parser implements Stage {
   readonly #screen: PageScreen;
   readonly #known = new KnownLinks();
   readonly #runs = new LRUCache<number, { run: Run; batchSize: number }>({ max: 1000 });
+  readonly #reusers = new LRUCache<number, Reuser, RunCode>({
+    max: 1000,
+    memoMethod: (_id, _old, { context }) => new Reuser(this.backends.ledger, context),
+  });
   readonly #progress = new Condition();
   readonly #abandoning = new AbortController();
   #batches = 0;
@@ -164,6 +169,17 @@ export class Parser implements Stage {
   }
 
   async #parse(code: RunCode, claims: ParseClaim[]): Promise<ParsedPage[]> {
+    const reuser = this.#reusers.memo(code.run.id, { context: code });
+    const standing = await this.#persist(() => reuser.standing(claims));
+    const recalled = claims.flatMap((claim) => reuser.recall(claim, standing.get(claim.id)) ?? []);
+    const isRecalled = new Set(recalled.map(({ claim }) => claim));
+    const rest = claims.filter((claim) => !isRecalled.has(claim));
+    const parsed = rest.length > 0 ? await this.#runHandlers(code, rest) : [];
+    for (const page of parsed) reuser.note(page, standing.get(page.claim.id));
+    return [...recalled, ...parsed];
+  }
+
+  async #runHandlers(code: RunCode, claims: ParseClaim[]): Promise<ParsedPage[]> {
     const { ready, failures } = await this.#persist(() => loadPages(this.backends, claims));
     const stopTimer = this.backends.metrics.parseSeconds.startTimer({ source: code.run.source });
     const pages = [...failures, ...(ready.length > 0 ? await runHandlers(this.backends, code, ready) : [])];
@@ -191,7 +207,7 @@ export class Parser implements Stage {
     metrics.pages.inc({ source }, results.length);
     metrics.records.inc(
       { source, outcome: "accepted" },
-      total(({ records }) => records.length),
+      total(({ reuse }) => Object.values(reuse?.kinds ?? {}).reduce((sum, count) => sum + count, 0)),
     );
     metrics.records.inc(
       { source, outcome: "rejected" },

@@ -48,7 +48,7 @@ function readingOf({ claim, result }: ParsedPage, history: PageHistory, versions
     hasFaults: result.ending !== undefined || result.rejections.length > 0,
     records: result.records.map(({ record, version }) => {
       const released = versions.get(record);
-      return released?.page !== claim.page ? "new" : released.version === version ? "same" : "changed";
+      return !released?.pages.includes(claim.page) ? "new" : released.version === version ? "same" : "changed";
     }),
   };
 }

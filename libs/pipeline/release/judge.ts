@@ -5,9 +5,10 @@ import type { Queued } from "../../ledger/domains/sites.ts";
 import { addProbesTo, tieLooseEnds } from "../../ledger/frontier/loose-ends.ts";
 import { hasOpenRequests } from "../../ledger/frontier/request-states.ts";
 import { baselines } from "../../ledger/records/baseline.ts";
+import { withExactRecords } from "../../ledger/records/pending-changes.ts";
 import { countFilled, missingIds } from "../../ledger/records/run-facts.ts";
 import { whyNothingIsRemoved, whyPartial } from "../../ledger/runs/coverage.ts";
-import { endRun } from "../../ledger/runs/end-run.ts";
+import { endRun, type Judgement } from "../../ledger/runs/end-run.ts";
 import { findRun, type Run } from "../../ledger/runs/runs.ts";
 import { type Counts, countsOf, requestCounts } from "../../model/counts.ts";
 import { recordKey } from "../../model/identity.ts";
@@ -38,7 +39,8 @@ export class Judge {
     const removals = whyNothingIsRemoved(run.settings, run.counts) ? NO_REMOVALS : await planRemovalsOf(ledger, run);
     const { probes, verdicts } = removals;
     if (probes.direct.length + probes.again.length > 0) return this.#goOn(run, await addProbesTo(ledger, run, probes));
-    await this.#end(run, { checks: await this.#finalChecks(code, run, removals), verdicts, early: false });
+    const judged = await withExactRecords(ledger, run);
+    await this.#end(run, { judged, checks: await this.#finalChecks(code, judged, removals), verdicts, early: false });
   }
 
   #goOn(run: Run, queued: Queued): void {
@@ -94,11 +96,12 @@ export class Judge {
     const due = this.#dueChecks(run);
     if (due.length === 0) return;
     for (const name of due) this.#checkedAt.set(`${run.id} ${name}`, Date.now());
-    const { checks } = await this.#ownVerdict(code, run, due);
-    if (checks.some(({ passed }) => !passed)) await this.#end(run, { checks, verdicts: [], early: true });
+    const judged = await withExactRecords(this.backends.ledger, run);
+    const { checks } = await this.#ownVerdict(code, judged, due);
+    if (checks.some(({ passed }) => !passed)) await this.#end(run, { judged, checks, verdicts: [], early: true });
   }
 
-  async #end(run: Run, judgement: Parameters<typeof endRun>[2]): Promise<void> {
+  async #end(run: Run, judgement: Judgement): Promise<void> {
     const { ledger, log, metrics } = this.backends;
     const state = await endRun(ledger, run, judgement);
     if (!state) return wake(this.backends, "parse", [{ run: run.id }]);

@@ -3,6 +3,7 @@
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { Release } from "../../ledger/records/baseline.ts";
 import {
+  hasPendingVersions,
   type RecordPair,
   sampleRelease,
   sampleRun,
@@ -45,7 +46,7 @@ export async function resemblanceChecks(
   { verdicts, twins }: Removals,
 ): Promise<CheckResult[]> {
   const { counts, settings } = run;
-  const hasNews = Boolean(counts["change.added"] || counts["change.changed"]);
+  const hasNews = await hasPendingVersions(ledger, run);
   const kinds = Object.keys({ ...countsOf(last.counts, "kind"), ...countsOf(counts, "kind") });
   const compared = kinds.filter((kind) => settings.kinds[kind]?.drift !== false);
   const checks = compared.length === kinds.length ? twins.map(samePageCheck).slice(0, 1) : [];

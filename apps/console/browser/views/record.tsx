@@ -59,10 +59,20 @@ export function RecordDetail({ source }: { source: string }) {
                   [
                     "Version",
                     ({ data, older }) =>
-                      older ? <Difference before={older} after={data} /> : <DataSummary data={data} />,
+                      !data ? (
+                        <Badge tone="bad">removed</Badge>
+                      ) : older ? (
+                        <Difference before={older} after={data} />
+                      ) : (
+                        <DataSummary data={data} />
+                      ),
                     "wide",
                   ],
-                  ["Release", ({ released }) => released && <Badge tone="good">released</Badge>],
+                  [
+                    "Release",
+                    ({ released, change, rollback }) =>
+                      released ? <Badge tone="good">released</Badge> : rollback ? "by a rollback" : !change && "never",
+                  ],
                 ]}
                 empty="There are no older versions."
               />

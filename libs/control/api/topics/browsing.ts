@@ -18,9 +18,11 @@ import { page, pageOf, paging, readCursor } from "../paging.ts";
 import { changeSchema, recordSchema } from "./records.ts";
 
 const versionSchema = z.object({
-  data,
-  firstRun: z.string(),
+  data: data.nullable().describe("Null where the record was removed"),
+  change: changeSchema.shape.change.nullable().describe("Null for a version that no release has had"),
+  firstRun: z.string().describe("The run that brought it, or whose release a rollback returned to"),
   firstSeenAt: z.string(),
+  rollback: z.boolean(),
   released: z.boolean().describe("It is the version that consumers see"),
 });
 
@@ -54,7 +56,7 @@ export const BROWSING_CALLS = {
     {
       method: "GET",
       path: "/v1/sources/:source/record",
-      summary: "Get a record as released, or else as last seen, with its versions, newest first",
+      summary: "Get a record as released, or else as last seen, with each step of its history, newest first",
       input: options({ source: text, kind: text, id: text, latest: flag, ...paging }),
       output: recordSchema.extend({ versions: page(versionSchema) }),
     },
@@ -65,15 +67,15 @@ export const BROWSING_CALLS = {
         (await findRecord(ledger, record, "records"));
       if (!found) throw new NotFoundError(`${source} has no ${kind} "${id}"`);
       const versions = pageOf(
-        await pageVersions(ledger, record, readCursor(cursor, z.tuple([z.int32(), key])), limit + 1),
+        await pageVersions(
+          ledger,
+          record,
+          readCursor(cursor, z.tuple([z.iso.datetime({ offset: true }), z.int32(), key])),
+          limit + 1,
+        ),
         limit,
-        ({ data, firstRun, firstSeenAt, released }) => ({
-          data,
-          firstRun: String(firstRun),
-          firstSeenAt: firstSeenAt.toISOString(),
-          released,
-        }),
-        ({ firstRun, version }) => [firstRun, version],
+        ({ run, at, place: _, ...step }) => ({ ...step, firstRun: String(run), firstSeenAt: at.toISOString() }),
+        ({ place }) => place,
       );
       return { ...found, versions };
     },

@@ -1,6 +1,12 @@
 import { z } from "zod";
 import type { Session } from "../../../ledger/db/ledger.ts";
-import { latestRelease, streamChanges, streamRecords } from "../../../ledger/records/read-records.ts";
+import {
+  latestRelease,
+  requireRelease,
+  streamChanges,
+  streamRecords,
+  streamRelease,
+} from "../../../ledger/records/read-records.ts";
 import { reportSchema } from "../../../ledger/reports/report.ts";
 import { NotFoundError, UsageError } from "../../../util/errors.ts";
 import { options } from "../../../util/validate.ts";
@@ -48,15 +54,24 @@ export const RECORD_CALLS = {
       method: "GET",
       path: "/v1/sources/:source/export",
       summary: "Stream a source's records from one snapshot. The header creel-release names its release",
-      input: options({ source: text, kind: text.optional(), latest: flag }),
+      input: options({
+        source: text,
+        kind: text.optional(),
+        latest: flag,
+        run: text.optional().describe("As that run's release left them"),
+      }),
       output: recordSchema,
       answers: "lines",
     },
-    async ({ backends: { ledger } }, filter) => {
-      const known = await latestRelease(ledger, filter.source);
+    async ({ backends: { ledger } }, { run, ...filter }) => {
+      if (run !== undefined && filter.latest) throw new UsageError('Give "run" or "latest", not both');
+      const wanted = run === undefined ? undefined : await requireRelease(ledger, filter.source, runId(run));
+      const known = wanted ?? (await latestRelease(ledger, filter.source));
       if (!known && !filter.latest) throw new NotFoundError(`${filter.source} has no release yet`);
-      const unreleased = await unreleasedHeader(ledger, filter.source);
-      const batches = streamRecords(ledger, filter)[Symbol.asyncIterator]();
+      const unreleased = wanted ? {} : await unreleasedHeader(ledger, filter.source);
+      const batches = (wanted ? streamRelease(ledger, filter, wanted) : streamRecords(ledger, filter))[
+        Symbol.asyncIterator
+      ]();
       const first = await batches.next();
       async function* chunks() {
         try {

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { getRelease, listReleases, releaseSchema, rollBack } from "../../../ledger/records/releases.ts";
+import { options } from "../../../util/validate.ts";
+import { runId } from "../../context.ts";
+import { call } from "../call.ts";
+import { text } from "../fields.ts";
+import { page, pageOf, paging, readCursor } from "../paging.ts";
+import { startWork } from "../start-work.ts";
+
+export const RELEASE_CALLS = {
+  listReleases: call(
+    {
+      method: "GET",
+      path: "/v1/sources/:source/releases",
+      summary: "List a source's releases, newest first, rollbacks included",
+      input: options({ source: text, ...paging }),
+      output: page(releaseSchema),
+    },
+    async ({ backends }, { source, cursor, limit }) =>
+      pageOf(
+        await listReleases(backends.ledger, source, readCursor(cursor, z.int32()), limit + 1),
+        limit,
+        (release) => release,
+        ({ release }) => Number(release),
+      ),
+  ),
+  rollBack: call(
+    {
+      method: "POST",
+      path: "/v1/sources/:source/rollback",
+      summary: "Return to the release before the latest, or to a run's. That is itself a release",
+      input: options({ source: text, to: text.optional().describe("A released run") }),
+      output: releaseSchema,
+      startsWork: true,
+    },
+    async (coordination, { source, to }, exchange) => {
+      const run = to === undefined ? undefined : runId(to);
+      const id = await startWork(coordination, exchange, (starter) => rollBack(starter, source, run));
+      return getRelease(coordination.backends.ledger, id);
+    },
+  ),
+};

@@ -1,0 +1,98 @@
+/** Deletes records' history, a batch at a time, so that no lock is held for long and a kill loses nothing that matters. */
+import type { Ledger } from "../db/ledger.ts";
+import { type Query, sql } from "../db/sql.ts";
+import { deleteInBatches } from "../retention/batches.ts";
+import { lockReleases } from "./release.ts";
+
+async function inBatches<Key>(
+  ledger: Ledger,
+  listed: Query<{ key: Key }>,
+  drop: (keys: Key[]) => Promise<unknown>,
+): Promise<void> {
+  for await (const rows of ledger.stream(listed)) await drop(rows.map(({ key }) => key));
+}
+
+/** Of a row `v` of `record_versions`. One that a page is about to give is younger than any dropped release. */
+function isUnusedVersion(before: Date): Query {
+  return sql`v.first_seen_at < ${before} and v.version is distinct from (select version from records where record = v.record)
+    and (select true from history where record = v.record and version = v.version limit 1) is null
+    and (select true from observations where record = v.record and is_live and version = v.version limit 1) is null`;
+}
+
+/**
+ * Drops a source's releases before one, which then is the oldest that can be read, with the versions and removed
+ * records that only they had. Of each record, the row that held just before it stays, as the "before" of its changes.
+ */
+export async function dropReleases(ledger: Ledger, source: string, beforeRelease: number): Promise<void> {
+  const oldest = await ledger.transaction(async (transaction) => {
+    await lockReleases(transaction, source);
+    const [kept] = await transaction.rows(sql<{ run: number; startedAt: Date }>`
+      with dropped as (delete from releases where source = ${source} and id < ${beforeRelease} returning id)
+      select runs.id as run, started_at from releases join runs on runs.id = coalesce(run, restores_run)
+      where releases.source = ${source} and releases.id >= ${beforeRelease} and exists (select from dropped)
+      order by runs.id limit 1`);
+    return kept;
+  });
+  if (!oldest) return;
+  const isNeedless = sql`h.release < ${beforeRelease} and (h.version is null or h.release < (
+    select max(release) from history where record = h.record and release < ${beforeRelease}))`;
+  const isForgotten = sql`(select true from history where record = r.record limit 1) is null
+    and (select true from observations where record = r.record and is_live limit 1) is null
+    and (select run from outputs where id = r.output) < ${oldest.run}`;
+  const hasPast = sql`(select true from history h where h.record = r.record and ${isNeedless} limit 1)
+    or (select true from record_versions where record = r.record offset 1 limit 1) or ${isForgotten}`;
+  await inBatches(
+    ledger,
+    sql<{ key: string }>`select record as key from records r where source = ${source} and (${hasPast})`,
+    (keys) =>
+      ledger.transaction(async (transaction) => {
+        const records = sql`any(${keys}::uuid[])`;
+        // A parser that gives one of these versions again either is seen here, or finds it gone and writes it anew.
+        transaction.send(sql`select from record_versions where record = ${records} order by record for update`);
+        transaction.send(sql`delete from history h where record = ${records} and ${isNeedless}`);
+        transaction.send(sql`delete from records r where record = ${records} and ${isForgotten}`);
+        await transaction.rows(
+          sql`delete from record_versions v where record = ${records} and ${isUnusedVersion(oldest.startedAt)}`,
+        );
+      }),
+  );
+}
+
+/** Drops the observations of outputs that no run or released page cites, and then the outputs that no record cites. */
+export async function dropUnusedOutputs(ledger: Ledger, source?: string): Promise<void> {
+  const uncited = sql`
+    select id as key from outputs
+    where coalesce((select ended_at is not null and source = coalesce(${source ?? null}::text, source) from runs where id = run), true)
+    except select output from citations except select output from known_pages`;
+  await inBatches(ledger, sql<{ key: number }>`(${uncited}) intersect select output from observations`, (outputs) =>
+    deleteInBatches(ledger, "observations", sql`output = any(${outputs}::bigint[])`),
+  );
+  await inBatches(
+    ledger,
+    sql<{ key: number }>`(${uncited}) except select output from history except select output from records`,
+    (outputs) => ledger.rows(sql`delete from outputs where id = any(${outputs}::bigint[])`),
+  );
+}
+
+/** All that the ledger has of a source's records. Call it before its runs are deleted. */
+export async function forgetRecords(ledger: Ledger, source: string): Promise<void> {
+  await ledger.transaction(async (transaction) => {
+    await lockReleases(transaction, source);
+    transaction.send(sql`delete from releases where source = ${source}`);
+    await transaction.rows(sql`delete from search_marks where source = ${source}`);
+  });
+  const runs = sql`any(array(select id from runs where source = ${source}))`;
+  const collections = sql`any(array(select distinct collection_of(source, params_key) from runs where source = ${source}))`;
+  for (const table of ["known_pages", "doubts"]) await deleteInBatches(ledger, table, sql`collection = ${collections}`);
+  await deleteInBatches(ledger, "search_index", sql`source = ${source}`);
+  await inBatches(ledger, sql<{ key: string }>`select record as key from records where source = ${source}`, (records) =>
+    ledger.rows(sql`
+      with history as (delete from history where record = any(${records}::uuid[])),
+        versions as (delete from record_versions where record = any(${records}::uuid[]))
+      delete from records where record = any(${records}::uuid[])`),
+  );
+  await inBatches(ledger, sql<{ key: number }>`select id as key from outputs where run = ${runs}`, async (outputs) => {
+    await deleteInBatches(ledger, "observations", sql`output = any(${outputs}::bigint[])`);
+    await ledger.rows(sql`delete from outputs where id = any(${outputs}::bigint[])`);
+  });
+}

@@ -1,0 +1,95 @@
+/**
+ * What a run saw. A page that gives the same records as in the last release cites the same output, so whatever is
+ * compared or released here costs what changed, and not what was seen.
+ */
+import { digest } from "../../util/digest.ts";
+import { type Query, raw, sql } from "../db/sql.ts";
+import type { Run } from "../runs/runs.ts";
+
+/** A source with one set of params. */
+export function collectionOf({ source, paramsKey }: Pick<Run, "source" | "paramsKey">): string {
+  return digest(source, paramsKey);
+}
+
+/** The arguments are SQL. */
+export function versionData(record: string, version: string): Query {
+  return raw(`(select data from record_versions v where (v.record, v.version) = (${record}, ${version}))`);
+}
+
+/** The version that consumers see, or null. */
+export function releasedVersion(record: string): Query {
+  return raw(`(select version from history h where h.record = ${record} order by release desc limit 1)`);
+}
+
+/** Joins, as `o`, the observations of an output. */
+export function observationsOf(output: string): Query {
+  return raw(`cross join lateral (select * from observations where output = ${output} offset 0) as o`);
+}
+
+/** The run's citations that give a record, each with its observation's `version`, `kind` and `draft`. */
+export function giversOf(run: number | Query, record: string): Query {
+  return sql`(
+    select c.*, g.version, g.kind, g.draft from observations g
+    cross join lateral (
+      select * from citations
+      where (run, page) = (${run}, (select page from outputs where id = g.output)) and output = g.output offset 0
+    ) as c
+    where g.record = ${raw(record)} and g.is_live)`;
+}
+
+/** The released pages, of any collection, that give a record, each with that `version`. */
+export function standingGiversOf(record: string): Query {
+  return raw(`(
+    select k.*, g.version from observations g
+    cross join lateral (select * from known_pages where output = g.output offset 0) as k
+    where g.record = ${record} and g.is_live)`);
+}
+
+/** Of a row `c` of `citations`: the last release has just what it gives. */
+const IS_STANDING = sql`(select not is_stale from known_pages where output = c.output) is true`;
+
+/** The collection's released pages whose output the run does not cite. */
+export function pagesLeftBy(run: Run): Query {
+  return sql`(
+    select key, output from known_pages k where collection = ${collectionOf(run)} and output is not null
+      and output is distinct from (select output from citations where (run, page) = (${run.id}, k.key)))`;
+}
+
+/** Of a row `r` of `requests`: the key of the response at its own URL, before any redirect. */
+export function firstResponseKey(requests: string): Query {
+  return raw(`coalesce((${requests}.hop::json -> 'trail' ->> 0)::uuid, ${requests}.response_key)`);
+}
+
+/** Those of them that the run has read. It does not look at the others, of which an incremental source has ever more. */
+export function pagesChangedBy(run: Run): Query {
+  return sql`(
+    select k.key, k.output from requests r
+    cross join lateral (
+      select key, output from known_pages
+      where (collection, response_key, key) = (${collectionOf(run)}, ${firstResponseKey("r")}, r.key) offset 0
+    ) as k
+    where r.run = ${run.id} and r.state = 'done' and r.probe is null and k.output is not null
+      and k.output is distinct from (select output from citations where (run, page) = (${run.id}, k.key)))`;
+}
+
+/**
+ * For each record that may differ from the last release: its `version`, `kind`, `output`, `probe` and `draft` from the
+ * page with the smallest key. Those are the records of new outputs, and of the `left` pages' old ones.
+ */
+export function winnersOf(run: Run, left: Query): Query {
+  const columns = raw("version, kind, output, probe, draft, coalesce(landed_key, page) as rank");
+  return sql`(
+    with cited as materialized (select *, ${IS_STANDING} as is_standing from citations c where run = ${run.id} and output is not null),
+    fresh as materialized (
+      select record, version, kind, c.output, probe, draft, coalesce(landed_key, page) as rank
+      from cited c ${observationsOf("c.output")} where not is_standing
+    ), touched as (
+      select record from fresh union select record from ${left} as k ${observationsOf("k.output")}
+    )
+    select distinct on (record) * from (
+      select * from fresh
+      union all
+      select touched.record, giver.* from touched cross join lateral (select ${columns} from ${giversOf(run.id, "touched.record")} as c) as giver
+      where exists (select from cited where is_standing)
+    ) as givers order by record, rank)`;
+}

@@ -1,0 +1,28 @@
+import { LENT_SECRETS } from "./secrets.ts";
+
+/** The headers that say how a body is read. What a handler makes of a body and these can be used again. */
+export const STEADY_HEADERS = ["content-type", "content-language", "content-disposition", LENT_SECRETS];
+
+/** Gives the headers, as an object that calls back when any other is read. */
+export function watchHeaders(headers: Record<string, string>, onOtherRead: () => void): Record<string, string> {
+  const note = (name: string | symbol): void =>
+    void (typeof name === "string" && !STEADY_HEADERS.includes(name) && onOtherRead());
+  return new Proxy(headers, {
+    get(target, name) {
+      note(name);
+      return Reflect.get(target, name);
+    },
+    has(target, name) {
+      note(name);
+      return Reflect.has(target, name);
+    },
+    getOwnPropertyDescriptor(target, name) {
+      note(name);
+      return Reflect.getOwnPropertyDescriptor(target, name);
+    },
+    ownKeys(target) {
+      onOtherRead();
+      return Reflect.ownKeys(target);
+    },
+  });
+}
