@@ -56,7 +56,8 @@ export interface FetchClaim extends Claim {
 /** The best queued requests of `given.domain`, up to `given.room`. Runs that share the domain take turns at random. */
 function nextOfDomain(queue: FetchQueue): Query {
   return sql`
-    select head.* from sites join runs on runs.id = sites.run
+    select head.* from (select * from sites where domain = given.domain offset 0) as sites
+    cross join lateral (select * from runs where id = sites.run offset 0) as runs
     cross join lateral (
       select id, run, response_key, priority from frontier
       where domain = sites.domain and run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
@@ -65,7 +66,7 @@ function nextOfDomain(queue: FetchQueue): Query {
              where twin.state = 'fetching' and (twin.domain, twin.run, twin.response_key) = (frontier.domain, frontier.run, frontier.response_key)) is null
       order by priority desc, id limit given.room for update skip locked
     ) as head
-    where sites.domain = given.domain and ${RUN_IS_ACTIVE} and runs.discovered and ${UNPARSED} < ${literal(MAX_UNPARSED)}
+    where ${RUN_IS_ACTIVE} and runs.discovered and ${UNPARSED} < ${literal(MAX_UNPARSED)}
       and (select true from cutoffs where run = runs.id) is null
       and (${isOffline("runs")} or (select true from domains where name = given.domain and held_until > now()) is null)
     order by runs.priority desc, hashint4(runs.id # ${randomInt(2 ** 31)}), head.priority desc, head.id limit given.room`;
