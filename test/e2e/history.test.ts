@@ -51,7 +51,9 @@ onBothSides("history", (side) => {
       { run: first.run, rollback: false, added: 12 },
     ]);
 
-    expect(await creel.crawl("back")).toMatchObject({ state: "complete", records: figures });
+    // Nothing is known any more of the page of the record that came back, so it goes as an unlinked one does.
+    expect((await creel.crawl("back")).records).toMatchObject({ added: 1, changed: 1, removed: 0, unlinked: 1 });
+    expect((await creel.crawl("back")).records).toMatchObject({ added: 0, changed: 0, removed: 1 });
     expect(pricesOf(await creel.records("back"))).toEqual(after);
     await creel.api("/sources/back/rollback", { to: first.run });
     expect(pricesOf(await creel.records("back"))).toEqual(before);
