@@ -128,7 +128,10 @@ test("ckan releases no listing that is refused, cut, shifted or empty", async ()
     if (datasets.length === 12) datasets.shift();
     answer(request, response);
   };
-  expect(failedChecks(await run())).toEqual(["foundAllAnnounced"]);
+  // A second look at the list finds the dataset that was passed over. A first run has no reason to take one.
+  expect(await run()).toMatchObject({ state: "complete", records: { unchanged: 12, removed: 0 } });
+  datasets.splice(0, 11, ...packages(12));
+  expect(failedChecks(await labelled("ckan.new").run({ url: portal.url }))).toEqual(["foundAllAnnounced"]);
   datasets.length = 0;
   expect(await run()).toMatchObject({ state: "incomplete" });
   expect(await source.records("dataset")).toHaveLength(12);

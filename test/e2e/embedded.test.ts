@@ -182,7 +182,8 @@ describe.concurrent("an embedded crawl", () => {
     await creel.json(["run", file]);
     shop.removeProduct("A-5");
     await creel.json(["run", file]);
-    expect(storedBodies()).toBe(7);
+    // Five products, two catalogues, and the 404 that confirms the removal.
+    expect(storedBodies()).toBe(8);
     expect(await creel.json(["prune", "--keep", "1", "--grace", "0"])).toMatchObject({
       runs: 1,
       responses: 6,
@@ -195,7 +196,7 @@ describe.concurrent("an embedded crawl", () => {
     for (const segment of segmentsOf(creel)) rmSync(segment);
     const { checks } = await creel.json(["doctor"], 1);
     expect(checks.filter(({ passed }) => !passed)).toMatchObject([
-      { name: "bodies", detail: expect.stringContaining("6 of 6") },
+      { name: "bodies", detail: expect.stringContaining("7 of 7") },
     ]);
     expect(await creel.json(["run", file])).toMatchObject({ state: "complete", network: { fetched: 5 } });
   });

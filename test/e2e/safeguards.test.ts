@@ -213,7 +213,7 @@ onBothSides(
       );
       expect(pathsOf(site)).toEqual(["/", next]);
       expect(Object.values(await bodiesOf("cursor"))[1].url).toMatch(
-        /key=\*secret.header_x_api_key\*&cursor=.*secret.KEY/,
+        /cursor=.*secret.KEY.*&key=\*secret.header_x_api_key\*/,
       );
     });
 
