@@ -4,17 +4,37 @@ import { arch, availableParallelism, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { messageOf } from "../../libs/util/errors.ts";
+import { backfill } from "./jobs/backfill.ts";
+import { cancel } from "./jobs/cancel.ts";
 import { chain } from "./jobs/chain.ts";
+import { daily } from "./jobs/daily.ts";
 import { domains } from "./jobs/domains.ts";
 import { fetchers } from "./jobs/fetchers.ts";
 import { manual } from "./jobs/manual.ts";
 import { migration } from "./jobs/migration.ts";
+import { pageBytes } from "./jobs/page-bytes.ts";
+import { parsers } from "./jobs/parsers.ts";
+import { prunedDays } from "./jobs/pruned-days.ts";
+import { release, rollback } from "./jobs/releases.ts";
 import { scale } from "./jobs/scale.ts";
 import { startup } from "./jobs/startup.ts";
+import { sweep } from "./jobs/sweep.ts";
 import { formatFigures } from "./rig/figures.ts";
 import { CONTESTANTS } from "./rig/job.ts";
 
-const JOBS = { manual, chain, domains, fetchers, scale, startup, migration };
+/** The name `ledger` stands for all of these. */
+const LEDGER_JOBS = {
+  daily,
+  "pruned-days": prunedDays,
+  release,
+  rollback,
+  cancel,
+  sweep,
+  backfill,
+  parsers,
+  "page-bytes": pageBytes,
+};
+const JOBS = { manual, chain, domains, fetchers, scale, startup, migration, ...LEDGER_JOBS };
 const JobName = z.enum(Object.keys(JOBS) as (keyof typeof JOBS)[]);
 
 const Arguments = z.object({
@@ -29,7 +49,8 @@ function readArguments(): z.infer<typeof Arguments> {
     allowPositionals: true,
     options: { runs: { type: "string" }, scale: { type: "string" }, only: { type: "string" } },
   });
-  const jobs = positionals.length > 0 ? positionals : Object.keys(JOBS).filter((name) => name !== "scale");
+  const named = positionals.flatMap((name) => (name === "ledger" ? Object.keys(LEDGER_JOBS) : name));
+  const jobs = named.length > 0 ? named : Object.keys(JOBS).filter((name) => name !== "scale");
   const parsed = Arguments.safeParse({ ...values, jobs, only: values.only?.split(",") });
   if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
   return parsed.data;

@@ -1,9 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { type Creel, crawl, FLAT_OUT, withEmbedded, withFleet } from "../rig/creel.ts";
 import { atMost, type Figure, figure, medians, under } from "../rig/figures.ts";
 import { closing, type Job, type Options, scaled } from "../rig/job.ts";
+import { bytesIn, type Side } from "../rig/ledger.ts";
 import { totalOf, type Usage } from "../rig/measure.ts";
 import { serveTree } from "../rig/tree-site.ts";
 
@@ -13,8 +13,6 @@ const LARGE_PAGES = 1_000_000;
 const LIMITS_MB: Record<string, number> = { embedded: 1_000, coordinator: 400, fetcher: 400, parser: 400 };
 /** What counts as not growing, when the crawl is ten times as large. */
 const FLAT = atMost(25);
-
-type Side = "embedded" | "fleet";
 
 interface Outcome {
   /** What must not grow with the crawl. */
@@ -77,10 +75,6 @@ function memoryOverTime({ name, samplesMb }: Usage): Figure[] {
     const sampleMb = samplesMb[Math.ceil((samplesMb.length * percent) / 100) - 1];
     return figure(`${name} memory at ${percent}% of the time`, Number(sampleMb), "MB");
   });
-}
-
-function bytesIn(dir: string): number {
-  return Number.parseInt(execFileSync("du", ["--summarize", "--bytes", dir], { encoding: "utf8" }), 10);
 }
 
 async function redisPeakMb(url: string): Promise<number> {

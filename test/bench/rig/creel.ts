@@ -27,6 +27,7 @@ export interface Creel {
 
 export interface Setup {
   fetchers?: number;
+  parsers?: number;
   env?: Env;
 }
 
@@ -37,11 +38,11 @@ export function withEmbedded<Result>({ env }: Setup, work: (creel: Creel) => Pro
 }
 
 export function withFleet<Result>(
-  { fetchers, env }: Setup,
+  { fetchers, parsers, env }: Setup,
   work: (creel: Creel & { workspace: Fleet }) => Promise<Result>,
 ): Promise<Result> {
   // A Postgres that never syncs would flatter the fleet.
-  return closing(Fleet.start({ fetchers, env, durable: true }), (fleet) => {
+  return closing(Fleet.start({ fetchers, parsers, env, durable: true }), (fleet) => {
     const members = fleet.members.map(({ role, running }) => ({ name: role, pids: [Number(running.process.pid)] }));
     const servers = [
       ...members.toSorted((a, b) => a.name.localeCompare(b.name)),

@@ -21,7 +21,7 @@ export function figure(label: string, value: number, unit: string, target?: Targ
   return { label, value, unit, target };
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return (Number(sorted[Math.floor(middle)]) + Number(sorted[Math.ceil(middle)])) / 2;
