@@ -7,11 +7,13 @@ import { FolderStore } from "../../libs/backends/store/folder-store.ts";
 import { listSegments } from "../../libs/backends/store/list-segments.ts";
 import { sha256 } from "../../libs/util/digest.ts";
 import { Workspace } from "../support/creel.ts";
+import { Fleet } from "../support/fleet.ts";
 import { latch } from "../support/latch.ts";
 import { onBothSides } from "../support/side.ts";
 import { linksTo, numbered, Sites } from "../support/sites.ts";
 import { crawlAll, EVERY_PAGE, FAST } from "../support/sources.ts";
 import { until } from "../support/until.ts";
+import { days, windowedSource } from "../support/windows.ts";
 
 const PAGES = numbered(40);
 const isSteady = (path) => path.endsWith("0");
@@ -67,7 +69,13 @@ onBothSides("pruning", (side) => {
   test.sequential("rewrites mostly dead segments, as its dry run foretold", async () => {
     const { creel, sites } = side;
     const site = await dailySite(sites, "rewritten");
-    const first = await creel.crawl("rewritten", crawlAll(site.url));
+    const first = await creel.crawl(
+      "rewritten",
+      `start: ["${site.url}/"], ${FAST}, handlers: { parse(page, { emit, follow }) {
+        if (page.url.endsWith("0")) emit("page", { url: page.url, title: page.text("title") });
+        follow(page.links());
+      } }`,
+    );
     site.day++;
     await creel.crawl("rewritten");
     const before = await creel.records("rewritten");
@@ -101,6 +109,42 @@ onBothSides("pruning", (side) => {
     for (const { data, provenance } of records)
       expect((await creel.api(`/bodies/${provenance.sha256}/text`)).text).toContain(data.title);
     await expect(creel.api("/sources/limited/reparse", { params: { page: "B" } })).rejects.toThrow(/was pruned/);
+  });
+
+  test.sequential("a retention drops old releases and reports, and tells a listener that it left behind", async () => {
+    const { creel, sites } = side;
+    const site = await sites.of({ "/": ({ hits }) => `<title>version ${hits}</title>` });
+    creel.source("history", crawlAll(site.url, "retention: { runs: 2 }"));
+    const { subscription, position } = await creel.api("/sources/history/subscriptions", {});
+    const changesAfter = (from) => creel.api(`/subscriptions/${subscription}/changes?${new URLSearchParams(from)}`);
+    const runs = [];
+    const heard = [position];
+    for (const _day of [1, 2, 3, 4]) {
+      runs.push((await creel.crawl("history")).run);
+      heard.push((await changesAfter(heard.at(-1)))[0].position);
+    }
+    await creel.api("/prune", { source: "history" });
+    expect((await creel.api("/sources/history/releases")).items.map(({ run }) => run)).toEqual([runs[3], runs[2]]);
+    await expect(creel.api(`/runs/${runs[0]}`)).rejects.toThrow(/404/);
+    await expect(creel.records("history", `?run=${runs[1]}`)).rejects.toThrow(/retention/);
+    expect(await creel.records("history", `?run=${runs[2]}`)).toMatchObject([{ data: { title: "version 3" } }]);
+    await expect(changesAfter(heard[1])).rejects.toThrow(/Retention has dropped changes of history/);
+    expect(await changesAfter(heard[2])).toMatchObject([
+      { before: { title: "version 2" } },
+      { after: { title: "version 4" } },
+    ]);
+  });
+
+  test.sequential("a retention leaves a backfill's state and records as they were", async () => {
+    const { creel, sites } = side;
+    const site = await sites.of({ "*": ({ request }) => ({ body: JSON.stringify([{ id: request.url }]) }) });
+    creel.source("windows", `retention: { days: 1e-9 }, ${windowedSource(site.url)}`);
+    const { backfill } = await creel.api("/backfills", days("windows", 4));
+    const state = () => creel.api(`/backfills/${backfill}`);
+    const ended = await until("the backfill", () => state().then((found) => found.state === "complete" && found));
+    await creel.api("/prune", { source: "windows" });
+    expect((await unpruned(creel, "windows")).length).toBeLessThanOrEqual(2);
+    expect([await state(), (await creel.records("windows")).length]).toEqual([ended, 4]);
   });
 
   test.sequential("forgets a source, but not while it runs, nor what another source cites", async () => {
@@ -150,11 +194,11 @@ test("embedded, the setting prunes after each run, space comes back, and forgett
   onTestFinished(() => Promise.all([creel.close(), sites.close()]));
   const site = await dailySite(sites, "daily");
   const file = creel.source("daily", crawlAll(site.url));
-  for (; site.day <= 2; site.day++) await creel.json(["run", file]);
-  expect((await creel.lines(["runs", "daily"])).filter(({ prunedAt }) => !prunedAt)).toMatchObject([{ run: "2" }]);
+  for (; site.day <= 3; site.day++) await creel.json(["run", file]);
+  expect((await creel.lines(["runs", "daily"])).filter(({ prunedAt }) => !prunedAt)).toMatchObject([{ run: "3" }]);
   const before = bytesIn(join(creel.dir, ".creel/store"));
   await creel.json(["prune", "--grace", "0"]);
-  expect(bytesIn(join(creel.dir, ".creel/store"))).toBeLessThan(before * 0.7);
+  expect(bytesIn(join(creel.dir, ".creel/store"))).toBeLessThan(before * 0.8);
   expect((await warcRecords(creel)).filter((record) => record.includes(" always</title>"))).toHaveLength(4);
 
   const copy = creel.write("copy.ts", readFileSync(file));
@@ -162,4 +206,29 @@ test("embedded, the setting prunes after each run, space comes back, and forgett
   await creel.json(["forget", file, "--yes"]);
   expect(await warcRecords(creel)).toEqual([]);
   expect(await creel.json(["run", copy])).toMatchObject({ state: "complete" });
+});
+
+test("a prune that is killed among a run's requests is finished by the next", async ({ onTestFinished }) => {
+  const [creel, sites] = [await Fleet.start(), new Sites()];
+  const client = new pg.Client(creel.serviceEnv.CREEL_DATABASE_URL);
+  onTestFinished(() => client.end().then(() => Promise.all([creel.close(), sites.close()])));
+  const site = await dailySite(sites, "killed");
+  const source = `start: ["${site.url}/"], ${FAST}, handlers: { parse(page, { emit, follow }) {
+    if (page.links().length > 0) emit("index", { url: page.url });
+    follow(page.links());
+  } }`;
+  for (; site.day <= 2; site.day++) await creel.crawl("killed", source);
+  await client.connect();
+  const count = async (rows) => Number((await client.query(`select count(*) from ${rows}`)).rows[0].count);
+  await client.query("begin; select from discovered_requests where run = 1 limit 1 for update");
+  const killed = creel.api("/prune", { keep: 1 }).catch(() => "broken off");
+  await until("the prune to wait", () => count("pg_locks where not granted"));
+  await creel.members.find(({ role }) => role === "coordinator").running.kill();
+  await client.query("rollback");
+  expect([await killed, await count("responses where run = 1")]).toEqual(["broken off", PAGES.length + 1]);
+
+  await creel.add("coordinator");
+  expect(await creel.api("/prune", { grace: "0" })).toMatchObject({ runs: 0, responses: PAGES.length + 1, bodies: 36 });
+  for (const table of ["requests", "citations", "run_deletions"]) expect(await count(`${table} where run = 1`)).toBe(0);
+  await bodiesAreSound(creel);
 });

@@ -1,16 +1,17 @@
 /** Pruning that nobody asks for: of the sources that have a retention, and of no other. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { pendingDeletions } from "../../ledger/retention/drop-runs.ts";
+import { type Expiry, expiryOf } from "../../ledger/retention/expiry.ts";
 import type { Retention } from "../../model/retention.ts";
 import { limitsOf } from "../../policy/retention/expiry.ts";
 import { PeriodicTask } from "../../util/periodic-task.ts";
 import type { Coordination } from "../context.ts";
 import { deleteMarkedSegments } from "./collect-garbage.ts";
-import { DEFAULT_GRACE_MS, dropExpired, type Expiry, expiryOf, pruning, retentions } from "./prune.ts";
+import { DEFAULT_GRACE_MS, dropExpired, pruning, retentions } from "./prune.ts";
 
 const EVERY_MS = 5000;
 /** A prune reads whole tables and lists the store, so the timer rests this many times as long as its last round took. */
-const REST_FACTOR = 20;
+const REST_FACTOR = 10;
 
 /** It costs little while nothing has expired. */
 export function applyRetention(coordination: Coordination, bySource: Map<string, Retention>): Promise<void> {
@@ -19,11 +20,14 @@ export function applyRetention(coordination: Coordination, bySource: Map<string,
     const expiries: Expiry[] = [];
     for (const [name, retention] of bySource) {
       const limits = limitsOf(retention);
-      if (limits) expiries.push(await expiryOf(coordination, name, limits));
+      if (limits) expiries.push(await expiryOf(backends.ledger, name, limits));
     }
     if (expiries.length === 0) return;
     const role = await ownership.role();
-    if (expiries.some(({ runs }) => runs.length > 0) || (await pendingDeletions(backends.ledger)).length > 0) {
+    if (
+      expiries.some(({ runs, beforeRelease }) => runs.length > 0 || beforeRelease) ||
+      (await pendingDeletions(backends.ledger)).length > 0
+    ) {
       const pruned = await dropExpired(coordination, expiries, { role, graceMs: DEFAULT_GRACE_MS });
       backends.log.info("Pruned what was past its retention", pruned);
     } else if (role !== "copy") {

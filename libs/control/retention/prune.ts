@@ -1,11 +1,13 @@
 /** Each step is safe beside a crawl, and after a kill the next prune finishes the job. */
 import { Mutex } from "async-mutex";
 import { z } from "zod";
+import { dropUnusedOutputs } from "../../ledger/records/forget-records.ts";
+import { dropReports, pruneReleases } from "../../ledger/retention/drop-history.ts";
 import { deleteRunRows, finishDeletions, pendingDeletions, pruneRun } from "../../ledger/retention/drop-runs.ts";
-import { expiredRuns, storedRetentions } from "../../ledger/retention/expiry.ts";
+import { type Expiry, expiryOf, storedRetentions } from "../../ledger/retention/expiry.ts";
 import { knownSources } from "../../ledger/runs/runs.ts";
 import type { Retention } from "../../model/retention.ts";
-import { type Limits, limitsOf } from "../../policy/retention/expiry.ts";
+import { limitsOf } from "../../policy/retention/expiry.ts";
 import type { Coordination } from "../context.ts";
 import { type CollectOptions, collectedSchema, collectGarbage, forecastGarbage } from "./collect-garbage.ts";
 
@@ -19,12 +21,6 @@ export const prunedSchema = z.object({ runs: z.number(), ...collectedSchema.shap
 
 export type Pruned = z.output<typeof prunedSchema>;
 
-/** What is to go of one source. */
-export interface Expiry {
-  source: string;
-  runs: number[];
-}
-
 /** By source: the one that it declares, or else the setting's. Its code in CREEL_SOURCES counts before its latest run. */
 export async function retentions(
   { backends: { ledger }, catalog, retention: setting }: Coordination,
@@ -34,10 +30,6 @@ export async function retentions(
   const { entries } = await catalog.scan(await knownSources(ledger));
   const current = new Map(entries.map(({ settings }) => [settings.name, settings]));
   return new Map(stored.map((last) => [last.name, (current.get(last.name) ?? last).retention ?? setting]));
-}
-
-export async function expiryOf({ backends }: Coordination, source: string, limits: Limits): Promise<Expiry> {
-  return { source, runs: await expiredRuns(backends.ledger, source, limits) };
 }
 
 /** Gives the runs whose deletion is finished once the garbage has been collected. */
@@ -58,6 +50,13 @@ export async function dropExpired(
   const { ledger } = coordination.backends;
   for (const { source, runs } of expiries) for (const id of runs) await pruneRun(ledger, { id, source });
   const deleted = await deletePendingRuns(coordination);
+  for (const { source, beforeRelease } of expiries)
+    if (beforeRelease) await pruneReleases(ledger, source, beforeRelease);
+  await dropUnusedOutputs(ledger);
+  await dropReports(
+    ledger,
+    expiries.flatMap(({ source, dropsReports }) => (dropsReports ? source : [])),
+  );
   const collected = await collectGarbage(coordination, options);
   await finishDeletions(ledger, deleted);
   return { runs: expiries.flatMap(({ runs }) => runs).length, ...collected };
@@ -83,7 +82,9 @@ export function prune(
     const followsRetention = keep === undefined && olderThanMs === undefined;
     const expiries: Expiry[] = [];
     for (const [name, retention] of await retentions(coordination, source))
-      expiries.push(await expiryOf(coordination, name, (followsRetention && limitsOf(retention)) || asked));
+      expiries.push(
+        await expiryOf(coordination.backends.ledger, name, (followsRetention && limitsOf(retention)) || asked),
+      );
     if (!dryRun) return dropExpired(coordination, expiries, options);
     const runs = expiries.flatMap(({ runs }) => runs);
     return { runs: runs.length, ...(await forecastGarbage(coordination.backends, runs, options)) };

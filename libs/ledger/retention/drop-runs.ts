@@ -16,6 +16,7 @@ const RUN_TABLES = [
   "variants",
   "cookies",
   "count_shards",
+  "cutoffs",
 ];
 
 /** The caller holds the source's lock. A run that a retry has opened again is left alone. */
@@ -59,6 +60,24 @@ function removePreview(ledger: Ledger, id: number): Promise<unknown> {
   });
 }
 
+/** The outputs that a preview made, which nothing else cites. */
+async function deleteDrafts(ledger: Ledger, run: number): Promise<void> {
+  const own = db
+    .selectFrom("citations")
+    .innerJoin("outputs", "id", "output")
+    .select("id")
+    .where("citations.run", "=", run)
+    .where("outputs.run", "=", run);
+  for await (const outputs of ledger.stream(own)) {
+    const ids = anyOf(
+      outputs.map(({ id }) => id),
+      "bigint",
+    );
+    await deleteInBatches(ledger, "observations", sql`output = ${ids}`);
+    await ledger.rows(db.deleteFrom("outputs").where("id", "=", ids));
+  }
+}
+
 /** A preview leaves nothing: one by its id, or all that nobody waits for, with any whose discarding was cut short. */
 export async function discardPreviews(ledger: Ledger, id?: number): Promise<void> {
   const which = id === undefined ? sql`(not attended or ended_at < now() - interval '10 minutes')` : sql`id = ${id}`;
@@ -67,6 +86,7 @@ export async function discardPreviews(ledger: Ledger, id?: number): Promise<void
     union select run from run_deletions where ${id === undefined} and not exists (select from runs where id = run)`);
   for (const { run } of previews) {
     await removePreview(ledger, run);
+    await deleteDrafts(ledger, run);
     await deleteRunRows(ledger, run);
     await finishDeletions(ledger, [run]);
   }

@@ -14,12 +14,20 @@ interface Forecast {
   withGarbage: SegmentUse[];
 }
 
-/** Changes and locks nothing: each table is shadowed by what would be left of it, under the prune's own conditions. */
+/**
+ * Changes and locks nothing: each table is shadowed by what would be left of it, under the prune's own conditions.
+ * The bodies that only the dropped releases cite are not counted.
+ */
 export async function forecastPrune(session: Session, runs: number[], graceMs: number): Promise<Forecast> {
   const [forecast] = await session.rows(sql<Forecast>`
     with runs as (select * from runs where id <> all(${runs}::integer[])),
       unused as (select segment from responses where run not in (${RUNS_IN_USE})),
       responses as (select * from responses where run in (${RUNS_IN_USE})),
+      outputs as (
+        select sha256 from outputs where run in (select id from runs where ended_at is null) or id in (
+          select output from citations where run in (select id from runs where pruned_at is null)
+          union select output from known_pages union select output from history union select output from records)
+      ),
       uncited as (select sha256, segment from bodies where ${BODY_IS_UNCITED}),
       bodies as (select * from bodies where not exists (select from uncited where uncited.sha256 = bodies.sha256)),
       segments as (

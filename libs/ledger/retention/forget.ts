@@ -42,13 +42,13 @@ export function beginForgetting(ledger: Ledger, source: string): Promise<number>
   });
 }
 
-/** All but its runs' own rows and its records, which go first. */
-export async function deleteSourceRows(session: Ledger, source: string): Promise<void> {
+/** Once its runs' requests are gone. */
+export async function deleteSourceRows(ledger: Ledger, source: string): Promise<void> {
   const ofSource = sql`source = ${source}`;
-  await forgetRecords(session, source);
-  await deleteInBatches(session, "deliveries", sql`run in (select id from runs where ${ofSource})`);
-  await deleteInBatches(session, "backfill_windows", sql`backfill in (select id from backfills where ${ofSource})`);
-  for (const table of [...SOURCE_TABLES, "backfills", "runs"]) await deleteInBatches(session, table, ofSource);
+  await forgetRecords(ledger, source);
+  await deleteInBatches(ledger, "deliveries", sql`run in (select id from runs where ${ofSource})`);
+  await deleteInBatches(ledger, "backfill_windows", sql`backfill in (select id from backfills where ${ofSource})`);
+  for (const table of [...SOURCE_TABLES, "backfills", "runs"]) await deleteInBatches(ledger, table, ofSource);
 }
 
 /** Frees its name. */

@@ -131,5 +131,7 @@ export const recordTables = {
     name: text,
     release: integer,
     delivered: bigint,
+    prunedRelease: integer.defaulted,
+    prunedChanges: bigint.defaulted,
   },
 };

@@ -7,6 +7,7 @@ const DAY_MS = 86_400_000;
 function daily(params, more = {}) {
   return [...params].map((paramsKey, id) => ({
     id,
+    run: id,
     paramsKey,
     ageMs: (id + 0.5) * DAY_MS,
     recurs: paramsKey === paramsKey.toLowerCase(),
@@ -18,6 +19,8 @@ test.each([
   ["runs alone", { runs: 2 }, daily("aaaa"), [2, 3]],
   ["runs, for each params", { runs: 1 }, daily("abab"), [2, 3]],
   ["one-off params, together", { runs: 2 }, daily("AaBCaD"), [3, 5]],
+  ["abandoned params, as one-offs", { runs: 1 }, daily("Ab", { 1: { ageMs: 100 * DAY_MS } }), [1]],
+  ["scheduled params, however rare", { runs: 1 }, daily("AB", { 1: { ageMs: 100 * DAY_MS, isScheduled: true } }), []],
   ["days alone", { days: 3 }, daily("aaaaa"), [3, 4]],
   ["days, but for the latest", { days: 0.1 }, daily("aaAB"), [1, 3]],
   ["both, where days keep more", { runs: 1, days: 3 }, daily("aaaa"), [3]],
@@ -46,5 +49,9 @@ test.each([
   [{ days: 0.1 }, 0],
   [{ runs: 3, days: 1 }, 2],
 ])("%o keeps the releases back to %s", (retention, oldest) => {
-  expect(oldestKeptRelease(daily("aaaa"), limitsOf(retention))).toBe(oldest);
+  expect(oldestKeptRelease(daily("aaaa"), limitsOf(retention), new Set())).toBe(oldest);
+});
+
+test("keeps the releases back to a baseline", () => {
+  expect(oldestKeptRelease(daily("aabb"), limitsOf({ runs: 1 }), new Set([0, 2]))).toBe(2);
 });

@@ -3,6 +3,8 @@
 import type { Retention } from "../../model/retention.ts";
 
 const DAY_MS = 86_400_000;
+/** Params that the source has gone on without for this long are given up, and count as one-offs. */
+const ABANDONED_AFTER_MS = 90 * DAY_MS;
 
 export interface Limits {
   /** The newest that stay whatever their age. */
@@ -23,23 +25,30 @@ export interface EndedRun {
   paramsKey: string;
   ageMs: number;
   isPruned: boolean;
-  /** Its params have been crawled more than once, or have a schedule. */
+  /** Its params have been crawled more than once. */
   recurs: boolean;
+  isScheduled: boolean;
   /** It is incomplete and not released. */
   isHeld: boolean;
   isOfOpenBackfill: boolean;
 }
 
-/** One-off params are counted together, since each would otherwise be the newest of its own for ever. */
-export function isOneOff({ recurs }: EndedRun, { coversHistory }: Limits): boolean {
-  return coversHistory && !recurs;
+/**
+ * The params that keep runs of their own, each with its latest. One-off params are counted together instead, since each
+ * would otherwise have a newest run for ever.
+ */
+export function regularParams(runs: readonly EndedRun[], { coversHistory }: Limits): Map<string, EndedRun> {
+  const inUseMs = (runs[0]?.ageMs ?? 0) + ABANDONED_AFTER_MS;
+  const regular = runs.filter((run) => !coversHistory || run.isScheduled || (run.recurs && run.ageMs < inUseMs));
+  return new Map(regular.reverse().map((run) => [run.paramsKey, run]));
 }
 
 export function runsPastLimits(runs: readonly EndedRun[], limits: Limits): EndedRun[] {
+  const regular = regularParams(runs, limits);
   const newerRuns = new Map<string, number>();
   const seenParams = new Set<string>();
   return runs.filter((run) => {
-    const group = isOneOff(run, limits) ? "one-off" : run.paramsKey;
+    const group = regular.has(run.paramsKey) ? run.paramsKey : "one-off";
     const newer = newerRuns.get(group) ?? 0;
     newerRuns.set(group, newer + 1);
     // The latest run of its params can still be retried, or released by hand.
@@ -50,11 +59,14 @@ export function runsPastLimits(runs: readonly EndedRun[], limits: Limits): Ended
   });
 }
 
-/** Undefined where all are kept. */
+/** Undefined where all are kept. Releases build on one another, so those after a baseline stay with it. */
 export function oldestKeptRelease(
-  releases: readonly { id: number; ageMs: number }[],
+  releases: readonly { id: number; run: number | null; ageMs: number }[],
   limits: Limits,
+  baselineRuns: ReadonlySet<number | null>,
 ): number | undefined {
-  const firstPast = releases.findIndex(({ ageMs }, newer) => newer >= limits.keep && ageMs >= limits.olderThanMs);
-  return firstPast > 0 ? releases[firstPast - 1]?.id : undefined;
+  const oldest = releases.findLast(
+    ({ run, ageMs }, newer) => newer < limits.keep || ageMs < limits.olderThanMs || baselineRuns.has(run),
+  );
+  return limits.coversHistory && oldest !== releases.at(-1) ? oldest?.id : undefined;
 }

@@ -6,6 +6,7 @@ import {
   subscribe,
   subscriptionSchema,
 } from "../../../ledger/records/subscriptions.ts";
+import { requireUnprunedPosition } from "../../../ledger/retention/drop-history.ts";
 import { paramsKeyOf } from "../../../ledger/runs/start-run.ts";
 import { options } from "../../../util/validate.ts";
 import { idOf } from "../../context.ts";
@@ -18,6 +19,17 @@ const atPosition = options({
   release: z.coerce.number().pipe(positionSchema.shape.release),
   delivered: z.coerce.number().pipe(positionSchema.shape.delivered),
 });
+
+/** A prune may come between the first check and the stream's snapshot, so it is made again once that has been taken. */
+async function* unlessPruned<Batch>(batches: AsyncIterable<Batch>, check: () => Promise<void>): AsyncGenerator<Batch> {
+  let checked: Promise<void> | undefined;
+  for await (const batch of batches) {
+    checked ??= check();
+    await checked;
+    yield batch;
+  }
+  await (checked ?? check());
+}
 
 export const SUBSCRIPTION_CALLS = {
   subscribe: call(
@@ -43,9 +55,12 @@ export const SUBSCRIPTION_CALLS = {
       output: changeSchema.extend({ position: positionSchema }),
       answers: "lines",
     },
-    async ({ backends }, { subscription, ...position }) => ({
-      chunks: await streamChangesAfter(backends.ledger, idOf("subscription", subscription), position),
-    }),
+    async ({ backends: { ledger } }, { subscription, ...position }) => {
+      const id = idOf("subscription", subscription);
+      const changes = await streamChangesAfter(ledger, id, position);
+      await requireUnprunedPosition(ledger, id, position);
+      return { chunks: unlessPruned(changes, () => requireUnprunedPosition(ledger, id, position)) };
+    },
   ),
   acknowledgeChanges: call(
     {
