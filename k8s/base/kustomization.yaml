@@ -9,7 +9,7 @@ resources:
   - parser.yaml
   - network-policies.yaml
 images:
-  - { name: creel, newName: registry.example/creel, newTag: 0.2.1 }
+  - { name: creel, newName: registry.example/creel, newTag: 0.3.0 }
 configMapGenerator:
   - name: creel-settings
     literals:

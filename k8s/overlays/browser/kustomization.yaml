@@ -6,4 +6,4 @@ resources:
   - ../../base
   - browser-fetcher.yaml
 images:
-  - { name: creel-browser, newName: registry.example/creel-browser, newTag: 0.2.1 }
+  - { name: creel-browser, newName: registry.example/creel-browser, newTag: 0.3.0 }
