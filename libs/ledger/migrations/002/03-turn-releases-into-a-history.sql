@@ -144,8 +144,11 @@ from (
   union
   select r.record, r.version, r.kind, r.run, r.url, r.status, r.engine, r.fetched_at, r.sha256, md5(r.url || r.sha256::text)::uuid, false
   from (
-    select record, version, kind, run, url, status, engine, fetched_at, sha256 from records
-    union select record, version, kind, run, url, status, engine, fetched_at, sha256 from released
+    -- A run that was released and then retried may be cited for one version with two responses.
+    select distinct on (record, version, run) * from (
+      select record, version, kind, run, url, status, engine, fetched_at, sha256 from records
+      union all select record, version, kind, run, url, status, engine, fetched_at, sha256 from released
+    ) as either order by record, version, run, fetched_at
   ) as r
   where not exists (select from sightings s where (s.run, s.record, s.version) = (r.run, r.record, r.version))
 ) as cited;
@@ -156,7 +159,8 @@ select distinct on (output) output, seen.fetched_at, seen.run, status, coalesce(
 from seen left join requests r on (r.run, coalesce(r.landed_key, r.key)) = (seen.run, seen.request_key)
 order by output, seen.kind = 'file', r.landed_key is not null, r.key;
 select setval(pg_get_serial_sequence('outputs', 'id'), (select coalesce(max(id), 0) + 1 from outputs), false);
-analyze outputs;
+-- A new ledger gets no statistics, since plans for tables that are known to be empty read them whole.
+do $$ begin if exists (select from outputs) then analyze outputs; end if; end $$;
 
 update record_versions v set cites = seen.sha256 from seen join outputs on outputs.id = seen.output
 where (v.record, v.version) = (seen.record, seen.version) and seen.sha256 <> outputs.sha256;
@@ -184,7 +188,7 @@ left join (select output, count(*) from seen group by output) as given on given.
 where r.state = 'done'
   and r.run in (select run from released union select max(run) from releases group by source, params_key)
 order by runs.source, runs.params_key, r.key, r.run desc;
-analyze known_pages;
+do $$ begin if exists (select from known_pages) then analyze known_pages; end if; end $$;
 
 insert into observations (output, record, version, kind, is_live)
 select output, record, version, kind, standing.output is not null or over.id is null
