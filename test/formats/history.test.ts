@@ -11,8 +11,14 @@ import { LAST_STOCK, SOURCES, startShop } from "./history/shop.ts";
 
 const FIXTURE = join(import.meta.dirname, "format-1-history");
 const read = (name) => readFileSync(join(FIXTURE, name), "utf8");
-/** A page's records have no set order, and the last digit of a search's score differs between builds of Postgres. */
+/** Leaves out what may differ: the order of a page's records, an error's wording, and the last digit of a search's score. */
 function comparable(name, value) {
+  if (value?.type === "about:blank") return { status: value.status };
+  // Format 1 listed each version of a record once, at the run that first saw it. Now it is listed again when it returns.
+  if (name === "versions") {
+    const versions = value.items.filter(({ data }) => data);
+    return Object.fromEntries(versions.map(({ data, firstRun }) => [JSON.stringify(data), firstRun]));
+  }
   if (name === "records" && Array.isArray(value)) return value.toSorted((a, b) => a.id.localeCompare(b.id));
   return name === "score" ? value.toFixed(4) : value;
 }
@@ -47,6 +53,11 @@ describe.each([
   const select = (text) => withLedger(creel, (ledger) => ledger.rows(raw(text)));
   const crawl = (aisle) => creel.json(["run", "sources/shop.ts", "--param", `aisle=${aisle}`]);
   const changes = async () => (await creel.lines(["changes", "shop"])).map(({ change, id }) => `${change} ${id}`);
+
+  async function historyOf(id) {
+    const { versions } = await creel.api(`/sources/shop/record?kind=product&id=${id}`);
+    return versions.items.map(({ firstRun, change, data }) => `${firstRun} ${change} ${data?.price ?? ""}`.trim());
+  }
 
   async function migrateUntil(step: RegExp) {
     const coordinator = creel.start(["coordinator"], creel.serviceEnv);
@@ -94,11 +105,16 @@ describe.each([
   });
 
   test("gives the answers that the released Creel gave", async () => {
-    if (creel.servers) return expectAsReleased(await askAll(creel));
+    const ask = async () => {
+      expectAsReleased(await askAll(creel));
+      expect(await historyOf(2)).toEqual(["4 changed 20", "3 changed 22", "1 added 20"]);
+      expect(await historyOf(3)).toEqual(["4 added 30", "3 removed", "1 added 30"]);
+    };
+    if (creel.servers) return ask();
     // A coordinator answers sooner than a command. It gets a copy, since it takes up the interrupted run.
     cpSync(join(creel.dir, ".creel"), join(creel.dir, "copy"), { recursive: true });
     const { running } = await creel.add("coordinator", { CREEL_DATA_DIR: "copy" });
-    expectAsReleased(await askAll(creel));
+    await ask();
     await running.kill();
     delete creel.env.CREEL_COORDINATOR_URL;
   });
@@ -106,6 +122,8 @@ describe.each([
   test("resumes its interrupted run, to the release that the released Creel made of it", async () => {
     for (const [name, fields] of Object.entries(SOURCES)) creel.source(name, fields);
     shop.log.splice(0);
+    // A caller of the API started the run, so the address guard holds for it.
+    creel.env.CREEL_ALLOW_NETWORKS = creel.serviceEnv.CREEL_ALLOW_NETWORKS;
     if (creel.servers) await Promise.all([creel.add("fetcher"), creel.add("parser")]);
     const report = await (creel.servers ? creel.ended({ run: INTERRUPTED_RUN }) : crawl("a"));
     const [{ state, records }, released, exported] = ANSWERS.resumed;
