@@ -2,7 +2,7 @@ import { checkChanges, serveCatalogue } from "../rig/catalogue-site.ts";
 import { SOURCE } from "../rig/creel.ts";
 import { atMost, figure } from "../rig/figures.ts";
 import { closing, type Job, scaled } from "../rig/job.ts";
-import { keptBytes, onEachSide, vacuumAsAutovacuumWould, withCoordinator } from "../rig/ledger.ts";
+import { dataBytes, keptBytes, onEachSide, vacuumAsAutovacuumWould, withCoordinator } from "../rig/ledger.ts";
 
 const DAYS = 30;
 const PAGES = 1_000;
@@ -16,9 +16,7 @@ export const prunedDays: Job = (options) =>
     closing(serveCatalogue(scaled(PAGES, options), 1), (site) =>
       withCoordinator(side, {}, async (creel) => {
         const { workspace } = creel;
-        // A prune also drops the write-ahead log that a new ledger comes with.
-        await workspace.api("/prune", {});
-        const empty = await keptBytes(creel);
+        const empty = await dataBytes(creel);
         const sizes: number[] = [];
         workspace.source(SOURCE, site.source);
         for (let day = 1; day <= DAYS; day++) {
@@ -26,7 +24,7 @@ export const prunedDays: Job = (options) =>
           checkChanges(await workspace.crawl(SOURCE), expected);
           await workspace.api("/prune", { grace: "0" });
           await vacuumAsAutovacuumWould(creel);
-          sizes.push(await keptBytes(creel));
+          sizes.push(await dataBytes(creel));
         }
         const [settled, last] = [Number(sizes[SETTLED_DAY - 1]), Number(sizes.at(-1))];
         const growth = (100 * (last - settled)) / (settled - empty) / (DAYS - SETTLED_DAY);
@@ -34,6 +32,7 @@ export const prunedDays: Job = (options) =>
           figure("empty", empty / 1e6, "MB"),
           figure(`day ${SETTLED_DAY}`, settled / 1e6, "MB"),
           figure(`day ${DAYS}`, last / 1e6, "MB"),
+          figure(`day ${DAYS}, with the embedded WAL`, (await keptBytes(creel)) / 1e6, "MB"),
           figure("growth of the data", growth, "% a day", atMost(100 * CHANGED)),
         ];
       }),

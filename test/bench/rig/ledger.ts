@@ -66,6 +66,11 @@ export async function keptBytes(creel: Creel): Promise<number> {
   return databaseUrl(creel) ? ledgerBytes(creel) : bytesIn(dirname(creel.ledgerDir));
 }
 
+/** The same without the write-ahead log, which comes and goes in whole files. */
+export async function dataBytes(creel: Creel): Promise<number> {
+  return (await keptBytes(creel)) - (databaseUrl(creel) ? 0 : bytesIn(join(creel.ledgerDir, "pg_wal")));
+}
+
 /** How much write-ahead log has been written so far. */
 export async function walBytes(creel: Creel): Promise<number> {
   const url = databaseUrl(creel);
