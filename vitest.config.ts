@@ -14,10 +14,12 @@ const UNIT_TESTS = ["apps", "libs"]
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true, encoding: "utf8" }).map((name) => `${top}/${name}`))
   .filter((path) => path.endsWith(".test.ts") && !STARTS_SOMETHING.test(readFileSync(join(ROOT, path), "utf8")));
 
-/** The fault suite is a small file and the longest wait, and the unit tests are short enough to fill the end. */
+/** These are small files that take longest, so they would otherwise run last and alone. */
+const LONGEST = /\/(faults|crawling)\.test\.ts$/;
+
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => Number(!moduleId.endsWith("faults.test.ts"));
+    const rank = ({ moduleId }: TestSpecification): number => Number(!LONGEST.test(moduleId));
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
@@ -38,7 +40,7 @@ export default defineConfig({
       { extends: true, test: { name: "unit", include: UNIT_TESTS, isolate: false } },
     ],
     // Many tests spend their time waiting for a rate limit or a lease.
-    maxWorkers: 4,
+    maxWorkers: 5,
     sequence: { sequencer: LongestFirst },
     maxConcurrency: 8,
     testTimeout: 180_000,

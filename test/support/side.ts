@@ -8,14 +8,21 @@ export interface Side {
   readonly sites: Sites;
 }
 
+/** Each test file has its own copy of this module. Its subjects with equal settings share services, and so hosts. */
+const shared = new Map<string, { creel?: Fleet; sites: Sites }>();
+
+afterAll(() => Promise.all(Array.from(shared.values(), ({ creel }) => creel?.close())));
+
 /** Runs the same tests embedded and on a fleet, side by side within each. Every test needs its own source name. */
 export function onBothSides(subject: string, tests: (side: Side) => void, env: Env = {}): void {
-  describe.each(SIDES)(`${subject} $side`, ({ start }) => {
-    const side = { sites: new Sites() } as { creel: Fleet; sites: Sites };
+  describe.each(SIDES)(`${subject} $side`, ({ side: name, start }) => {
+    const key = JSON.stringify([name, env]);
+    const side = shared.get(key) ?? { sites: new Sites() };
+    shared.set(key, side);
     beforeAll(async () => {
-      side.creel = await start(env);
+      side.creel ??= await start(env);
     });
-    afterAll(() => Promise.all([side.creel?.close(), side.sites.close()]));
-    describe.concurrent("", () => tests(side));
+    afterAll(() => side.sites.close());
+    describe.concurrent("", () => tests(side as Side));
   });
 }

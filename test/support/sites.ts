@@ -80,6 +80,6 @@ export class Sites {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#open.map((site) => site.close()));
+    await Promise.all(this.#open.splice(0).map((site) => site.close()));
   }
 }

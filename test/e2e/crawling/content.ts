@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { onBothSides } from "../support/side.ts";
-import { linksTo, pathsOf, type Route, redirect } from "../support/sites.ts";
+import { onBothSides } from "../../support/side.ts";
+import { linksTo, pathsOf, type Route, redirect } from "../../support/sites.ts";
 
 onBothSides("content", (side) => {
   test("extracts in order, through robots.txt and the cache, and leaves no history", async () => {

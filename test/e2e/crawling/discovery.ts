@@ -1,9 +1,9 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { onBothSides } from "../support/side.ts";
-import { linksTo, numbered, pathsOf, redirect } from "../support/sites.ts";
-import { crawlAll, EVERY_PAGE, FAST } from "../support/sources.ts";
-import { until } from "../support/until.ts";
+import { onBothSides } from "../../support/side.ts";
+import { linksTo, numbered, pathsOf, redirect } from "../../support/sites.ts";
+import { crawlAll, EVERY_PAGE, FAST } from "../../support/sources.ts";
+import { until } from "../../support/until.ts";
 
 const xml = (body: string) => ({ headers: { "content-type": "application/xml" }, body });
 /** Each entry is a URL, or a URL and its date with a space between. */

@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
-import { onBothSides } from "../support/side.ts";
-import { linksTo, numbered, pathsOf, redirect } from "../support/sites.ts";
-import { crawlAll, FAST, shopSource } from "../support/sources.ts";
-import { until } from "../support/until.ts";
+import { onBothSides } from "../../support/side.ts";
+import { linksTo, numbered, pathsOf, redirect } from "../../support/sites.ts";
+import { crawlAll, FAST, shopSource } from "../../support/sources.ts";
+import { until } from "../../support/until.ts";
 
 const failedChecks = ({ checks }) => checks.filter(({ passed }) => !passed).map(({ name }) => name);
 

@@ -1,10 +1,10 @@
 import { createHmac } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/creel.ts";
-import { onBothSides } from "../support/side.ts";
-import { gapsMs, linksTo, pathsOf, redirect } from "../support/sites.ts";
-import { crawlAll, FAST } from "../support/sources.ts";
+import { ROOT } from "../../support/creel.ts";
+import { onBothSides } from "../../support/side.ts";
+import { gapsMs, linksTo, pathsOf, redirect } from "../../support/sites.ts";
+import { crawlAll, FAST } from "../../support/sources.ts";
 
 const EXAMPLES = `import { lenient } from "${join(ROOT, "examples/extending/lenient-engine.ts")}";
 import { signedRequests } from "${join(ROOT, "examples/extending/signed-requests.ts")}";`;

@@ -1,13 +1,13 @@
 import { copyFileSync, cpSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Workspace } from "../support/creel.ts";
-import { latch } from "../support/latch.ts";
-import { onBothSides, type Side } from "../support/side.ts";
-import { linksTo, numbered, pathsOf, type Route, Sites } from "../support/sites.ts";
-import { crawlAll, FAST } from "../support/sources.ts";
-import { until } from "../support/until.ts";
-import { days, windowedSource } from "../support/windows.ts";
+import { Workspace } from "../../support/creel.ts";
+import { latch } from "../../support/latch.ts";
+import { onBothSides, type Side } from "../../support/side.ts";
+import { linksTo, numbered, pathsOf, type Route, Sites } from "../../support/sites.ts";
+import { crawlAll, FAST } from "../../support/sources.ts";
+import { until } from "../../support/until.ts";
+import { days, windowedSource } from "../../support/windows.ts";
 
 const items = (...ids: string[]) => JSON.stringify(ids.map((id) => ({ id, price: 1 })));
 const REJECTED = JSON.stringify([{ id: "b", price: "database error" }]);

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { monotonicMs } from "../site/request-log.ts";
-import type { Site } from "../site/serve.ts";
-import { Fleet } from "../support/fleet.ts";
-import { latch } from "../support/latch.ts";
-import { onBothSides } from "../support/side.ts";
-import { gapsMs, linksTo, numbered, pathsOf, type Route, redirect, Sites } from "../support/sites.ts";
-import { crawlAll, EVERY_PAGE, FAST } from "../support/sources.ts";
-import { until } from "../support/until.ts";
+import { monotonicMs } from "../../site/request-log.ts";
+import type { Site } from "../../site/serve.ts";
+import { Fleet } from "../../support/fleet.ts";
+import { latch } from "../../support/latch.ts";
+import { onBothSides } from "../../support/side.ts";
+import { gapsMs, linksTo, numbered, pathsOf, type Route, redirect, Sites } from "../../support/sites.ts";
+import { crawlAll, EVERY_PAGE, FAST } from "../../support/sources.ts";
+import { until } from "../../support/until.ts";
 
 /** Writes a piece every 50 ms, for ever unless `pieces` says how many. */
 function stream(type: string, piece: string, pieces = Number.POSITIVE_INFINITY): Route {

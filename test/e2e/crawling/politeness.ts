@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { latch } from "../support/latch.ts";
-import { onBothSides } from "../support/side.ts";
-import { gapsMs, linksTo, numbered, pathsOf, redirect } from "../support/sites.ts";
-import { crawlAll, EVERY_PAGE, FAST } from "../support/sources.ts";
-import { until } from "../support/until.ts";
+import { latch } from "../../support/latch.ts";
+import { onBothSides } from "../../support/side.ts";
+import { gapsMs, linksTo, numbered, pathsOf, redirect } from "../../support/sites.ts";
+import { crawlAll, EVERY_PAGE, FAST } from "../../support/sources.ts";
+import { until } from "../../support/until.ts";
 
 // The sites share this test's event loop, which may note an arrival late and so shorten the next gap.
 const LOG_JITTER_MS = 60;
@@ -35,7 +35,7 @@ onBothSides("politeness", (side) => {
       requests: { discovered: 4, done: 2, skipped: 2 },
       skipped: { robots: 2 },
     });
-    const forbidden = await side.creel.crawl("forbidden", crawlAll(`${site.url}/`));
+    const forbidden = await side.creel.crawl("disallowed", crawlAll(`${site.url}/`));
     expect(forbidden).toMatchObject({ state: "incomplete", failed: { robots: 1 } });
     expect(site.log.map(({ path }) => path).sort()).toEqual(["/", "/hop", "/open", "/robots.txt"]);
   });
