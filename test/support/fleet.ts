@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Env, type Running, Workspace } from "./creel.ts";
 import { type PostgresService, type S3Service, type Service, startPostgres, startRedis, startS3 } from "./services.ts";
@@ -99,6 +99,11 @@ export class Fleet extends Workspace {
   async crawl(name: string, fields?: string, params: Record<string, string> = {}) {
     if (fields !== undefined) this.source(name, fields);
     return this.ended(await this.api("/runs", { source: name, params }));
+  }
+
+  removeSources(): void {
+    const folder = join(this.dir, "sources");
+    for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
   }
 
   records(source: string, query = "") {

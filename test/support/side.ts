@@ -22,7 +22,11 @@ export function onBothSides(subject: string, tests: (side: Side) => void, env: E
     beforeAll(async () => {
       side.creel ??= await start(env);
     });
-    afterAll(() => side.sites.close());
+    afterAll(() => {
+      // A coordinator looks at every source whenever it starts a run.
+      side.creel?.removeSources();
+      return side.sites.close();
+    });
     describe.concurrent("", () => tests(side as Side));
   });
 }

@@ -132,7 +132,7 @@ onBothSides("releases", (side) => {
 
   test("new code takes over an open run and its responses", async () => {
     const shop = await side.sites.shop({ products: 40 });
-    side.creel.source("upgrade", shopSource(shop.url, { more: "politeness: { rate: 5 }" }));
+    side.creel.source("upgrade", shopSource(shop.url, { more: "politeness: { rate: 1 }" }));
     const first = await side.creel.api("/runs", { source: "upgrade" });
     expect((await side.creel.api("/runs", { source: "upgrade" })).run).toBe(first.run);
     await until("some pages", async () => (await side.creel.api(`/runs/${first.run}`)).requests.done > 5);
