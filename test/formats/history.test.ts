@@ -122,8 +122,9 @@ describe.each([
   test("resumes its interrupted run, to the release that the released Creel made of it", async () => {
     for (const [name, fields] of Object.entries(SOURCES)) creel.source(name, fields);
     shop.log.splice(0);
-    // A caller of the API started the run, so the address guard holds for it.
-    creel.env.CREEL_ALLOW_NETWORKS = creel.serviceEnv.CREEL_ALLOW_NETWORKS;
+    // As on the fleet that made the fixture: its sources' files have moved, and the API started the run under the guard.
+    const { CREEL_SOURCES, CREEL_ALLOW_NETWORKS } = creel.serviceEnv;
+    Object.assign(creel.env, { CREEL_SOURCES, CREEL_ALLOW_NETWORKS });
     if (creel.servers) await Promise.all([creel.add("fetcher"), creel.add("parser")]);
     const report = await (creel.servers ? creel.ended({ run: INTERRUPTED_RUN }) : crawl("a"));
     const [{ state, records }, released, exported] = ANSWERS.resumed;
