@@ -46,6 +46,8 @@ export interface Reuse {
   output?: number | undefined;
   /** The released output that a new one takes the place of. */
   replaces?: number | undefined;
+  /** Nothing has changed that output's records since, so those that the page gives again need not be written. */
+  replacesLatest?: boolean | undefined;
   /** Of its records' keys and versions. */
   digest?: string | undefined;
   kinds: Counts;

@@ -6,7 +6,15 @@ import { msBetween } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
-import { collectionOf, firstResponseKey, giversOf, observationsOf, pagesLeftBy, releasedVersion } from "./observed.ts";
+import {
+  collectionOf,
+  firstResponseKey,
+  giversOf,
+  observationsOf,
+  pagesLeftBy,
+  recordsLostIn,
+  releasedVersion,
+} from "./observed.ts";
 
 export interface MissingFromRun extends Missing {
   record: string;
@@ -37,7 +45,7 @@ export function readMissingRecords(session: Session, run: Run): Promise<MissingF
         as was_given_before_replay
     from (
       select distinct on (record) * from (
-        select o.record, k.key as page from ${pagesLeftBy(run)} as k ${observationsOf("k.output")}
+        select o.record, k.key as page from ${pagesLeftBy(run)} as k ${recordsLostIn(run)}
         union all select record, page from doubts where collection = ${collection}
       ) as held order by record, (select state <> 'done' from requests where (run, key) = (${run.id}, page)) desc, page
     ) as m

@@ -26,6 +26,14 @@ export function observationsOf(output: string): Query {
   return raw(`cross join lateral (select * from observations where output = ${output} offset 0) as o`);
 }
 
+/** Joins, as `o`, the records of a released page `k` that the same page no longer gives in the run. */
+export function recordsLostIn(run: Run): Query {
+  return sql`cross join lateral (
+    select record from observations where output = k.output
+    except select record from observations
+    where output = (select output from citations where (run, page) = (${run.id}, k.key) and probe is null)) as o`;
+}
+
 /** The run's citations that give a record, each with its observation's `version`, `kind` and `draft`. */
 export function giversOf(run: number | Query, record: string): Query {
   return sql`(
@@ -84,7 +92,7 @@ export function winnersOf(run: Run, left: Query): Query {
       select record, version, kind, c.output, probe, draft, coalesce(landed_key, page) as rank
       from cited c ${observationsOf("c.output")} where not is_standing
     ), touched as (
-      select record from fresh union select record from ${left} as k ${observationsOf("k.output")}
+      select record from fresh union select record from ${left} as k ${recordsLostIn(run)}
     )
     select distinct on (record) * from (
       select * from fresh

@@ -8,7 +8,7 @@ import type { Session, Transaction } from "../db/ledger.ts";
 import { raw, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 import type { MissingFromRun } from "./missing-records.ts";
-import { collectionOf, giversOf, observationsOf, releasedVersion } from "./observed.ts";
+import { collectionOf, giversOf, recordsLostIn, releasedVersion } from "./observed.ts";
 import { sawEverything } from "./pending-changes.ts";
 
 const ROWS_A_STATEMENT = 5000;
@@ -50,7 +50,8 @@ export function carryDoubts(
       and (${isFound("doubts.record")} or ${verdictOn("doubts.record")} = 'removed' or ${releasedVersion("doubts.record")} is null)`);
   transaction.send(sql`
     insert into doubts (record, collection, page, verdict, runs)
-    select record, ${collection}, key, 'unchecked', 0 from ${given(outgoing, "key uuid, output bigint")} ${observationsOf("given.output")}
+    select record, ${collection}, key, 'unchecked', 0
+    from (select * from ${given(outgoing, "key uuid, output bigint")}) as k ${recordsLostIn(run)}
     where not ${isFound("o.record")} and ${verdictOn("o.record")} is null and ${releasedVersion("o.record")} is not null
     on conflict do nothing`);
   // A second look has found these, which ends the doubt, though no released page gives them.

@@ -5,7 +5,7 @@ import type { Transaction } from "../db/ledger.ts";
 import { type Query, raw, sql } from "../db/sql.ts";
 import type { ParsedPage } from "../frontier/commit-parses.ts";
 import type { Run } from "../runs/runs.ts";
-import { releasedVersion } from "./observed.ts";
+import { observationsOf, releasedVersion } from "./observed.ts";
 
 const ROWS_A_STATEMENT = 2000;
 
@@ -72,12 +72,12 @@ function keepRecords(run: Run): Query {
   if (run.mode === "preview") return sql``;
   return sql`, version as (
       insert into record_versions (record, version, data, cites, first_run, first_seen_at)
-      select record, version, data::json, decode(cites, 'hex'), ${run.id}, fetched_at from (select distinct on (record, version) * from emitted) as versions order by record
+      select record, version, data::json, decode(cites, 'hex'), ${run.id}, fetched_at from (select distinct on (record, version) * from emitted where not is_kept) as versions order by record
       -- This takes the row's lock and writes nothing, so that retention cannot drop a version that has just come back.
       on conflict (record, version) do update set cites = excluded.cites where false
     ), latest as (
       insert into records (record, source, kind, id, version, output)
-      select distinct on (record) record, ${run.source}, kind, id, version, output from emitted order by record, page
+      select distinct on (record) record, ${run.source}, kind, id, version, output from emitted where not is_kept order by record, page
       on conflict (record) do update set version = excluded.version, output = excluded.output
       where (
         select old.params_key = ${run.paramsKey} or ${supersedes("new", "old")}
@@ -87,12 +87,14 @@ function keepRecords(run: Run): Query {
     )`;
 }
 
-function observe(transaction: Transaction, run: Run, observations: Observation[]) {
+function observe(transaction: Transaction, run: Run, observations: Observation[], replaced: number[]) {
   const columns = "record uuid, version uuid, kind text, id text, data text, cites text, page uuid";
   const draft = run.mode === "preview" ? sql`json_build_object('id', id, 'data', data::json)` : sql`null`;
   return transaction.rows(sql<{ kind: string; change: string; count: number }>`
     with emitted as materialized (
-      select given.*, cited.* from ${given(observations, columns)} cross join lateral (
+      select given.*, cited.*, (record, version) in (
+        select record, version from unnest(${replaced}::bigint[]) as replaced ${observationsOf("replaced")}) as is_kept
+      from ${given(observations, columns)} cross join lateral (
         select output, probe, (select fetched_at from outputs where id = output) from citations
         where (run, page) = (${run.id}, given.page) offset 0
       ) as cited
@@ -100,11 +102,11 @@ function observe(transaction: Transaction, run: Run, observations: Observation[]
       insert into observations (output, record, version, kind, draft)
       select output, record, version, kind, ${draft} from emitted order by output
     ) ${keepRecords(run)}
-    select kind, case ${releasedVersion("e.record")} = version when true then 'unchanged' when false then 'changed' else 'added' end as change,
+    select kind, case is_kept or ${releasedVersion("e.record")} = version when true then 'unchanged' when false then 'changed' else 'added' end as change,
       count(distinct record)
     from emitted e
     where probe is distinct from 'direct'
-      and (select (select run from outputs where id = output) from records where record = e.record) is distinct from ${run.id}
+      and (is_kept or (select (select run from outputs where id = output) from records where record = e.record) is distinct from ${run.id})
     group by 1, 2`);
 }
 
@@ -127,14 +129,12 @@ export async function writeRecords(transaction: Transaction, run: Run, pages: re
     const page = pageOf(parsed);
     return parsed.result.records.map((record) => ({ page, ...record }));
   });
+  const replaced = citing.flatMap(({ result: { reuse } }) => (reuse?.replacesLatest && reuse.replaces) || []);
   if (observations.length > ROWS_A_STATEMENT)
     observations.sort((a, b) => Number(a.record > b.record) - Number(a.record < b.record));
   for (let start = 0; start < observations.length; start += ROWS_A_STATEMENT) {
-    for (const { kind, change, count } of await observe(
-      transaction,
-      run,
-      observations.slice(start, start + ROWS_A_STATEMENT),
-    )) {
+    const part = observations.slice(start, start + ROWS_A_STATEMENT);
+    for (const { kind, change, count } of await observe(transaction, run, part, replaced)) {
       addCount(counts, `kind.${kind}`, count);
       addCount(counts, `change.${change}`, count);
     }

@@ -73,6 +73,7 @@ export class Reuser {
     result.reuse = {
       output: isSame ? (standing.output ?? undefined) : undefined,
       replaces: isSame ? undefined : (standing?.output ?? undefined),
+      replacesLatest: standing && !standing.isStale,
       digest: ownDigest,
       inputKey: memo && this.#inputKeyOf(claim),
       memo,
