@@ -41,8 +41,7 @@ export default {
     ),
     importsOnly("model", ["util"]),
     importsOnly("policy", ["model", "util"]),
-    forbid("no-cycle-between-files", "Move what both need to a third.", { pathNot: LEDGER }, { circular: true }),
-    { ...forbid("no-cycle-in-the-ledger", "", { path: LEDGER }, { circular: true }), severity: "warn" },
+    forbid("no-cycle-between-files", "Move what both need to a third.", {}, { circular: true }),
     {
       ...forbid("no-cycle-between-libs", "", { path: "^libs/[^/]+$" }, { path: "^libs/[^/]+$", circular: true }),
       scope: "folder",

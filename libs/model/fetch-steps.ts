@@ -11,6 +11,7 @@ export interface HopStep {
   movesScope: boolean;
 }
 
+/** Where a request goes from the fetcher's hands. */
 export type NextStep =
   | { state: "fetched" | "queued" | "done" }
   | { state: "queued"; browser: true }
@@ -18,6 +19,7 @@ export type NextStep =
   | { state: "waiting"; waitMs: number; attempts: number; cause: string; reason: string }
   | Ending;
 
+/** What a fetch has shown about its site. */
 export type SiteEvent = { origin: string } & (
   | { event: "ask-robots"; seenEdition: string | null }
   /** With no body, the cached one stands. */

@@ -8,7 +8,7 @@ import type { Backends } from "./backends.ts";
 const MOST_LANES_WOKEN = 16;
 
 /**
- * Enough turns for `count` new requests, at two seconds' latency. Lanes that find tokens to spare wake more. The
+ * Enough jobs for `count` new requests, at two seconds' latency. Lanes that find tokens to spare wake more. The
  * first is drawn at random, so that lanes stuck on slow answers do not swallow every wake.
  */
 export function fetchJobsFor(

@@ -21,7 +21,7 @@ function isOlder(date: string | null, since: string | undefined): boolean {
 function followEntries(
   output: PageOutput,
   { filter = {}, after, knownAs, ...details }: RequestDetails,
-  { priority, isCapped = output.source.limits.maxPages !== undefined }: PageTask,
+  { priority, isCapped }: PageTask,
   entries: Entry[],
 ): void {
   const patterns = new UrlFilter(filter);

@@ -17,7 +17,7 @@ export interface PageTask {
   details: string;
   isStart: boolean;
   priority: number;
-  /** Its run has a `maxPages`. Default: as its source has. */
+  /** Its run has a `maxPages`. */
   isCapped?: boolean;
   response: StoredResponse;
   size: number;

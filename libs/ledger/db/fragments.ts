@@ -43,7 +43,7 @@ export function isSameExchange(key: Query): Query<boolean> {
 /** Of `runs`: workers may take its work. */
 export const RUN_IS_ACTIVE = sql<boolean>`runs.state = 'running' and runs.attended`;
 
-/** The two queues of turns: the plain one, and that of the fetchers with a browser. */
+/** The two queues of fetch jobs: the plain one, and that of the fetchers with a browser. */
 export type FetchQueue = "fetch" | "browser";
 
 /** Of `frontier`. Not a parameter, so that a plan can count on it. */

@@ -4,7 +4,7 @@
  */
 
 import { randomUUID } from "node:crypto";
-import type { Ending } from "../../model/request.ts";
+import type { SiteEvent } from "../../model/fetch-steps.ts";
 import { digest } from "../../util/digest.ts";
 import { inMs } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
@@ -14,16 +14,6 @@ import { addWakeups } from "./wakeups.ts";
 /** Above any priority that a source can give. */
 export const ROBOTS_PRIORITY = 2_000_000_000;
 const KEEP_MS = 24 * 3600 * 1000;
-
-/** What a fetch has shown about its site. */
-export type SiteEvent = { origin: string } & (
-  | { event: "ask-robots"; seenEdition: string | null }
-  /** With no body, the cached one stands. */
-  | { event: "robots-read"; body?: Buffer; crawlDelayMs: number }
-  | { event: "dead"; ending: Ending }
-  | { event: "answered" }
-  | { event: "crawl-delay"; crawlDelayMs: number }
-);
 
 /** Null where the host did not resolve. */
 export async function readRobots(session: Session, origin: string): Promise<Buffer | null> {

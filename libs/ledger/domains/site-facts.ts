@@ -1,6 +1,6 @@
 import type { Backoff, RateLimit } from "../../backends/rate-limits/buckets.ts";
-import type { RefusalHistory } from "../../backends/rate-limits/refusals.ts";
 import type { Ending } from "../../model/request.ts";
+import type { RefusalHistory } from "../../policy/fetch/refusals.ts";
 import { isOffline, msBetween } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";

@@ -1,4 +1,5 @@
 import { randomInt, randomUUID } from "node:crypto";
+import type { SelectedBy } from "../../model/fetch-steps.ts";
 import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
 import {
   type FetchQueue,
@@ -23,9 +24,6 @@ import { type Claim, LEASE_MS } from "./leases.ts";
 export const MAX_UNPARSED = 10_000;
 
 const TOUCH_EVERY_MS = 500;
-
-/** Digests of the request headers that chose a response among its variants, by name. */
-export type SelectedBy = Record<string, string>;
 
 export interface FetchClaim extends Claim {
   run: number;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
+import type { PageResult } from "../../model/results.ts";
 import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
@@ -24,6 +25,11 @@ export interface ParseClaim extends Claim {
   /** Null for the run's discovery. */
   response: StoredResponse | null;
   body: StoredBody | null;
+}
+
+export interface ParsedPage {
+  claim: ParseClaim;
+  result: PageResult;
 }
 
 /** A claim with its response and body side by side, which costs Postgres far less than JSON. */

@@ -1,37 +1,21 @@
 import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
+import type { NextStep, SelectedBy, SiteEvent } from "../../model/fetch-steps.ts";
 import type { StoredResponse } from "../../model/request.ts";
-import { type Ending, type Hop, hashesOf, isCounted } from "../../model/request.ts";
+import { hashesOf, isCounted } from "../../model/request.ts";
 import { storableText } from "../../util/json.ts";
 import { anyOf, given, givenKeys, inMs, isFor } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 import { type HealthyAnswer, recordAnswers } from "../domains/domains.ts";
-import { recordSiteEvent, type SiteEvent } from "../domains/robots.ts";
+import { recordSiteEvent } from "../domains/robots.ts";
 import { addQueued, addStartHosts, locator, type Queued, registerSites } from "../domains/sites.ts";
 import { addWakeups } from "../domains/wakeups.ts";
 import { holdBodies, type StoredBody } from "../responses/bodies.ts";
 import { invalidateResponses } from "../responses/invalidate.ts";
 import { type LockedRun, readSharedRuns, shareRuns } from "../runs/run-lock.ts";
-import type { FetchClaim, SelectedBy } from "./claim-fetches.ts";
+import type { FetchClaim } from "./claim-fetches.ts";
 import { isStopped } from "./cutoffs.ts";
 import { logEnded } from "./request-states.ts";
-
-export interface HopStep {
-  state: "queued";
-  hop: Hop;
-  responseKey: string;
-  landedKey: string;
-  /** A start URL has moved for good, and takes the default scope with it. */
-  movesScope: boolean;
-}
-
-/** Where a request goes from the fetcher's hands. */
-export type NextStep =
-  | { state: "fetched" | "queued" | "done" }
-  | { state: "queued"; browser: true }
-  | HopStep
-  | { state: "waiting"; waitMs: number; attempts: number; cause: string; reason: string }
-  | Ending;
 
 export interface FetchOutcome {
   claim: FetchClaim;
@@ -43,7 +27,7 @@ export interface FetchOutcome {
   site?: SiteEvent;
   healthy?: HealthyAnswer | undefined;
   counts?: Counts;
-  /** Its turn will not look again, so the commit wakes the domain for any request that waited on this one. */
+  /** Its job will not look again, so the commit wakes the domain for any request that waited on this one. */
   endsJob?: boolean;
 }
 

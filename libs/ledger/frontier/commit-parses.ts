@@ -20,17 +20,12 @@ import {
 } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { type Added, addRequests, type PlacedRequest } from "./add-requests.ts";
-import type { ParseClaim } from "./claim-parses.ts";
+import type { ParseClaim, ParsedPage } from "./claim-parses.ts";
 import type { Claim } from "./leases.ts";
 import { logEnded } from "./request-states.ts";
 
 const MAX_COUNTERS = 1000;
 const ENDING = "state, stage, cause, reason, tally, offsite";
-
-export interface ParsedPage {
-  claim: ParseClaim;
-  result: PageResult;
-}
 
 export interface ParseCommit extends Added {
   /** The requests that the run now certainly has. */

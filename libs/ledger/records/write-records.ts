@@ -3,7 +3,7 @@ import type { EmittedRecord } from "../../model/results.ts";
 import { given } from "../db/fragments.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { type Query, raw, sql } from "../db/sql.ts";
-import type { ParsedPage } from "../frontier/commit-parses.ts";
+import type { ParsedPage } from "../frontier/claim-parses.ts";
 import type { Run } from "../runs/runs.ts";
 import { observationsOf, releasedVersion } from "./observed.ts";
 

@@ -1,9 +1,9 @@
 import type { Jobs } from "../../backends/queue/queue.ts";
 import type { RateLimit } from "../../backends/rate-limits/buckets.ts";
-import { needsCanary } from "../../backends/rate-limits/refusals.ts";
 import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { wakeDomainIn } from "../../ledger/domains/domains.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
+import { needsCanary } from "../../policy/fetch/refusals.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
 import { fetchJobsFor, wake } from "../wake.ts";
 import type { Attempt } from "./attempt.ts";
@@ -18,7 +18,7 @@ import type { Permit, RateLimiter } from "./rate-limiter.ts";
 import type { Sender } from "./sender.ts";
 import { StalePermit } from "./transmit.ts";
 
-/** After this long a turn goes to the back of the queue. */
+/** After this long a job goes to the back of the queue. */
 const JOB_MS = 3000;
 /** A batch is about this much work, so that priorities, pauses and other lanes are not kept waiting. */
 const BATCH_MS = 1000;
@@ -34,7 +34,7 @@ export interface DomainJobTools extends PlanningTools {
   flusher: Flusher;
   limiter: RateLimiter;
   sender: Sender;
-  /** Leaves this turn's place in the process to another meanwhile. */
+  /** Leaves this job's place in the process to another meanwhile. */
   sleep(ms: number): Promise<void>;
   isStopping(): boolean;
 }
@@ -44,7 +44,7 @@ interface Send {
   crawlDelayMs: number;
 }
 
-/** One lane's turn at one domain: claim a batch, fetch it as tokens allow, and again. */
+/** One fetch job at one domain: it claims a batch, fetches it as tokens allow, and claims again. */
 export class DomainJob {
   readonly #began = performance.now();
   readonly #unsettled = new Set<FetchClaim>();
@@ -194,7 +194,7 @@ export class DomainJob {
     return this.tools.sender.prepare(attempt, () => this.#cookiesOf(run), site.hasCookies || this.#cookies.has(run));
   }
 
-  /** Gives null, and ends the turn, where the wait is too long to sleep through. */
+  /** Gives null, and ends the job, where the wait is too long to sleep through. */
   async #waitForPermit(claim: FetchClaim, rateLimit: RateLimit): Promise<Permit | null> {
     const { limiter, backends } = this.tools;
     const began = performance.now();

@@ -1,4 +1,5 @@
-import type { ParseCommit, ParsedPage } from "../../ledger/frontier/commit-parses.ts";
+import type { ParsedPage } from "../../ledger/frontier/claim-parses.ts";
+import type { ParseCommit } from "../../ledger/frontier/commit-parses.ts";
 import type { Run } from "../../ledger/runs/runs.ts";
 import { linkKey } from "../../model/identity.ts";
 

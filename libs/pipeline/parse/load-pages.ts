@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { readMembers, streamBody } from "../../backends/store/segment-reader.ts";
 import { DamagedError } from "../../backends/store/store.ts";
-import type { ParseClaim } from "../../ledger/frontier/claim-parses.ts";
-import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
+import type { ParseClaim, ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import { findBody, markBodiesLost, type StoredBody } from "../../ledger/responses/bodies.ts";
 import type { Attachments } from "../../model/rendering.ts";
 import { type Ending, failed, hashesOf, type RequestDetails } from "../../model/request.ts";

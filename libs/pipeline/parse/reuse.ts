@@ -1,8 +1,7 @@
 /** Spares a page its handler, or at least the writing of its records, where the last release had the same. */
 import { isSelfContained } from "../../handlers/source/self-contained.ts";
 import type { Ledger } from "../../ledger/db/ledger.ts";
-import type { ParseClaim } from "../../ledger/frontier/claim-parses.ts";
-import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
+import type { ParseClaim, ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import { hasKnownPages, readStandingPages, type StandingPage } from "../../ledger/records/known-pages.ts";
 import { addCount, type Counts } from "../../model/counts.ts";
 import { emptyResult, type Link, type PageResult } from "../../model/results.ts";

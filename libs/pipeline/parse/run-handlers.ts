@@ -2,8 +2,8 @@ import type { Bundle } from "../../handlers/source/bundle.ts";
 import type { Pacing, PageTask } from "../../handlers/threads/protocol.ts";
 import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
 import type { Isolation, ThreadPool } from "../../handlers/threads/thread-pool.ts";
+import type { ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
-import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
 import type { Run } from "../../ledger/runs/runs.ts";
 import { failed } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
@@ -46,8 +46,9 @@ export async function runHandlers(
     const suspects = pages.map(({ claim }) => claim).filter(({ suspect }) => suspect);
     for (const claim of suspects) await addStrike(backends.ledger, claim);
     const limits = { seconds: run.settings.limits.handlerSeconds, onPage: (page: PageResult) => results.push(page) };
+    const isCapped = run.settings.limits.maxPages !== undefined;
     const stop = await thread
-      .call("parse", [run.params, pages.map(({ task }) => task), PACING], limits)
+      .call("parse", [run.params, pages.map(({ task }) => ({ isCapped, ...task })), PACING], limits)
       .catch((fault) => {
         if (!(fault instanceof ThreadDied || fault instanceof SourceThrew)) throw fault;
         return { fault, culprit: pages[Math.max(fault instanceof ThreadDied ? fault.page : 0, results.length)] };

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Ledger } from "../../ledger/db/ledger.ts";
-import type { ParsedPage } from "../../ledger/frontier/commit-parses.ts";
+import type { ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import {
   type PageHistory,
   type ReleasedVersion,

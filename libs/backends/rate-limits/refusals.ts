@@ -1,1 +1,0 @@
-export { needsCanary, type RefusalHistory } from "../../policy/fetch/refusals.ts";
