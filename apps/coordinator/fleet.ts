@@ -7,7 +7,6 @@ import { startScheduler } from "../../libs/control/scheduling/scheduler.ts";
 import { StoreOwnership } from "../../libs/control/store-ownership.ts";
 import { type MigrationListener, migrate } from "../../libs/ledger/db/migrate.ts";
 import { discardPreviews } from "../../libs/ledger/retention/drop-runs.ts";
-import { requireNotForgetting } from "../../libs/ledger/retention/forget.ts";
 import { knownSources } from "../../libs/ledger/runs/runs.ts";
 import { parseNetworks } from "../../libs/net/address-guard.ts";
 import { HttpEngine } from "../../libs/net/http-engine.ts";
@@ -44,10 +43,7 @@ export function fleetCoordinator(
     isFleet: true,
     retention: { runs: settings.CREEL_RETENTION_RUNS, days: settings.CREEL_RETENTION_DAYS },
     stopping: stopping.signal,
-    sourceNamed: async (name: string) => {
-      await requireNotForgetting(backends.ledger, name);
-      return catalog.named(name, await knownSources(backends.ledger));
-    },
+    sourceNamed: async (name: string) => catalog.named(name, await knownSources(backends.ledger)),
     nudge: () => sweep?.nudge(),
   };
   return {

@@ -16,7 +16,6 @@ import { type MigrationListener, migrate } from "../ledger/db/migrate.ts";
 import { reviveRequests } from "../ledger/frontier/sweep.ts";
 import { reportOf } from "../ledger/reports/report.ts";
 import { discardPreviews } from "../ledger/retention/drop-runs.ts";
-import { requireNotForgetting } from "../ledger/retention/forget.ts";
 import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
 import { getRun, knownSources, listRuns, type Run } from "../ledger/runs/runs.ts";
 import { unwatchRuns, watchRuns } from "../ledger/runs/watched-runs.ts";
@@ -160,7 +159,6 @@ export class Embedded {
   }
 
   async #sourceNamed(name: string): Promise<CatalogEntry> {
-    await requireNotForgetting(this.backends.ledger, name);
     return this.code.catalog.namedOnDisk(name, await knownSources(this.backends.ledger), this.#offers.get(name)?.file);
   }
 

@@ -129,6 +129,8 @@ export class ReleasedCounts {
     const latest = await this.session.rows(sql<{ source: string; release: number }>`
       select source, id as release from sources
       cross join lateral (select source, id from releases where source = name order by id desc limit 1) as latest`);
+    const released = new Set(latest.map(({ source }) => source));
+    for (const source of this.#bySource.keys()) if (!released.has(source)) this.#bySource.delete(source);
     for (const { source, release } of latest) {
       if (this.#bySource.get(source)?.release === release) continue;
       const kinds = await this.session.rows(sql<{ kind: string; count: number }>`

@@ -10,15 +10,6 @@ import { markPruned } from "./drop-runs.ts";
 
 const SOURCE_TABLES = ["subscriptions", "sent_secrets", "browser_needs"];
 
-export async function requireNotForgetting(session: Session, source: string): Promise<void> {
-  const [row] = await session.rows(db.selectFrom("sources").select("forgetting").where("name", "=", source));
-  if (row?.forgetting) {
-    throw new ConflictError(
-      `The data of ${source} is being deleted. If that was interrupted, finish it with "creel forget ${source}"`,
-    );
-  }
-}
-
 /** Stops all that could start a run of it, and marks its runs as pruned. Gives their number. */
 export function beginForgetting(ledger: Ledger, source: string): Promise<number> {
   return ledger.transaction(async (transaction) => {

@@ -8,7 +8,7 @@ import { canonicalJson } from "../../util/json.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
 import { distrustBeforeReuse, distrustPastFailures, distrustUnreleased } from "../responses/invalidate.ts";
 import { closeRun } from "./end-run.ts";
@@ -106,8 +106,18 @@ async function replaceRun(transaction: Transaction, old: Run, next: NewRun): Pro
   return id ?? old.id;
 }
 
+async function requireNotForgetting(session: Session, source: string): Promise<void> {
+  const [row] = await session.rows(db.selectFrom("sources").select("forgetting").where("name", "=", source));
+  if (row?.forgetting) {
+    throw new ConflictError(
+      `The data of ${source} is being deleted. If that was interrupted, finish it with "creel forget ${source}"`,
+    );
+  }
+}
+
 /** What was known of the file's place stays while it is the same file. */
 export async function rememberSource(session: Session, name: string, { file, place = {} }: SourceFile): Promise<void> {
+  await requireNotForgetting(session, name);
   await session.rows(sql`
     insert into sources (name, file, place) values (${name}, ${file}, ${JSON.stringify(place)})
     on conflict (name) do update set file = excluded.file,
