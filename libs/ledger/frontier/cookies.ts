@@ -1,7 +1,7 @@
 import { digest } from "../../util/digest.ts";
 import { given } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 
 export interface StoredCookie {
   /** A digest of its domain, path and name. */
@@ -12,7 +12,7 @@ export interface StoredCookie {
 
 export async function readCookies(session: Session, run: number, domain: string): Promise<string[]> {
   const rows = await session.rows(
-    sql<{ cookie: string }>`select cookie from cookies where run = ${run} and domain = ${domain}`,
+    db.selectFrom("cookies").select("cookie").where("run", "=", run).where("domain", "=", domain),
   );
   return rows.map(({ cookie }) => cookie);
 }

@@ -1,12 +1,12 @@
 /** Deletes records' history, a batch at a time, so that no lock is held for long and a kill loses nothing that matters. */
 import type { Ledger } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, type Statement, sql } from "../db/sql.ts";
 import { deleteInBatches } from "../retention/batches.ts";
 import { lockReleases } from "./release.ts";
 
 async function inBatches<Key>(
   ledger: Ledger,
-  listed: Query<{ key: Key }>,
+  listed: Statement<{ key: Key }>,
   drop: (keys: Key[]) => Promise<unknown>,
 ): Promise<void> {
   for await (const rows of ledger.stream(listed)) await drop(rows.map(({ key }) => key));
@@ -43,7 +43,11 @@ export async function dropReleases(ledger: Ledger, source: string, beforeRelease
     or (select true from record_versions where record = r.record offset 1 limit 1) or ${isForgotten}`;
   await inBatches(
     ledger,
-    sql<{ key: string }>`select record as key from records r where source = ${source} and (${hasPast})`,
+    db
+      .selectFrom("records as r")
+      .select("record as key")
+      .where("source", "=", source)
+      .where(sql<boolean>`(${hasPast})`),
     (keys) =>
       ledger.transaction(async (transaction) => {
         const records = sql`any(${keys}::uuid[])`;
@@ -85,14 +89,18 @@ export async function forgetRecords(ledger: Ledger, source: string): Promise<voi
   const collections = sql`any(array(select distinct collection_of(source, params_key) from runs where source = ${source}))`;
   for (const table of ["known_pages", "doubts"]) await deleteInBatches(ledger, table, sql`collection = ${collections}`);
   await deleteInBatches(ledger, "search_index", sql`source = ${source}`);
-  await inBatches(ledger, sql<{ key: string }>`select record as key from records where source = ${source}`, (records) =>
+  await inBatches(ledger, db.selectFrom("records").select("record as key").where("source", "=", source), (records) =>
     ledger.rows(sql`
       with history as (delete from history where record = any(${records}::uuid[])),
         versions as (delete from record_versions where record = any(${records}::uuid[]))
       delete from records where record = any(${records}::uuid[])`),
   );
-  await inBatches(ledger, sql<{ key: number }>`select id as key from outputs where run = ${runs}`, async (outputs) => {
-    await deleteInBatches(ledger, "observations", sql`output = any(${outputs}::bigint[])`);
-    await ledger.rows(sql`delete from outputs where id = any(${outputs}::bigint[])`);
-  });
+  await inBatches(
+    ledger,
+    db.selectFrom("outputs").select("id as key").where("run", "=", runs.$castTo<number>()),
+    async (outputs) => {
+      await deleteInBatches(ledger, "observations", sql`output = any(${outputs}::bigint[])`);
+      await ledger.rows(sql`delete from outputs where id = any(${outputs}::bigint[])`);
+    },
+  );
 }

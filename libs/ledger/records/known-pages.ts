@@ -5,7 +5,7 @@ import type { Age } from "../../policy/release/patience.ts";
 import { type Reading, type Served, UNUSABLE_CAUSES } from "../../policy/release/unusable.ts";
 import { given, msBetween } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { raw, sql } from "../db/sql.ts";
+import { db, raw, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 import { collectionOf, firstResponseKey, giversOf, releasedVersion, standingGiversOf } from "./observed.ts";
 import { sawEverything } from "./pending-changes.ts";
@@ -108,11 +108,19 @@ export function readReleasedVersions(session: Session, run: Run, records: string
 
 /** The keys of the pages of records in doubt, and of all that led to those. */
 async function pagesBehindDoubts(session: Session, collection: string): Promise<string[]> {
-  const doubted = await session.rows(sql<{ page: string }>`
-    select distinct page from doubts where collection = ${collection} and page is not null`);
+  const doubted = await session.rows(
+    db
+      .selectFrom("doubts")
+      .select("page")
+      .distinct()
+      .where("collection", "=", collection)
+      .where("page", "is not", null)
+      .$narrowType<{ page: string }>(),
+  );
   if (doubted.length === 0) return [];
-  const pages = await session.rows(sql<{ key: string; parent: string | null }>`
-    select key, parent from known_pages where collection = ${collection}`);
+  const pages = await session.rows(
+    db.selectFrom("known_pages").select(["key", "parent"]).where("collection", "=", collection),
+  );
   const parents = new Map(pages.map(({ key, parent }) => [key, parent]));
   const keys = new Set(doubted.map(({ page }) => page));
   // A set's iterator also visits what is added on the way.

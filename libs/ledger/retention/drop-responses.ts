@@ -1,7 +1,7 @@
 /** Deletes the responses that no run uses, and the bodies that nothing cites. Their segments then have garbage. */
 
 import type { Ledger, Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
 import { blockRanges } from "./batches.ts";
 
 export const RUNS_IN_USE = sql`select unnest(id || reuses) from runs where pruned_at is null`;
@@ -10,7 +10,7 @@ const ATTACHED = sql`
   select decode(value, 'hex') as sha256 from responses, json_each_text(attachments) where attachments is not null`;
 
 /** Of `bodies`. */
-export const BODY_IS_UNCITED = sql`
+export const BODY_IS_UNCITED = sql<boolean>`
   not exists (select from responses where responses.sha256 = bodies.sha256)
   and not exists (select from (${ATTACHED}) as attached where attached.sha256 = bodies.sha256)
   and not exists (select from outputs where outputs.sha256 = bodies.sha256)
@@ -58,9 +58,7 @@ function dropUnlessFetched(ledger: Ledger, hashes: Buffer[]): Promise<number> {
 
 export async function dropUncitedBodies(ledger: Ledger, signal: AbortSignal): Promise<number> {
   let dropped = 0;
-  for await (const bodies of ledger.stream(
-    sql<{ sha256: Buffer }>`select sha256 from bodies where ${BODY_IS_UNCITED}`,
-  )) {
+  for await (const bodies of ledger.stream(db.selectFrom("bodies").select("sha256").where(BODY_IS_UNCITED))) {
     signal.throwIfAborted();
     dropped += await dropUnlessFetched(
       ledger,

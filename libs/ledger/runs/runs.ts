@@ -5,7 +5,7 @@ import type { Counts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import type { Session } from "../db/ledger.ts";
-import { join, type Query, sql } from "../db/sql.ts";
+import { db, join, type Query, sql } from "../db/sql.ts";
 import { COUNT_PARTS, sumCounts, type WithCountParts } from "./count-shards.ts";
 import type { RunState } from "./run-lock.ts";
 
@@ -80,7 +80,7 @@ export function listRuns(session: Session, filter: RunFilter, limit: number | nu
 
 /** Where the sources that have been run were last loaded from. */
 export function knownSources(session: Session): Promise<SourceHome[]> {
-  return session.rows(sql<SourceHome>`select name, file, place from sources order by name`);
+  return session.rows(db.selectFrom("sources").select(["name", "file", "place"]).orderBy("name"));
 }
 
 export async function getRun(session: Session, id: number): Promise<Run> {

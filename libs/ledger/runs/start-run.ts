@@ -8,7 +8,7 @@ import { canonicalJson } from "../../util/json.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { db, sql } from "../db/sql.ts";
+import { db, literal, sql } from "../db/sql.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
 import { distrustBeforeReuse, distrustPastFailures, distrustUnreleased } from "../responses/invalidate.ts";
 import { closeRun } from "./end-run.ts";
@@ -135,8 +135,15 @@ export async function findOpenRun(
 
 /** The backfill that has this run for a window. */
 export async function backfillOfRun(session: Session, run: number): Promise<number | undefined> {
-  const [window] = await session.rows(sql<{ backfill: number }>`
-    select backfill from backfill_windows where run = ${run} and not due order by backfill limit 1`);
+  const [window] = await session.rows(
+    db
+      .selectFrom("backfill_windows")
+      .select("backfill")
+      .where("run", "=", run)
+      .where("due", "=", literal(false))
+      .orderBy("backfill")
+      .limit(1),
+  );
   return window?.backfill;
 }
 
