@@ -125,7 +125,7 @@ describe("runs", () => {
     const { run } = await fleet.crawl("partial", crawlAll(site.url, "retries: 0"));
     await visit(`runs/${run}`);
     await button("Release").press("Enter");
-    await sees("cannot be undone");
+    await sees("Only a rollback");
     await page.keyboard.press("Escape");
     await page.locator("dialog").waitFor({ state: "detached" });
     expect((await fleet.api(`/runs/${run}`)).release).toBeNull();

@@ -27,6 +27,10 @@ const changingSite = () =>
     "/list": ({ hits }) => `<!-- ${hits} -->`,
   });
 
+/** It gives no record, which would keep its page's body from a prune. */
+const linksOnly = ({ url }) =>
+  `start: "${url}", ${FAST}, handlers: { parse(page, { follow }) { follow(page.links()); } }`;
+
 function workspace(): Workspace {
   const creel = new Workspace();
   onTestFinished(() => creel.close());
@@ -43,7 +47,7 @@ function agedSegments({ dir }: Workspace): string[] {
 
 test("a dry run foretells a prune, and a new ledger deletes nothing until it is told to", async () => {
   const creel = workspace();
-  const file = creel.source("days", crawlAll((await changingSite()).url));
+  const file = creel.source("days", linksOnly(await changingSite()));
   for (const _day of [1, 2]) await creel.json(["run", file]);
   creel.write(".creel/store/2020-01-01/00/orphan.warc.gz", "");
   const before = agedSegments(creel);
@@ -85,7 +89,7 @@ test("a store of format 1 waits for its own ledger, and goes with it when the fo
 test("on a fleet, another database is refused, and a copy deletes no segment until it adopts the store", async () => {
   const creel = await Fleet.start();
   onTestFinished(() => creel.close());
-  const source = crawlAll((await changingSite()).url);
+  const source = linksOnly(await changingSite());
   for (const _day of [1, 2]) await creel.crawl("days", source);
   await Promise.all(creel.members.map(({ running }) => running.kill()));
 

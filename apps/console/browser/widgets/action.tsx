@@ -18,8 +18,12 @@ interface ActionProps {
   children?: ComponentChildren;
 }
 
-/** A button that changes something. */
-export function Action({ label, act, ask, verb = label, primary, children }: ActionProps) {
+/** A button that changes something. With a new label it is a new button, even while the old one's call is under way. */
+export function Action(props: ActionProps) {
+  return <ActionButton key={props.label} {...props} />;
+}
+
+function ActionButton({ label, act, ask, verb = label, primary, children }: ActionProps) {
   const canWrite = useStore(access) === "full";
   const [isActive, setActive] = useState(false);
   function click() {

@@ -43,7 +43,7 @@ export function RunActions({ report }: { report: Report }) {
       <Retry report={report} />
       {state === "incomplete" && mode !== "preview" && !release && (
         <Action label="Release" ask={`Release run ${run} as it is?`} act={() => api("releaseRun", { run })}>
-          <p>It is incomplete. Consumers will get its records all the same, and this cannot be undone.</p>
+          <p>It is incomplete. Consumers will get its records all the same. Only a rollback takes that back.</p>
         </Action>
       )}
     </>
