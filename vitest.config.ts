@@ -40,7 +40,7 @@ export default defineConfig({
       { extends: true, test: { name: "unit", include: UNIT_TESTS, isolate: false } },
     ],
     // Many tests spend their time waiting for a rate limit or a lease.
-    maxWorkers: 5,
+    maxWorkers: 4,
     sequence: { sequencer: LongestFirst },
     maxConcurrency: 8,
     testTimeout: 180_000,
