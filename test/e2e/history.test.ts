@@ -106,6 +106,44 @@ onBothSides("history", (side) => {
     expect((await side.creel.crawl(name)).records).toMatchObject({ changed: 1 });
   });
 
+  test("of the params that give one record, the later fetch wins, though its page is as it was", async () => {
+    const routes = { "/a": "1", "/b": "2" };
+    const site = await side.sites.of(routes);
+    side.creel.source(
+      "shared",
+      `start: ({ list, more }) => ["${site.url}/" + list, ...(more ? ["${site.url}/gone"] : [])], ${FAST},
+       handlers: { parse(page, { emit }) { emit("item", { id: "x", price: Number(page.body) }); } }`,
+    );
+    const crawl = (params) => side.creel.crawl("shared", undefined, params);
+    const price = async (query = "") => pricesOf(await side.creel.records("shared", query)).x;
+    await crawl({ list: "a" });
+    await crawl({ list: "b" });
+    await side.creel.ended(await side.creel.api("/sources/shared/reparse", { params: { list: "a" } }));
+    expect(await price()).toBe(2);
+    await crawl({ list: "a" });
+    expect(await price()).toBe(1);
+    expect((await crawl({ list: "b", more: "yes" })).state).toBe("incomplete");
+    expect(await price("?latest=true")).toBe(2);
+    await crawl({ list: "a" });
+    expect(await price("?latest=true")).toBe(1);
+  });
+
+  test("when one of two pages in conflict gives way, the other's version is released and is the latest", async () => {
+    const routes = { "/a": "x=1 a=0", "/b": "x=2 b=0" };
+    const site = await side.sites.of(routes);
+    await side.creel.crawl(
+      "yielding",
+      `start: ["${site.url}/a", "${site.url}/b"], ${FAST}, handlers: { parse(page, { emit }) {
+        for (const [id, price] of page.body.split(" ").map((item) => item.split("="))) emit("item", { id, price });
+      } }`,
+    );
+    const price = async (query = "") => pricesOf(await side.creel.records("yielding", query)).x;
+    const [winner, rest, other] = (await price()) === "1" ? ["/a", "a=0", "2"] : ["/b", "b=0", "1"];
+    routes[winner] = rest;
+    await side.creel.crawl("yielding");
+    expect([await price(), await price("?latest=true")]).toEqual([other, other]);
+  });
+
   test("what a run saw and did not release does not outlive the site's return to what was released", async () => {
     const shop = await side.sites.shop({ products: 5 });
     await side.creel.crawl("undone", shopSource(shop.url, { more: `${FAST}, retries: 0` }));

@@ -4,7 +4,7 @@ import type { Session, Transaction } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 import { rememberPages } from "./known-pages.ts";
-import { collectionOf, standingGiversOf, winnersOf } from "./observed.ts";
+import { collectionOf, observationsOf, releasedVersion, standingGiversOf, winnersOf } from "./observed.ts";
 import { CHANGE_COUNTS, type ChangeCounts, outgoingPages, pendingChanges } from "./pending-changes.ts";
 import { carryDoubts } from "./verdicts.ts";
 
@@ -33,12 +33,27 @@ export function makePagesStale(transaction: Transaction, release: number, isAffe
       where h.release = ${release} and ${isAffected}))`);
 }
 
-/** Pages are parsed in any order, so of two that differ on a record the wrong one may have been the last to write it. */
+/** Where other params have the later word on a record, the page that gave it must be weighed again by the next run. */
+function makeOutrankedPagesStale(transaction: Transaction, run: Run): void {
+  transaction.send(sql`
+    update known_pages set is_stale = true where output = any(array(
+      select c.output from citations c ${observationsOf("c.output")}
+      where c.run = ${run.id} and (select run from outputs where id = c.output) = ${run.id}
+        and o.version <> ${releasedVersion("o.record")}))`);
+}
+
+/**
+ * Pages are parsed in any order, so of two that differ on a record the wrong one may have been the last to write it.
+ * And where the last release's winner no longer gives the record, the other page may not have been parsed at all.
+ */
 export function settleConflicts(transaction: Transaction, run: Run): void {
-  if (!run.counts.conflicts || run.mode === "preview") return;
+  if (run.mode === "preview") return;
+  const hadConflicts = sql`(
+    select (counts ->> 'conflicts')::integer > 0 from releases where (source, params_key) = (${run.source}, ${run.paramsKey})
+    order by id desc limit 1)`;
   transaction.send(sql`
     update records set version = w.version, output = w.output from ${winnersOf(run, outgoingPages(run))} as w
-    where records.record = w.record and records.version <> w.version
+    where (${Boolean(run.counts.conflicts)} or ${hadConflicts}) and records.record = w.record and records.version <> w.version
       and (select params_key from outputs join runs on runs.id = run where outputs.id = records.output) = ${run.paramsKey}`);
 }
 
@@ -60,6 +75,7 @@ export async function release(transaction: Transaction, run: Run, counts: Counts
   );
   carryDoubts(transaction, run, outgoing, forced);
   await rememberPages(transaction, run);
+  if (added.hasOtherParams) makeOutrankedPagesStale(transaction, run);
   transaction.send(sql`
     update observations set is_live = false where output = any(array(
       select output from unnest(${outgoing.map(({ output }) => output)}::bigint[]) as outgoing (output)

@@ -4,7 +4,7 @@ import { ConflictError, NotFoundError } from "../../util/errors.ts";
 import { isoTime } from "../db/clock.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
 import { announce } from "../runs/end-run.ts";
 import { getRun, listRuns } from "../runs/runs.ts";
 import { requireRelease } from "./read-records.ts";
@@ -70,8 +70,14 @@ async function targetOf(session: Session, source: string, toRun: number | undefi
     return Number(previous.release);
   }
   const { id } = await requireRelease(session, source, toRun);
-  if (latest?.run === String(toRun))
-    throw new ConflictError(`The release of run ${toRun} is what ${source} has already`);
+  const standing = await session.rows(
+    db
+      .selectFrom("releases")
+      .select("id")
+      .where("id", "=", Number(latest?.release))
+      .where(({ fn }) => fn.coalesce("restores", "id"), "=", id),
+  );
+  if (standing.length > 0) throw new ConflictError(`The release of run ${toRun} is what ${source} has already`);
   return id;
 }
 

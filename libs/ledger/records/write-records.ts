@@ -5,7 +5,7 @@ import type { Transaction } from "../db/ledger.ts";
 import { type Query, raw, sql } from "../db/sql.ts";
 import type { ParsedPage } from "../frontier/claim-parses.ts";
 import type { Run } from "../runs/runs.ts";
-import { observationsOf, releasedVersion } from "./observed.ts";
+import { collectionOf, observationsOf, releasedVersion, standingGiversOf } from "./observed.ts";
 
 const ROWS_A_STATEMENT = 2000;
 
@@ -84,6 +84,12 @@ function keepRecords(run: Run): Query {
         from (select fetched_at, params_key, window_start from outputs join runs on runs.id = run where outputs.id = records.output) as old,
           (select fetched_at, ${run.windowStart}::timestamptz as window_start from outputs where id = excluded.output) as new
       ) is not false
+      returning record, version, xmax <> 0 as existed
+    ), overtaken as (
+      -- Other params' pages that give another version must write it again to make it the latest.
+      update known_pages set is_stale = true where not is_stale and output = any(array(
+        select k.output from latest cross join lateral ${standingGiversOf("latest.record")} as k
+        where existed and k.collection <> ${collectionOf(run)} and k.version <> latest.version))
     )`;
 }
 
