@@ -46,6 +46,7 @@ const afterLostList = { others: [LOST_LIST] };
 
 test.each([
   ["gave 404", { visit: gone }, {}, "removed"],
+  ["gave 404, and was the way to other pages", { led: 5, stranded: 5, visit: gone }, {}, "unconfirmed"],
   ["gave 404 in a run that lost a list", { visit: gone }, afterLostList, "removed"],
   ["was read, and no longer gives it", { visit: read() }, {}, "removed"],
   ["is forbidden by robots.txt", { visit: skipped("robots") }, {}, "unconfirmed"],

@@ -28,7 +28,7 @@ export interface RemovalPlan<Record> {
 
 const UNKNOWN_PAGE: ItsPage = {
   state: { is: "unreached" },
-  isLinked: false,
+  isLostList: false,
   hasRows: false,
   canAsk: "never",
   secondLook: "made",
@@ -68,7 +68,7 @@ export function planRemovals<Record extends Missing>(evidence: Evidence<Record>)
     const secondLook = near.some(({ probe }) => probe === "none") ? "due" : isUnsure ? "unsure" : "made";
     itsPages.set(page.key, {
       state,
-      isLinked: page.isLinked,
+      isLostList: isLostList(page, state),
       hasRows: page.hasRows,
       canAsk: evidence.canAsk(page),
       secondLook,

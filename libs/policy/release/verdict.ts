@@ -20,7 +20,8 @@ export interface MissingRecord {
 
 export interface ItsPage {
   state: PageState;
-  isLinked: boolean;
+  /** It gave rows or led to other pages, is still linked, and now gives no usable answer. */
+  isLostList: boolean;
   hasRows: boolean;
   /** `never`: its handler is gone, or nothing is known of the page. */
   canAsk: "yes" | "outOfScope" | "never";
@@ -83,10 +84,8 @@ function byItsPage(record: MissingRecord, page: ItsPage, run: RunFacts): Decisio
       return unconfirmed(`its page gave no usable answer: ${state.reason}`);
     case "gone": {
       const proof = `its page is gone: ${state.reason}`;
-      if (!page.hasRows) return removed(proof);
-      return page.isLinked
-        ? unconfirmed(`its list is still linked, and gave ${state.reason}`)
-        : ofRow(record, page, run, proof);
+      if (page.isLostList) return unconfirmed(`its list is still linked, and gave ${state.reason}`);
+      return page.hasRows ? ofRow(record, page, run, proof) : removed(proof);
     }
     case "read": {
       const proof = "its page was read, and no longer gives it";
