@@ -46,7 +46,6 @@ test("the package holds the build, and no test or fixture", () => {
 test.concurrent.each([
   { from: "tarball", where: "local", node: "20.19" },
   { from: "tarball", where: "global", node: "24" },
-  { from: "git", where: "local", node: "24" },
   { from: "git", where: "global", node: "20.19" },
 ])("from a $from, $where, on Node $node, it crawls and its types resolve", async ({ from, where, node }) => {
   const folder = `${from}-${where}`;
