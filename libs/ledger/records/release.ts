@@ -8,7 +8,7 @@ import { collectionOf, observationsOf, releasedVersion, standingGiversOf, winner
 import { CHANGE_COUNTS, type ChangeCounts, outgoingPages, pendingChanges } from "./pending-changes.ts";
 import { carryDoubts } from "./verdicts.ts";
 
-/** Only releases of the same source wait for it. It is taken before the source's lock and any run's. */
+/** Whatever releases, rolls back or deletes the source's records takes it, before the source's lock and any run's. */
 export async function lockReleases(session: Session, source: string): Promise<void> {
   await session.rows(sql`select pg_advisory_xact_lock(hashtext('creel releases'), hashtext(${source}))`);
 }

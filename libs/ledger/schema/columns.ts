@@ -31,7 +31,6 @@ export class Column<Read, Write = Read, Omitted = never> {
 }
 
 export const boolean = new Column<boolean>("bool");
-export const smallint = new Column<number>("int2");
 export const integer = new Column<number>("int4");
 export const bigint = new Column<number>("int8");
 export const float8 = new Column<number>("float8");
