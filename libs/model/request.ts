@@ -51,6 +51,8 @@ export interface After {
 /** All that a source said of a request, besides its URL and priority. Defaults are left out to keep rows small. */
 export interface RequestDetails extends Omit<Exchange, "url">, EngineChoice {
   handler: string;
+  /** The encoding of a form's text and secrets, where it is not UTF-8. */
+  charset?: string;
   data?: Json;
   accept?: string[];
   /** The age up to which a stored response is used without asking the site. */

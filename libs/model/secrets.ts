@@ -66,7 +66,7 @@ export function secretsSpeltIn(text: string): string[] {
 
 /** The names of the query, form and JSON fields whose whole value is a secret. */
 export function fieldsWithSecrets(text: string): string[] {
-  return Array.from(text.matchAll(/([\w.-]{1,80})(?:=|":")\*secret\.\w+\*/g), ([, field = ""]) => field);
+  return Array.from(text.matchAll(/([\w.-]{1,80})(?:=|":"|"\r\n\r\n)\*secret\.\w+\*/g), ([, field = ""]) => field);
 }
 
 /** A secret of digits may be a number in JSON, where its marker needs quotes. */
@@ -116,8 +116,8 @@ export class Secrets {
   }
 
   /** A URL may be a secret as a whole, or hold one as a part. */
-  revealUrl(url: string): string {
-    return this.reveal(url, url.replace(MARKER, "") === "" ? String : encodeURIComponent);
+  revealUrl(url: string, encode: (value: string) => string = encodeURIComponent): string {
+    return this.reveal(url, url.replace(MARKER, "") === "" ? String : encode);
   }
 
   /** Puts markers back into text that may echo a secret. */

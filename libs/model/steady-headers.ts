@@ -1,7 +1,10 @@
 import { LENT_SECRETS } from "./secrets.ts";
 
+/** Names the encoding that a rendered page came in, since it is stored as UTF-8. */
+export const SITE_ENCODING = "creel-encoding";
+
 /** The headers that say how a body is read. What a handler makes of a body and these can be used again. */
-export const STEADY_HEADERS = ["content-type", "content-language", "content-disposition", LENT_SECRETS];
+export const STEADY_HEADERS = ["content-type", "content-language", "content-disposition", LENT_SECRETS, SITE_ENCODING];
 
 /** Gives the headers, as an object that calls back when any other is read. */
 export function watchHeaders(headers: Record<string, string>, onOtherRead: () => void): Record<string, string> {

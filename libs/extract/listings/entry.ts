@@ -3,6 +3,8 @@ export interface FetchedDocument {
   url: string;
   contentType?: string | null | undefined;
   bytes: Uint8Array;
+  /** The source's `encoding`. */
+  encoding?: string | undefined;
 }
 
 /** What an entry says, in any format. Dates are ISO 8601, in UTC. */

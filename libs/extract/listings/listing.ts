@@ -2,6 +2,7 @@ import { promisify } from "node:util";
 import { constants, gunzip } from "node:zlib";
 import { CreelError, codeOf, messageOf } from "../../util/errors.ts";
 import { decodeText } from "../../util/text/decode.ts";
+import { checkedEncodingOf } from "../../util/text/encoding.ts";
 import { type Entry, type FetchedDocument, type Listing, NotAListing, webUrl } from "./entry.ts";
 import { readJsonFeed } from "./feed-json.ts";
 import { FeedXml } from "./feed-xml.ts";
@@ -17,9 +18,12 @@ const SNIFFED_CHARACTERS = 4096;
 export async function readListing(document: FetchedDocument, expected: "sitemap" | "feed"): Promise<Listing> {
   const { bytes, cut } = await unpack(document.bytes, expected);
   const parameters = document.contentType?.replace(/^[^;]*/, "") ?? "";
-  const { text } = decodeText(bytes, `application/xml${parameters}`);
+  const contentType = `application/xml${parameters}`;
+  const { text } = decodeText(bytes, contentType, document.encoding);
   try {
     const listing = readText(text, document.url, cut);
+    // Only now, so that a file that is no listing at all is called that.
+    if (!cut && text.includes("\ufffd")) checkedEncodingOf(bytes, contentType, document.encoding);
     return cut ? { ...listing, damage: "The gzip stream is cut short." } : listing;
   } catch (error) {
     throw error instanceof NotAListing ? new CreelError(`Not a ${expected}: it looks like ${error.message}`) : error;

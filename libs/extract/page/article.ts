@@ -46,11 +46,11 @@ export async function readArticle(
     return { kind: "pdf", ...(await readPdf(bytes, url)) };
   }
   const { essence, syntax } = document.contentType;
-  const { text } = document.decoded;
-  if (isBinary(text)) {
+  if (isBinary(document.start)) {
     throw new CreelError(`${url} has no text to read: it is binary data, served as ${quote(essence)}, and not a PDF.`);
   }
   if (selector !== undefined) return fromSelection(document, selector);
+  const { text } = document.decoded;
   const isMislabelled = syntax === "other" && !essence.startsWith("text/") && /^\s*<(?:!doctype )?html/i.test(text);
   if (syntax === "html" || syntax === "xhtml" || isMislabelled) return fromHtml(document);
 
@@ -67,8 +67,7 @@ function isPdf(bytes: Buffer): boolean {
   return /^\s*%PDF-/.test(head) || (head.includes("%PDF-") && /%%EOF\s*$/.test(bytes.subarray(-32).toString("latin1")));
 }
 
-function isBinary(text: string): boolean {
-  const start = text.slice(0, 2048);
+function isBinary(start: string): boolean {
   return (start.match(CONTROL_CHARACTERS)?.length ?? 0) > 0.03 * start.length;
 }
 

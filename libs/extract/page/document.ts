@@ -1,7 +1,10 @@
 import type { CheerioAPI } from "cheerio";
 import { type Document, type Element, isTag, type ParentNode } from "domhandler";
+import { SITE_ENCODING } from "../../model/steady-headers.ts";
 import { type ContentType, parseContentType } from "../../util/text/content-type.ts";
-import { type DecodedText, decodeText } from "../../util/text/decode.ts";
+import { type DecodedText, decodeAs, decodeText } from "../../util/text/decode.ts";
+import { encodingNamed } from "../../util/text/encode.ts";
+import { checkedEncodingOf } from "../../util/text/encoding.ts";
 import { cheerioRoot } from "./cheerio-root.ts";
 import { parseHtml } from "./parse-html.ts";
 import { parseXml } from "./parse-xml.ts";
@@ -10,6 +13,7 @@ import { searchTree, type Tree } from "./tree.ts";
 import { UrlResolver } from "./urls.ts";
 
 const MAX_MISSED_SELECTORS = 20;
+const START_BYTES = 2048;
 const MAY_HAVE_BASE = /<base[\s/]/i;
 
 /** What a page and its elements share. Each part is worked out when it is first needed, and once. */
@@ -22,17 +26,20 @@ export class PageDocument {
   readonly #url: string;
   readonly #headers: Record<string, string>;
   readonly #bytes: Buffer;
+  readonly #chosenEncoding: string | undefined;
+  #encoding: string | undefined;
   #decoded: DecodedText | undefined;
   #tree: Tree | undefined;
   #urls: UrlResolver | undefined;
   #cheerio: CheerioAPI | undefined;
   #language: string | undefined;
 
-  constructor(url: string, headers: Record<string, string>, bytes: Buffer, fetchedAt: Date) {
+  constructor(url: string, headers: Record<string, string>, bytes: Buffer, fetchedAt: Date, chosenEncoding?: string) {
     this.#url = url;
     this.#headers = headers;
     this.#bytes = bytes;
     this.#fetchedAt = fetchedAt;
+    this.#chosenEncoding = chosenEncoding;
     this.contentType = parseContentType(headers["content-type"]);
   }
 
@@ -51,8 +58,23 @@ export class PageDocument {
     return this.contentType.syntax === "xml" || this.contentType.syntax === "xhtml";
   }
 
+  get encoding(): string {
+    this.#encoding ??= checkedEncodingOf(this.#bytes, this.#headers["content-type"], this.#chosenEncoding);
+    return this.#encoding;
+  }
+
+  /** The encoding of its queries and forms. A rendered page is stored as UTF-8, whatever the site sent. */
+  get siteEncoding(): string {
+    return encodingNamed(this.#headers[SITE_ENCODING] ?? "") ?? this.encoding;
+  }
+
+  /** The first of the text, even where the body is none. */
+  get start(): string {
+    return decodeText(this.#bytes.subarray(0, START_BYTES), this.#headers["content-type"], this.#chosenEncoding).text;
+  }
+
   get decoded(): DecodedText {
-    this.#decoded ??= decodeText(this.#bytes, this.#headers["content-type"]);
+    this.#decoded ??= decodeAs(this.#bytes, this.encoding);
     return this.#decoded;
   }
 
@@ -72,7 +94,7 @@ export class PageDocument {
 
   get $(): CheerioAPI {
     this.#built.elements = null;
-    this.#cheerio ??= cheerioRoot(this.root, { xml: this.xmlMode, baseURI: this.urls.base });
+    this.#cheerio ??= cheerioRoot(this.root, { xml: this.xmlMode, baseURI: this.urls.base, urls: this.urls });
     return this.#cheerio;
   }
 
@@ -106,7 +128,8 @@ export class PageDocument {
   #resolverForBase(): UrlResolver {
     if (this.contentType.syntax === "other" || this.contentType.syntax === "xml")
       return new UrlResolver(this.#url, "UTF-8");
-    const { text, encoding } = this.decoded;
+    const { text } = this.decoded;
+    const encoding = this.siteEncoding;
     const own = new UrlResolver(this.#url, encoding);
     // No tree is built for this alone.
     const href = this.#tree || MAY_HAVE_BASE.test(text) ? this.find(this.root, isBase, 1)[0]?.attribs.href : undefined;

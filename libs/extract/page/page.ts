@@ -9,6 +9,7 @@ import type { FeedEntry } from "../listings/feed.ts";
 import type { Sitemap } from "../listings/sitemap.ts";
 import type { Article } from "./article.ts";
 import { PageDocument } from "./document.ts";
+import { type FormOptions, type FormRequest, Forms, type FormValues } from "./form.ts";
 import { readJsonLd } from "./json-ld.ts";
 import { type MicrodataItem, readMicrodata } from "./microdata.ts";
 import { readOpenGraph } from "./open-graph.ts";
@@ -22,6 +23,8 @@ export interface PageResponse {
   headers: Record<string, string>;
   fetchedAt: Date;
   bytes: Buffer;
+  /** The source's `encoding`, by its WHATWG name. */
+  encoding?: string | undefined;
   screenshot?: Buffer;
   captured?: CapturedResponse[];
 }
@@ -40,9 +43,12 @@ export class Page extends Scope {
   readonly screenshot: Buffer | null;
   /** The JSON responses that the request's `capture` matched, in the order that the page asked for them. */
   readonly captured: CapturedResponse[];
+  /** @internal */
+  readonly chosenEncoding: string | undefined;
 
-  constructor({ url, status, headers, fetchedAt, bytes, screenshot, captured = [] }: PageResponse) {
-    super(new PageDocument(url, headers, bytes, fetchedAt));
+  constructor({ url, status, headers, fetchedAt, bytes, encoding, screenshot, captured = [] }: PageResponse) {
+    super(new PageDocument(url, headers, bytes, fetchedAt, encoding));
+    this.chosenEncoding = encoding;
     this.url = url;
     this.status = status;
     this.headers = headers;
@@ -66,14 +72,18 @@ export class Page extends Scope {
     return this.document.root;
   }
 
-  /** The body as text, in the encoding that its BOM, its header or the document itself declares, else UTF-8. */
+  /**
+   * The body as text, in the source's `encoding` or the one that the response declares, else UTF-8.
+   *
+   * @throws If it would be read as UTF-8, and is in some other encoding.
+   */
   get body(): string {
     return this.document.decoded.text;
   }
 
   /** The WHATWG name of the encoding that `body` was read in, such as `UTF-8` or `Shift_JIS`. */
   get encoding(): string {
-    return this.document.decoded.encoding;
+    return this.document.encoding;
   }
 
   /** A cheerio root for this page. The other helpers see what is changed through it. */
@@ -92,6 +102,24 @@ export class Page extends Scope {
   }
 
   /**
+   * The request that a browser would send for a form, with `values` filled in. Give it to `follow`.
+   *
+   * @param selector The form, something in it, or something that holds it. Default: the first form.
+   * @throws If there is no such form or button, or the form sends no HTTP request.
+   */
+  form(selector = "form", values: FormValues = {}, options: FormOptions = {}): FormRequest {
+    if (typeof selector !== "string") {
+      throw new CreelError(`form() needs a selector first, as in form("#search", { q: "kettle" }).`);
+    }
+    return new Forms(this.url, this.document).request(selector, values, options);
+  }
+
+  /** @internal */
+  formCharset(href: string): string {
+    return new Forms(this.url, this.document).charsetFor(href);
+  }
+
+  /**
    * The body parsed as JSON, whatever its content type. An integer that a `number` cannot hold exactly comes as its
    * digits, in a string.
    *
@@ -99,12 +127,13 @@ export class Page extends Scope {
    * @throws If the body is not JSON.
    */
   json<Value = unknown>(): Value {
+    const { body } = this;
     try {
-      return parseJson(this.body) as Value;
+      return parseJson(body) as Value;
     } catch (error) {
       const type = this.headers["content-type"];
       const served = type ? `its content type is ${quote(type)}` : "it has no content type";
-      const start = this.body === "" ? "its body is empty" : `its body starts ${quote(this.body)}`;
+      const start = body === "" ? "its body is empty" : `its body starts ${quote(body)}`;
       throw new CreelError(`${this.url} is not JSON: ${served}, and ${start}.`, { cause: error });
     }
   }
@@ -158,6 +187,6 @@ export class Page extends Scope {
 }
 
 /** @internal */
-export function fetchedDocument({ url, headers, bytes }: Page): FetchedDocument {
-  return { url, contentType: headers["content-type"], bytes };
+export function fetchedDocument({ url, headers, bytes, chosenEncoding }: Page): FetchedDocument {
+  return { url, contentType: headers["content-type"], bytes, encoding: chosenEncoding };
 }

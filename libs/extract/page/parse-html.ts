@@ -1,6 +1,7 @@
 import type { Element, ParentNode } from "domhandler";
 import { Parser, type html as spec, type Token } from "parse5";
 import type { Htmlparser2TreeAdapterMap } from "parse5-htmlparser2-tree-adapter";
+import { noteOpenForm } from "./form-owner.ts";
 import { SlicingTokenizer } from "./tokenizer.ts";
 import { type Tree, toTree } from "./tree.ts";
 import { treeAdapter } from "./tree-adapter.ts";
@@ -36,6 +37,8 @@ class BoundedParser extends Parser<Htmlparser2TreeAdapterMap> {
   override _createElement(name: string, namespace: spec.NS, attrs: Token.Attribute[], parent: ParentNode): Element {
     const isWrittenHere = this.currentToken && "attrs" in this.currentToken && this.currentToken.attrs === attrs;
     if (!isWrittenHere) this.#copyBudget -= 1 + attrs.length;
-    return super._createElement(name, namespace, isWrittenHere || this.#copyBudget > 0 ? attrs : [], parent);
+    const element = super._createElement(name, namespace, isWrittenHere || this.#copyBudget > 0 ? attrs : [], parent);
+    if (this.formElement) noteOpenForm(element, this.formElement);
+    return element;
   }
 }

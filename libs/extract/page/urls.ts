@@ -1,13 +1,8 @@
-// Gives the next import the multi-byte encodings.
-import "@exodus/bytes/encoding.js";
-import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
+import { outputEncoding, queryEncode } from "../../util/text/encode.ts";
 
 /** A path that needs no escaping and has no dot segments, and then nothing but a fragment. Most links are such. */
 const PLAIN_PATH = /^\/?(?:[\w~-][\w.~-]*\/?)(?:(?<=\/)[\w~-][\w.~-]*\/?){0,32}(?=#|$)/;
 const NON_ASCII = /[^\0-\x7f]+/g;
-const ESCAPED_IN_QUERY = " \"#'<>";
-/** Pages in these encodings write their queries in UTF-8. */
-const UNICODE_ENCODINGS = new Set(["UTF-8", "UTF-16LE", "UTF-16BE", "replacement"]);
 
 export function isHttp(url: string): boolean {
   return url.startsWith("https:") || url.startsWith("http:");
@@ -22,7 +17,7 @@ export class UrlResolver {
 
   constructor(base: string, encoding: string) {
     this.base = base;
-    this.#encoding = encoding;
+    this.#encoding = outputEncoding(encoding);
     const directory = URL.parse(".", base);
     if (directory && isHttp(directory.href)) {
       this.#prefixes = { root: directory.href.slice(0, -directory.pathname.length), directory: directory.href };
@@ -48,11 +43,11 @@ export class UrlResolver {
 
   /** `URL` always writes a query in UTF-8, but a browser writes it in the page's encoding, which the site expects. */
   #withEncodedQuery(href: string): string {
-    if (UNICODE_ENCODINGS.has(this.#encoding)) return href;
+    if (this.#encoding === "UTF-8") return href;
     const start = href.indexOf("?");
     const end = fragmentStart(href);
     if (start === -1 || start > end || !isHttp(URL.parse(href, this.base)?.href ?? "")) return href;
-    const encode = (run: string) => percentEncodeAfterEncoding(this.#encoding, run, ESCAPED_IN_QUERY);
+    const encode = (run: string) => queryEncode(run, this.#encoding);
     return href.slice(0, start) + href.slice(start, end).replace(NON_ASCII, encode) + href.slice(end);
   }
 }

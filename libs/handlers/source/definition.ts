@@ -3,7 +3,7 @@ import type { CustomEngine, Middleware } from "../../model/fetching-types.ts";
 import { BUILT_IN_ENGINES } from "../../model/rendering.ts";
 import { isPlainObject } from "../../util/json.ts";
 import { options } from "../../util/validate.ts";
-import { headers, headerValue, oneOrMany, patterns } from "./option-schemas.ts";
+import { encoding, headers, headerValue, oneOrMany, patterns } from "./option-schemas.ts";
 import { declaredSchedule } from "./schedule.ts";
 import { splitParams, TUNING } from "./tuning.ts";
 import type { CheckFunction, Handler, PageObject, Source, Step } from "./types.ts";
@@ -116,6 +116,7 @@ export const definitionSchema = options({
   userAgent: headerValue.min(1).optional(),
   contact: headerValue.optional(),
   headers: headers.default({}),
+  encoding: encoding.optional(),
   proxy: oneOrMany(z.string().regex(/^(https?:\/\/|\*secret\.)/, "expected an http:// or https:// URL")).default([]),
   engine: z.string().default("http"),
   transport: z

@@ -8,11 +8,13 @@ import type { Listing, ListingOptions, RequestOptions, Source, Target } from "./
 export { z } from "zod";
 export type { Article } from "../../extract/page/article.ts";
 export type { DateOptions } from "../../extract/page/date.ts";
+export type { FormOptions, FormRequest, FormValue, FormValues } from "../../extract/page/form.ts";
 export type { MicrodataItem } from "../../extract/page/microdata.ts";
 export type { Page } from "../../extract/page/page.ts";
 export type { NumberOptions, PageElement, XPathValue } from "../../extract/page/scope.ts";
 export type { TableRow } from "../../extract/page/table.ts";
 export type * from "../../model/fetching-types.ts";
+export type { FormFile } from "../../model/form.ts";
 export type { CapturedResponse } from "../../model/rendering.ts";
 export { secret } from "../../model/secrets.ts";
 export { definePage } from "./page-objects.ts";

@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { ENCTYPES, type FormEntry } from "../../model/form.ts";
 import type { Pattern } from "../../model/patterns.ts";
 import type { Action } from "../../model/rendering.ts";
 import { parseDurationMs } from "../../util/duration.ts";
+import { isPlainObject } from "../../util/json.ts";
+import { encodingNamed } from "../../util/text/encode.ts";
 import { describeIssues, options } from "../../util/validate.ts";
 
 const MAX_PRIORITY = 1_000_000_000;
@@ -41,7 +44,31 @@ const reuseMs = z.string().transform((refresh, context) => {
   return ageMs ?? undefined;
 });
 
-const formValue = z.union([z.string(), z.number(), z.boolean()]);
+export const encoding = z.string().transform((label, context) => {
+  const name = encodingNamed(label);
+  if (name && name !== "replacement") return name;
+  context.addIssue(`expected an encoding that browsers know, such as "windows-1251" or "shift_jis", not "${label}"`);
+  return z.NEVER;
+});
+
+const formFile = options({ filename: z.string(), content: z.string(), type: headerValue.optional() });
+const formValue = z.union(
+  [z.string(), z.number(), z.boolean(), formFile],
+  "expected text, a number, a boolean or { filename, content }",
+);
+
+const form = z
+  .preprocess(
+    (fields) => (Array.isArray(fields) || !isPlainObject(fields) ? fields : Object.entries(fields)),
+    z.array(z.tuple([z.string(), oneOrMany(formValue.nullish())]), "expected fields by name, or [name, value] pairs"),
+  )
+  .transform((fields) =>
+    fields.flatMap(([name, values]) =>
+      values.flatMap((value): FormEntry[] =>
+        value === null || value === undefined ? [] : [[name, typeof value === "object" ? value : String(value)]],
+      ),
+    ),
+  );
 
 const selector = z.string().trim().min(1, "expected a CSS selector");
 const MAX_ACTIONS = 50;
@@ -89,7 +116,9 @@ export const requestOptions = options({
   headers: headers.optional(),
   body: z.string().optional(),
   json: z.unknown().optional(),
-  form: z.record(z.string(), oneOrMany(formValue.nullish())).optional(),
+  form: form.optional(),
+  enctype: z.enum(ENCTYPES).optional(),
+  charset: encoding.optional(),
   download: z
     .preprocess(
       (value) => (value === true ? {} : value || undefined),

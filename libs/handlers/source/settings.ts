@@ -24,6 +24,7 @@ export interface SourceSettings
   description?: string;
   unlinked?: Definition["unlinked"];
   retention?: Definition["retention"];
+  encoding?: string;
   handlers?: string[];
   params?: Param[];
   tunable?: Tunable[];
@@ -67,6 +68,7 @@ export function settingsOf(definition: Definition): SourceSettings {
     description: definition.description,
     unlinked: definition.unlinked,
     retention: definition.retention,
+    encoding: definition.encoding,
     handlers: Object.keys(definition.handlers),
     params: describeParams(definition),
     tunable: definition.tunable,

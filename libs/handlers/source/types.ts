@@ -1,7 +1,9 @@
 import type { z } from "zod";
+import type { FormValue, FormValues } from "../../extract/page/form.ts";
 import type { Page } from "../../extract/page/page.ts";
 import type { License } from "../../model/exported-record.ts";
 import type { CustomEngine, EngineName, EngineOptions, Middleware } from "../../model/fetching-types.ts";
+import type { Enctype } from "../../model/form.ts";
 import type { Retention } from "../../model/retention.ts";
 import type { Dropped } from "./steps.ts";
 import type { Tunable } from "./tuning.ts";
@@ -10,8 +12,6 @@ import type { Tunable } from "./tuning.ts";
 export type UrlPattern = string | RegExp;
 
 export type { License };
-
-type FormValue = string | number | boolean;
 
 export interface RequestOptions extends EngineOptions {
   /** The handler that gets the response. Default: the one running, or `parse` for a start request. */
@@ -27,8 +27,12 @@ export interface RequestOptions extends EngineOptions {
   headers?: Record<string, string>;
   body?: string;
   json?: unknown;
-  /** Sent URL-encoded. A field that is null or undefined is left out. */
-  form?: Record<string, FormValue | FormValue[] | null | undefined>;
+  /** Fields by name, or as pairs. One that is null or undefined is left out. `page.form()` gives a page's own. */
+  form?: FormValues | [name: string, value: FormValue][];
+  /** How `form` is written. Default: `"application/x-www-form-urlencoded"`. */
+  enctype?: Enctype;
+  /** The encoding of `form`. Default: what a browser would use on the page that sends it, else UTF-8. */
+  charset?: string;
   /** `"always"` (the default) revalidates a stored response. `"never"`, or an age such as `"24h"`, reuses it. */
   refresh?: string;
   /**
@@ -206,6 +210,8 @@ export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknow
   contact?: string;
   /** Sent with every request. Those that hold credentials go only to the start URLs' sites. */
   headers?: Record<string, string>;
+  /** The encoding of pages that declare none, or the wrong one, such as `"windows-1251"`. */
+  encoding?: string;
   /** An HTTP(S) proxy's URL, or a pool of them. */
   proxy?: string | string[];
   /** For pages that name no engine of their own. Default: `"http"`. */

@@ -119,6 +119,7 @@ export async function handlePage(source: LoadedSource, task: PageTask, params: u
       headers: watched,
       fetchedAt: new Date(fetchedAt),
       bytes,
+      encoding: source.encoding,
       ...unpackAttachments(task),
     });
     result = await answer(source, task, page, params);

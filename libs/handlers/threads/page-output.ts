@@ -11,8 +11,8 @@ import { storableText } from "../../util/json.ts";
 import { toRecord } from "./emit.ts";
 import type { FoundIn } from "./links.ts";
 import type { LoadedSource } from "./loaded-source.ts";
-import { RequestTemplate } from "./request-template.ts";
-import { isMany, splitTarget } from "./targets.ts";
+import { RequestTemplate, type Sender } from "./request-template.ts";
+import { isMany, splitTarget, withShared } from "./targets.ts";
 
 const MAX_NAME_LENGTH = 200;
 
@@ -72,8 +72,9 @@ export class PageOutput {
     for (const target of isMany(targets) ? targets : [targets]) {
       if (target === null || target === undefined) continue;
       const { url, options } = splitTarget(target);
-      if (options) {
-        this.link(url, RequestTemplate.from(this.source, { ...shared, ...options }, this.details.handler));
+      if (options || (shared && "form" in shared)) {
+        const written = withShared(options, shared);
+        this.link(url, RequestTemplate.from(this.source, written, this.details.handler, this.#senderTo(url)));
       } else {
         sharedTemplate ??=
           shared === undefined
@@ -99,11 +100,18 @@ export class PageOutput {
     }
   }
 
-  /** So that a link such as the next page of an API keeps its key. */
-  #withLentSecrets(url: string): string {
+  #senderTo(href: string): Sender {
+    return {
+      formCharset: () => this.page.formCharset(href),
+      withLentSecrets: (text) => this.#withLentSecrets(text, href),
+    };
+  }
+
+  /** So that a link such as the next page of an API keeps its key, and a hidden field the user's name. */
+  #withLentSecrets(text: string, href = text): string {
     const lent = this.#lentSecrets;
-    const isOwed = lent.length > 0 && hasSecret(url) && isSameSite(new URL(this.page.url), new URL(url));
-    return isOwed ? signSecrets(url, lent) : url;
+    const to = lent.length > 0 && hasSecret(text) && this.page.resolve(href);
+    return to && isSameSite(new URL(this.page.url), new URL(to)) ? signSecrets(text, lent) : text;
   }
 
   #requireUnfinished(name: string): void {

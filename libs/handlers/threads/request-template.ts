@@ -1,12 +1,14 @@
 import querystring from "node:querystring";
 import type { z } from "zod";
 import { afterOf } from "../../model/after-posts.ts";
+import { ENCTYPES, formContent, mapFormValues } from "../../model/form.ts";
 import { normaliseUrl, requestKey, responseKey, toggleMark, variantOf } from "../../model/identity.ts";
 import { type NewRequest, type RequestDetails, type RequestKind, skipped } from "../../model/request.ts";
 import type { Scope } from "../../model/scope.ts";
 import { sealSecrets } from "../../model/secrets.ts";
 import { UsageError } from "../../util/errors.ts";
 import { isPlainObject, toJson } from "../../util/json.ts";
+import { outputEncoding } from "../../util/text/encode.ts";
 import { suggest, validate } from "../../util/validate.ts";
 import type { Definition } from "../source/definition.ts";
 import { listingOptions, requestOptions } from "../source/option-schemas.ts";
@@ -21,23 +23,36 @@ export interface RequestSource extends Definition {
 
 type Options = z.output<typeof requestOptions>;
 
-function contentOf({ body, json, form }: Options): { body: string; type?: string } | undefined {
-  if (json !== undefined) return { body: JSON.stringify(json), type: "application/json" };
-  if (form === undefined) return body === undefined ? undefined : { body };
-  const fields = Object.entries(form).flatMap(([name, values]) =>
-    values.flatMap((value): [string, string][] =>
-      value === null || value === undefined ? [] : [[name, String(value)]],
-    ),
-  );
-  return { body: String(new URLSearchParams(fields)), type: "application/x-www-form-urlencoded" };
+/** What the page that a request is made on knows about it. */
+export interface Sender {
+  /** Asked only where it matters, since it may have to parse the page. */
+  formCharset(): string;
+  /** Lets a field use the secrets that the page echoed. */
+  withLentSecrets(text: string): string;
 }
 
-function sentPart(options: Options): Pick<RequestDetails, "method" | "headers" | "body" | "secrets"> {
-  const content = contentOf(options);
+function charsetOf({ charset, form }: Options, sender: Sender | undefined): string {
+  if (charset) return outputEncoding(charset);
+  const text = JSON.stringify(form ?? null);
+  return sender && /[^\0-\x7f]|\*secret\./.test(text) ? sender.formCharset() : "UTF-8";
+}
+
+type SentPart = Pick<RequestDetails, "method" | "headers" | "body" | "charset" | "secrets">;
+
+function sentPart(options: Options, sender: Sender | undefined): SentPart {
+  const { body, json, form, enctype = ENCTYPES[0] } = options;
+  const secrets = new Set<string>();
+  const charset = json === undefined ? charsetOf(options, sender) : "UTF-8";
+  let content: { body: string; type?: string } | undefined = body === undefined ? undefined : { body };
+  if (json !== undefined) content = { body: JSON.stringify(json), type: "application/json" };
+  if (form !== undefined) {
+    // A multipart boundary is made from the fields, so they are sealed first.
+    const sealed = mapFormValues(form, (value) => sealSecrets(sender?.withLentSecrets(value) ?? value, secrets));
+    content = formContent(sealed, enctype, charset);
+  }
   const method = options.method ?? (content ? "POST" : "GET");
   if (content && (method === "GET" || method === "HEAD"))
     throw new UsageError(`a ${method} request cannot have a body`);
-  const secrets = new Set<string>();
   const headers = Object.entries({ ...(content?.type && { "content-type": content.type }), ...options.headers });
   const sent = {
     method: method === "GET" ? undefined : method,
@@ -45,6 +60,7 @@ function sentPart(options: Options): Pick<RequestDetails, "method" | "headers" |
       ? Object.fromEntries(headers.map(([name, value]) => [name, sealSecrets(value, secrets)]))
       : undefined,
     body: content && sealSecrets(content.body, secrets),
+    charset: charset === "UTF-8" ? undefined : charset,
   };
   return { ...sent, secrets: secrets.size ? [...secrets] : undefined };
 }
@@ -85,7 +101,7 @@ export class RequestTemplate {
   }
 
   /** From the options that a user wrote. */
-  static from(source: RequestSource, written: object, defaultHandler: string): RequestTemplate {
+  static from(source: RequestSource, written: object, defaultHandler: string, sender?: Sender): RequestTemplate {
     if ("listing" in written) {
       const options = validate(listingOptions, written, `${written.listing}()`);
       const { listing, handler, data, priority, accept, refresh, modifiedSince, include, exclude } = options;
@@ -102,7 +118,7 @@ export class RequestTemplate {
     const details = {
       handler,
       data: storedData(options.data),
-      ...sentPart(options),
+      ...sentPart(options, sender),
       ...engineChoiceOf(source, options, Boolean(download)),
       accept,
       reuseMs: refresh,

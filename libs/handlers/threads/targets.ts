@@ -15,6 +15,12 @@ export function splitTarget(target: unknown): { url: string; options: object | n
   throw new UsageError(`expected a URL, or an object with a "url", and got ${found}`);
 }
 
+/** A target's own options go before those that `follow` got for all, header by header. */
+export function withShared(own: { headers?: unknown } | null, shared: { headers?: unknown } = {}): object {
+  const headers = isPlainObject(own?.headers) && isPlainObject(shared.headers) && { ...shared.headers, ...own.headers };
+  return { ...shared, ...own, ...(headers && { headers }) };
+}
+
 export function isMany(value: unknown): value is Iterable<unknown> {
   return typeof value === "object" && value !== null && Symbol.iterator in value;
 }

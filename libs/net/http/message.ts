@@ -1,6 +1,7 @@
 import querystring from "node:querystring";
 import { ACCEPT_ENCODING } from "../content-coding.ts";
 import { type EngineRequest, FetchFault } from "../engine.ts";
+import { cookieBytes } from "./cookie-bytes.ts";
 
 /** Where a socket is to go. */
 export interface Endpoint {
@@ -90,5 +91,5 @@ function headerBytes(name: string, value: string): string {
   if (CONTROL_CHARACTER.test(value)) {
     throw new FetchFault("invalid", `The value of the header "${name}" has a line break or another control character`);
   }
-  return Buffer.from(value.trim()).toString("latin1");
+  return (name === "cookie" ? cookieBytes(value.trim()) : Buffer.from(value.trim())).toString("latin1");
 }

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { ResponseHead } from "../engine.ts";
 import type { Field } from "./connection.ts";
+import { cookieText } from "./cookie-bytes.ts";
 
 const HIGH_BYTES = /[\x80-\xff]/g;
 
@@ -31,6 +32,7 @@ function addHeader({ headers, setCookies }: ResponseHead, name: string, bytes: s
 function textOf(name: string, latin1: string): string {
   if (latin1.search(HIGH_BYTES) < 0) return latin1;
   const bytes = Buffer.from(latin1, "latin1");
+  if (name === "set-cookie") return cookieText(bytes);
   if (isUtf8(bytes)) return bytes.toString();
   // A browser asks for the very bytes that it was sent to.
   if (name === "location")

@@ -19,14 +19,19 @@ import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
 import { accepts } from "../../policy/fetch/attempt.ts";
 import { isRedirect, SETS_COOKIE } from "../../policy/fetch/redirects.ts";
 import { mapValues } from "../../util/map-values.ts";
+import { encodeText, formEncode } from "../../util/text/encode.ts";
 import type { Backends } from "../backends.ts";
 import type { Attempt } from "./attempt.ts";
 import { concealBody, concealFile } from "./conceal-body.ts";
 
 const MAX_ERROR_PAGE_BYTES = 1024 * 1024;
 
-function bodyEncoder(contentType = ""): (value: string) => string {
-  if (contentType.includes("urlencoded")) return encodeURIComponent;
+function fieldEncoder(charset: string | undefined): (value: string) => string {
+  return charset ? (value) => formEncode(value, charset) : encodeURIComponent;
+}
+
+function bodyEncoder(contentType = "", charset?: string): (value: string) => string {
+  if (contentType.includes("urlencoded")) return fieldEncoder(charset);
   return contentType.includes("json") ? (value) => JSON.stringify(value).slice(1, -1) : String;
 }
 
@@ -103,11 +108,13 @@ export class Outgoing {
     const { etag, "last-modified": lastModified } = this.revalidated?.headers ?? {};
     if (etag && /^[\x20-\x7e]+$/.test(etag)) headers["if-none-match"] = etag;
     if (lastModified && /^[\x20-\x7e]+$/.test(lastModified)) headers["if-modified-since"] = lastModified;
+    const { charset } = this.attempt.details;
+    const body = exchange.body && this.#own.reveal(exchange.body, bodyEncoder(headers["content-type"], charset));
     return {
-      url: this.#own.revealUrl(exchange.url),
+      url: this.#own.revealUrl(exchange.url, fieldEncoder(charset)),
       method: exchange.method ?? "GET",
       headers,
-      body: exchange.body && this.#own.reveal(exchange.body, bodyEncoder(headers["content-type"])),
+      body: body && charset ? encodeText(body, charset) : body,
       proxies: proxies.map((proxy) => this.#shared.revealUrl(proxy)),
       timeoutMs: 1000 * (claim.kind === "download" ? limits.downloadSeconds : limits.timeoutSeconds),
     };

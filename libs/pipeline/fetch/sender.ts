@@ -143,7 +143,7 @@ export class Sender {
     const { attempt } = prepared;
     const { engines, limiter, halts, robots, signal } = this.options;
     const { needsBrowser } = await import("./rendering/needs-browser.ts");
-    if (!needsBrowser(attempt.details, received)) return received;
+    if (!needsBrowser(attempt.details, received, attempt.run.settings.encoding)) return received;
     if (!attempt.claim.browser || !engines.browser) return null;
     const { Renderer } = await import("./rendering/renderer.ts");
     const navigator = new Navigator(this.backends, limiter, halts, robots);

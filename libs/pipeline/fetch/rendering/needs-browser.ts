@@ -4,6 +4,7 @@ import type { RequestDetails } from "../../../model/request.ts";
 import { blockSign } from "../../../net/block-signs/block-signs.ts";
 import { FetchFault } from "../../../net/engine.ts";
 import { messageOf } from "../../../util/errors.ts";
+import { encodingOf } from "../../../util/text/encoding.ts";
 import type { Received } from "../transmit.ts";
 
 const SCRIPTS = 'script:not([type]), script[type=module], script[type*="javascript"], script[type=""]';
@@ -31,11 +32,17 @@ function hasEmptyMount(page: Page): boolean {
   return page.texts(MOUNT_POINTS).some((text) => PLACEHOLDER.test(text));
 }
 
-export function needsBrowser({ engine, rendering }: RequestDetails, received: Received): boolean {
+export function needsBrowser(
+  { engine, rendering }: RequestDetails,
+  received: Received,
+  chosenEncoding?: string,
+): boolean {
   const { status, headers, body } = received.response;
   if (!isRenderable(received) || !Buffer.isBuffer(body)) return false;
   if (engine === "browser") return true;
-  const page = new Page({ url: received.url, status, headers, fetchedAt: new Date(), bytes: body });
+  // Naming the encoding leaves a wrong one for the handler to fail on.
+  const encoding = encodingOf(body, headers["content-type"], chosenEncoding);
+  const page = new Page({ url: received.url, status, headers, fetchedAt: new Date(), bytes: body, encoding });
   try {
     return rendering?.waitFor ? page.all(rendering.waitFor).length === 0 : isScriptShell(page);
   } catch (error) {

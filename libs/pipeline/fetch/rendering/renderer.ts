@@ -5,10 +5,12 @@ import { isSameSite } from "../../../model/credentials.ts";
 import { domainOf } from "../../../model/domain.ts";
 import { failed } from "../../../model/request.ts";
 import { Secrets } from "../../../model/secrets.ts";
+import { SITE_ENCODING } from "../../../model/steady-headers.ts";
 import { BrowserLost, type BrowserPool } from "../../../net/browser/browser-pool.ts";
 import type { PageReply } from "../../../net/browser/page-network.ts";
 import { type Rendered, render } from "../../../net/browser/render.ts";
 import { UsageError } from "../../../util/errors.ts";
+import { encodingOf } from "../../../util/text/encoding.ts";
 import { throughOutages } from "../../outages.ts";
 import type { Attempt } from "../attempt.ts";
 import { RunCookies } from "../cookie-jar.ts";
@@ -89,6 +91,9 @@ export class Renderer {
 
     const { current } = visit;
     const headers = Object.entries(current.response.headers).filter(([name]) => !OUTDATED_HEADER.test(name));
+    const { body, headers: served } = current.response;
+    const encoding = Buffer.isBuffer(body) && encodingOf(body, served["content-type"], attempt.run.settings.encoding);
+    if (encoding && encoding !== "UTF-8") headers.push([SITE_ENCODING, encoding]);
     const captured = visit.captured.map((one) => ({ ...one, url: outgoing.concealUrl(one.url) }));
     return {
       ...current,

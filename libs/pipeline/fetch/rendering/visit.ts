@@ -11,6 +11,7 @@ import { type EngineResponse, FetchFault } from "../../../net/engine.ts";
 import { isRedirect } from "../../../policy/fetch/redirects.ts";
 import { CreelError } from "../../../util/errors.ts";
 import { parseJson } from "../../../util/parse-json.ts";
+import { encodingOf } from "../../../util/text/encoding.ts";
 import type { Backends } from "../../backends.ts";
 import { Attempt } from "../attempt.ts";
 import { type Prepared, type Received, StalePermit, transmit } from "../transmit.ts";
@@ -86,7 +87,8 @@ export class Visit {
 
   async load(request: PageRequest, signal: AbortSignal): Promise<PageReply | null> {
     const { kind, url } = request;
-    if (kind === "navigation" && this.#requests++ === 0) return { ...replyOf(this.current.response), setCookies: [] };
+    if (kind === "navigation" && this.#requests++ === 0)
+      return { ...this.#documentOf(this.current.response), setCookies: [] };
     const isOptional = kind === "images" || kind === "media" || kind === "fonts";
     if (isOptional && !this.page.details.rendering?.load?.includes(kind)) return null;
     if (++this.#requests > MAX_REQUESTS) throw tooMany(`${MAX_REQUESTS} requests`);
@@ -123,6 +125,16 @@ export class Visit {
     // A page could spell a secret's marker in a URL, so only headers that hold one make it known.
     if (!foreign && !/\*secret\./.test(url.href)) hop.secrets = exchange.secrets;
     return new Attempt({ ...claim, hop: JSON.stringify(hop), stored: null }, run);
+  }
+
+  /** The browser reads a document in the source's `encoding`, as a handler would. */
+  #documentOf(response: EngineResponse): PageReply {
+    const reply = replyOf(response);
+    const { headers, body } = reply;
+    const { encoding } = this.page.run.settings;
+    if (!encoding || !mediaTypeOf(headers).includes("html")) return reply;
+    const type = `${mediaTypeOf(headers)}; charset=${encodingOf(body, headers["content-type"], encoding)}`;
+    return { ...reply, headers: { ...headers, "content-type": type } };
   }
 
   async #prepare(attempt: Attempt, { headers, body }: PageRequest): Promise<Omit<Prepared, "cookies">> {
