@@ -16,6 +16,11 @@ export function anyOf<Value>(values: readonly Value[], type: string): Query<Valu
   return sql`any((select ${values}::${raw(type)}[])::${raw(type)}[])`;
 }
 
+/** For a lateral join, which is then a look-up for each row whatever the statistics say: Postgres cannot flatten an `offset`. */
+export function lookUp<Builder extends { offset(rows: Query<number>): Builder }>(query: Builder): Builder {
+  return query.offset(literal(0));
+}
+
 export const NOW = sql<Date>`now()`;
 
 export function inMs(milliseconds: number | Query): Query<Date> {

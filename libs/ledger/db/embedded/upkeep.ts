@@ -10,6 +10,7 @@ const ROW_OVERHEAD_BYTES = 32;
 /** A table is rewritten where it is this many times the size of its rows, and the gain is worth a new file. */
 const BLOAT_FACTOR = 1.5;
 const LEAST_GAIN_BYTES = 64 * 1024;
+const LEAST_FRONTIER_BYTES = 1024 * 1024;
 
 async function forTables(session: Session, command: Query, condition: Query): Promise<void> {
   const tables = await session.rows(sql<{ name: string }>`
@@ -18,8 +19,19 @@ async function forTables(session: Session, command: Query, condition: Query): Pr
   for (const { name } of tables) await session.rows(sql`${command} ${identifier(name)}`);
 }
 
+/** An empty frontier's indexes would stay as large as the last crawl made them. */
+function shrinkFrontier(session: Session): Promise<void> {
+  return forTables(
+    session,
+    sql`vacuum full`,
+    sql`relname = 'frontier' and pg_total_relation_size(oid) > ${LEAST_FRONTIER_BYTES}
+      and case when not exists (select from runs where ${RUN_IS_ACTIVE}) then not exists (select from frontier) end`,
+  );
+}
+
 /** During a crawl, which waits for each of these statements. */
 export async function keepUp(session: Session): Promise<void> {
+  await shrinkFrontier(session);
   await forTables(session, sql`vacuum`, sql`pg_stat_get_dead_tuples(oid) > 20000 + reltuples * 0.2`);
   await forTables(session, sql`analyze`, sql`pg_stat_get_mod_since_analyze(oid) > 2000 + reltuples * 2`);
   const [due] = await session.rows(sql`
@@ -29,6 +41,7 @@ export async function keepUp(session: Session): Promise<void> {
 
 /** The counts of dead rows end with the process, so what `keepUp` has put off would never be done. */
 export async function vacuumBeforeClosing(session: Session): Promise<void> {
+  await shrinkFrontier(session);
   await session.rows(sql`select pg_stat_force_next_flush()`);
   await forTables(session, sql`vacuum`, sql`pg_stat_get_dead_tuples(oid) > 500 + reltuples * 0.05`);
 }
