@@ -144,6 +144,26 @@ onBothSides("history", (side) => {
     expect([await price(), await price("?latest=true")]).toEqual([other, other]);
   });
 
+  test("a run counts each record once, as records come, go and move among pages that share them", async () => {
+    const routes = { "/a": "", "/b": "", "/c": "" };
+    const site = await side.sites.of(routes);
+    side.creel.source(
+      "counted",
+      `start: ["a", "b", "c"].map((path) => "${site.url}/" + path), ${FAST}, handlers: { parse(page, { emit }) {
+        for (const [id, price] of page.body.split(" ").map((item) => item.split("="))) emit("item", { id, price });
+      } }`,
+    );
+    for (const [changes, item, conflicts] of [
+      [{ "/a": "a=0 x=1 y=1", "/b": "b=0 x=1 y=2", "/c": "c=0 z=1" }, 6, 1],
+      [{}, 6, 1],
+      [{ "/a": "a=0 y=2 z=2 new=1" }, 7, 1],
+      [{ "/c": "c=0 x=1" }, 7, 0],
+    ]) {
+      Object.assign(routes, changes);
+      expect(await side.creel.crawl("counted")).toMatchObject({ kinds: { item }, records: { conflicts } });
+    }
+  });
+
   test("what a run saw and did not release does not outlive the site's return to what was released", async () => {
     const shop = await side.sites.shop({ products: 5 });
     await side.creel.crawl("undone", shopSource(shop.url, { more: `${FAST}, retries: 0` }));

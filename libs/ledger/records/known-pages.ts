@@ -3,7 +3,7 @@
 import type { PageTraits, Sign } from "../../model/results.ts";
 import type { Age } from "../../policy/release/patience.ts";
 import { type Reading, type Served, UNUSABLE_CAUSES } from "../../policy/release/unusable.ts";
-import { given, msBetween } from "../db/fragments.ts";
+import { anyOf, given, lookUp, msBetween } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, raw, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
@@ -15,27 +15,36 @@ const UNKNOWN_TRAITS = JSON.stringify({ records: 0, links: 0, signs: ["unclosed"
 
 export interface StandingPage {
   id: number;
-  output: number | null;
+  output: number;
   isStale: boolean;
   digest: string | null;
   inputKey: string | null;
   memo: string | null;
-  traits: PageTraits;
 }
 
-/** What the last release has from those of a run's requests that it knows. */
+/** What the last release has from those of a run's requests that gave it records. */
 export function readStandingPages(session: Session, run: Run, ids: number[]): Promise<StandingPage[]> {
-  return session.rows(sql<StandingPage>`
-    select r.id, output, is_stale, (select digest from outputs where id = output), input_key, memo::text, k.traits
-    from unnest(${ids}::bigint[]) as wanted
-    cross join lateral (select * from requests where id = wanted offset 0) as r
-    cross join lateral (
-      select * from known_pages where (collection, response_key, key) = (${collectionOf(run)}, ${firstResponseKey("r")}, r.key) offset 0
-    ) as k`);
+  const known = db
+    .selectFrom("known_pages")
+    .select(["output", "isStale"])
+    .where("collection", "=", collectionOf(run))
+    .where("responseKey", "=", sql.ref<string>("asked.responseKey"))
+    .where("key", "=", sql.ref<string>("asked.key"));
+  return session.rows(
+    db
+      .selectFrom("discovered_requests as asked")
+      .crossJoinLateral(lookUp(known).as("known"))
+      .crossJoinLateral((row) =>
+        lookUp(row.selectFrom("outputs").selectAll().whereRef("id", "=", "known.output")).as("given"),
+      )
+      .select(["asked.id", "given.id as output", "isStale", "digest", "inputKey", "memo"])
+      .where("asked.id", "=", anyOf(ids, "bigint")),
+  );
 }
 
 export async function hasKnownPages(session: Session, run: Run): Promise<boolean> {
-  return (await session.rows(sql`select from known_pages where collection = ${collectionOf(run)} limit 1`)).length > 0;
+  const some = db.selectFrom("known_pages").select("key").where("collection", "=", collectionOf(run)).limit(1);
+  return (await session.rows(some)).length > 0;
 }
 
 /** By handler, the signs that any of its released pages has. It is empty where there is no release. */
@@ -146,9 +155,9 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
     excluded.traits ->> 'records' = '0' and known.traits ->> 'records' <> '0'
     or (excluded.traits ->> 'links')::integer < (known.traits ->> 'links')::integer))`;
   transaction.send(sql`
-    insert into known_pages as known (${columns}, parent, run, landed_url, status, engine, fetched_at, sha256, traits, output, input_key, memo)
+    insert into known_pages as known (${columns}, parent, run, landed_url, status, engine, fetched_at, sha256, traits, output)
     select ${values}, (select key from requests where id = r.parent), r.run, nullif(response.url, r.url), response.status,
-      response.engine, response.fetched_at, response.sha256, coalesce(r.traits, ${UNKNOWN_TRAITS}::json), c.output, c.input_key, c.memo
+      response.engine, response.fetched_at, response.sha256, coalesce(r.traits, ${UNKNOWN_TRAITS}::json), c.output
     from requests r
     cross join lateral (select * from responses where (key, run) = (r.response_key, r.response_run) offset 0) as response
     left join lateral (select * from citations where (run, page) = (r.run, r.key) offset 0) as c on true
@@ -157,10 +166,8 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
     set parent = excluded.parent, details = excluded.details, run = excluded.run, landed_url = excluded.landed_url,
       status = excluded.status, engine = excluded.engine, fetched_at = excluded.fetched_at, sha256 = excluded.sha256,
       output = excluded.output, is_stale = false, lost_runs = 0,
-      memo = case when excluded.input_key is not null then coalesce(excluded.memo, known.memo) end,
-      (traits, input_key, lost_since) = (
-        select case when less then known.traits else excluded.traits end, case when not less then excluded.input_key end,
-          case when less then coalesce(known.lost_since, now()) end
+      (traits, lost_since) = (
+        select case when less then known.traits else excluded.traits end, case when less then coalesce(known.lost_since, now()) end
         from (select ${givesLess} as less) as page)`);
   if (run.mode === "crawl") {
     transaction.send(sql`

@@ -87,7 +87,7 @@ export function pagesChangedBy(run: Run): Query {
 export function winnersOf(run: Run, left: Query): Query {
   const columns = raw("version, kind, output, probe, draft, coalesce(landed_key, page) as rank");
   return sql`(
-    with cited as materialized (select *, ${IS_STANDING} as is_standing from citations c where run = ${run.id} and output is not null),
+    with cited as materialized (select *, ${IS_STANDING} as is_standing from citations c where run = ${run.id}),
     fresh as materialized (
       select record, version, kind, c.output, probe, draft, coalesce(landed_key, page) as rank
       from cited c ${observationsOf("c.output")} where not is_standing

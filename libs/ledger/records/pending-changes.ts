@@ -6,7 +6,6 @@ import { whyNothingIsRemoved } from "../runs/coverage.ts";
 import type { Run } from "../runs/runs.ts";
 import {
   collectionOf,
-  observationsOf,
   pagesChangedBy,
   pagesLeftBy,
   releasedVersion,
@@ -93,19 +92,4 @@ export async function countChanges(session: Session, run: Run): Promise<ChangeCo
 export function noteChanges(counts: Counts, { added, changed, removed, unlinked }: ChangeCounts): void {
   const unchanged = totalOf(counts, "kind") - (added + changed - unlinked);
   for (const [name, count] of Object.entries({ added, changed, removed, unchanged })) counts[`change.${name}`] = count;
-}
-
-/** Gives the run's counts with its exact numbers of records, by kind, and of conflicts. It reads, and locks nothing. */
-export async function withExactRecords(session: Session, run: Run): Promise<Run> {
-  const kinds = await session.rows(sql<{ kind: string; count: number; conflicts: number }>`
-    select kind, count(*), count(*) filter (where versions > 1) as conflicts from (
-      select kind, count(*) as versions from (
-        select distinct record, version, kind from citations c ${observationsOf("c.output")}
-        where c.run = ${run.id} and c.probe is distinct from 'direct'
-      ) as seen group by record, kind
-    ) as records group by kind`);
-  const counts = Object.fromEntries(Object.entries(run.counts).filter(([name]) => !name.startsWith("kind.")));
-  for (const { kind, count } of kinds) counts[`kind.${kind}`] = count;
-  counts.conflicts = kinds.reduce((sum, { conflicts }) => sum + conflicts, counts.conflictsInPages ?? 0);
-  return { ...run, counts };
 }

@@ -41,7 +41,7 @@ function asPairs(rows: Query): Query<RecordPair> {
 }
 
 export function sampleRun(session: Session, run: Run, kind: string, onlyReleased: boolean): Promise<RecordPair[]> {
-  const outputs = sql`select output from citations where run = ${run.id} and output is not null order by page`;
+  const outputs = sql`select output from citations where run = ${run.id} order by page`;
   return session.rows(asPairs(sample(outputs, kind, onlyReleased ? sql`released is not null` : sql`true`)));
 }
 

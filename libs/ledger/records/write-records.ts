@@ -1,6 +1,6 @@
 import { addCount, type Counts } from "../../model/counts.ts";
 import type { EmittedRecord } from "../../model/results.ts";
-import { given } from "../db/fragments.ts";
+import { given, givenKeys } from "../db/fragments.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { type Query, raw, sql } from "../db/sql.ts";
 import type { ParsedPage } from "../frontier/claim-parses.ts";
@@ -38,8 +38,8 @@ function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]):
       output,
       inputKey,
       memo,
-      probe: claim.probe,
-      landedKey: claim.pageKey === page ? null : claim.pageKey,
+      probe: claim.probe ?? undefined,
+      landedKey: claim.pageKey === page ? undefined : claim.pageKey,
     };
     if (!hasNewOutput(parsed) || !claim.response) return row;
     const { url, status, engine, fetchedAt, sha256 } = claim.response;
@@ -51,18 +51,22 @@ function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]):
     with page as materialized (
       select *, case when url is not null then nextval('outputs_id_seq') end as new_output from ${given(rows, columns)}
     ), output as (
-      insert into outputs (id, run, page, digest, url, status, engine, fetched_at, sha256)
-      select new_output, ${run.id}, page, digest, url, status, engine, "fetchedAt", decode(sha256, 'hex') from page
-      where new_output is not null
+      insert into outputs (id, run, page, digest, url, status, engine, fetched_at, sha256, input_key, memo)
+      select new_output, ${run.id}, page, digest, url, status, engine, "fetchedAt", decode(sha256, 'hex'), "inputKey", memo
+      from page where new_output is not null
     ), overtaken as (
       -- If this run is never released, a later one that gets the old records back must still make them the latest.
       update known_pages set is_stale = true
       where output = any(array(select replaces from page where ${run.mode !== "preview"} and replaces is not null))
     )
-    insert into citations (run, page, output, landed_key, input_key, memo, probe)
-    select ${run.id}, page, coalesce(new_output, output), "landedKey", "inputKey", memo::json, probe from page
-    on conflict (run, page) do update
-    set output = excluded.output, landed_key = excluded.landed_key, input_key = excluded.input_key, memo = excluded.memo`);
+    insert into citations (run, page, output, landed_key, probe)
+    select ${run.id}, page, coalesce(new_output, output), "landedKey", probe from page
+    on conflict (run, page) do update set output = excluded.output, landed_key = excluded.landed_key`);
+  const renewed = rows.filter(({ output, memo }) => output !== undefined && memo !== undefined);
+  if (renewed.length === 0) return;
+  transaction.send(sql`
+    update outputs set input_key = "inputKey", memo = given.memo
+    from ${givenKeys(renewed, 'output bigint, "inputKey" uuid, memo text')} where id = given.output`);
 }
 
 type Observation = EmittedRecord & { page: string };

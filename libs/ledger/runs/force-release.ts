@@ -1,7 +1,8 @@
 import { ConflictError } from "../../util/errors.ts";
 import type { Starter } from "../db/idempotency.ts";
 import type { Session } from "../db/ledger.ts";
-import { noteChanges, withExactRecords } from "../records/pending-changes.ts";
+import { withExactRecords } from "../records/count-records.ts";
+import { noteChanges } from "../records/pending-changes.ts";
 import { latestRelease } from "../records/read-records.ts";
 import { lockReleases, release } from "../records/release.ts";
 import { requireLatest } from "./control-run.ts";

@@ -60,7 +60,7 @@ async function needsReplay(session: Session, id: number): Promise<boolean> {
       where run = ${id} and (${isBadPage([id])} or state = 'failed' and kind <> 'robots')
     )
     select where exists (select from bad) and (
-      exists (select from citations where run = ${id} and output is not null and coalesce(landed_key, page) in (select key from bad))
+      exists (select from citations where run = ${id} and coalesce(landed_key, page) in (select key from bad))
       or exists (select from requests where run = ${id} and (probe is not null or parent in (select id from bad))))`);
   return found !== undefined;
 }

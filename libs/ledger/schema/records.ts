@@ -28,6 +28,8 @@ export const recordTables = {
     status: integer,
     page: uuid,
     digest: uuid.nullable,
+    inputKey: uuid.nullable,
+    memo: text.nullable,
     sha256: bytea,
     url: text,
     engine: text,
@@ -41,12 +43,10 @@ export const recordTables = {
     draft: json<JsonObject>().nullable,
   },
   citations: {
-    output: bigint.nullable,
+    output: bigint,
     run: integer,
     page: uuid,
     landedKey: uuid.nullable,
-    inputKey: uuid.nullable,
-    memo: json<JsonObject>().nullable,
     probe: oneOf<Probe>().nullable,
   },
   releases: {
@@ -83,7 +83,6 @@ export const recordTables = {
     responseKey: uuid,
     key: uuid,
     parent: uuid.nullable,
-    inputKey: uuid.nullable,
     isStale: boolean.defaulted,
     kind: oneOf<RequestKind>(),
     url: text,
@@ -92,7 +91,6 @@ export const recordTables = {
     engine: text.nullable,
     sha256: bytea.nullable,
     traits: json<PageTraits>().nullable,
-    memo: json<JsonObject>().nullable,
   },
   verdicts: {
     run: integer,

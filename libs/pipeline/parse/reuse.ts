@@ -4,7 +4,7 @@ import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { ParseClaim, ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import { hasKnownPages, readStandingPages, type StandingPage } from "../../ledger/records/known-pages.ts";
 import { addCount, type Counts } from "../../model/counts.ts";
-import { emptyResult, type Link, type PageResult } from "../../model/results.ts";
+import { emptyResult, type Link, type PageResult, type PageTraits } from "../../model/results.ts";
 import { STEADY_HEADERS } from "../../model/steady-headers.ts";
 import { digest } from "../../util/digest.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
@@ -12,12 +12,12 @@ import type { RunCode } from "./run-handlers.ts";
 
 /** About what a link takes in a memo. Links are kept only where they take no more room than the page's records. */
 const LINK_BYTES = 200;
-const FREE_LINKS = 2;
 
 /** What a page gave besides its records. */
 interface Memo {
   kinds: Counts;
-  keys?: string | undefined;
+  keys: string;
+  traits?: PageTraits | undefined;
   links?: Link[] | undefined;
   counts?: Counts | undefined;
 }
@@ -48,15 +48,15 @@ export class Reuser {
     if (this.code.run.mode !== "crawl" || !standing?.memo || standing.isStale) return null;
     const inputKey = this.#inputKeyOf(claim);
     if (inputKey !== standing.inputKey) return null;
-    const { kinds, keys, links = [], counts }: Memo = JSON.parse(standing.memo);
-    const reuse = { output: standing.output ?? undefined, kinds, keys, inputKey };
+    const { kinds, keys, traits, links = [], counts }: Memo = JSON.parse(standing.memo);
+    const reuse = { output: standing.output, kinds, keys, inputKey };
     const allCounts = { [`status.${claim.response?.status}`]: 1, ...counts };
-    return { claim, result: { reuse, traits: standing.traits, ...emptyResult(), links, counts: allCounts } };
+    return { claim, result: { reuse, traits, ...emptyResult(), links, counts: allCounts } };
   }
 
   /** Adds to a page that has just been parsed what it shares with the last release, and what the next run may use. */
   note({ claim, result }: ParsedPage, standing: StandingPage | undefined): void {
-    if (result.ending) return;
+    if (result.ending || result.records.length === 0) return;
     const kinds: Counts = {};
     let [keys, versions] = ["", ""];
     for (const { kind, record, version } of result.records) {
@@ -64,30 +64,35 @@ export class Reuser {
       keys += record;
       versions += version;
     }
-    const ownDigest = keys ? digest(keys, versions) : undefined;
+    const ownDigest = digest(keys, versions);
     const isSame = standing && !standing.isStale && standing.digest === ownDigest;
-    const facts = { kinds, keys: keys ? digest(keys).slice(0, 12) : undefined };
+    const facts = { kinds, keys: digest(keys).slice(0, 12) };
     const memo = claim.probe ? undefined : this.#memoOf(result, facts);
-    if (!ownDigest && !memo) return;
+    const inputKey = memo && this.#inputKeyOf(claim);
+    const isKept = isSame && inputKey === standing.inputKey;
     result.reuse = {
-      output: isSame ? (standing.output ?? undefined) : undefined,
-      replaces: isSame ? undefined : (standing?.output ?? undefined),
+      output: isSame ? standing.output : undefined,
+      replaces: isSame ? undefined : standing?.output,
       replacesLatest: standing && !standing.isStale,
       digest: ownDigest,
-      inputKey: memo && this.#inputKeyOf(claim),
-      memo,
+      inputKey,
+      memo: isKept || this.code.run.mode === "preview" ? undefined : memo,
       ...facts,
     };
   }
 
-  #memoOf({ isVolatile, rejections, records, links, counts: all }: PageResult, facts: Memo): string | undefined {
-    if (!this.#isRepeatable || isVolatile || rejections.length > 0 || records.length === 0) return undefined;
+  #memoOf(
+    { isVolatile, rejections, records, links, traits, counts: all }: PageResult,
+    facts: Memo,
+  ): string | undefined {
+    if (!this.#isRepeatable || isVolatile || rejections.length > 0) return undefined;
     const recordBytes = records.reduce((bytes, { data }) => bytes + data.length, 0);
-    if ((links.length - FREE_LINKS) * LINK_BYTES > recordBytes) return undefined;
+    if (links.length * LINK_BYTES > recordBytes) return undefined;
     const counts = Object.entries(all).filter(([name]) => !name.startsWith("status."));
     return JSON.stringify({
       links: links.length > 0 ? links : undefined,
       counts: counts.length > 0 ? Object.fromEntries(counts) : undefined,
+      traits,
       ...facts,
     } satisfies Memo);
   }

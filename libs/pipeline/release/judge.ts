@@ -5,7 +5,7 @@ import type { Queued } from "../../ledger/domains/sites.ts";
 import { addProbesTo, tieLooseEnds } from "../../ledger/frontier/loose-ends.ts";
 import { hasOpenRequests } from "../../ledger/frontier/request-states.ts";
 import { baselines } from "../../ledger/records/baseline.ts";
-import { withExactRecords } from "../../ledger/records/pending-changes.ts";
+import { withExactRecords } from "../../ledger/records/count-records.ts";
 import { countFilled, missingIds } from "../../ledger/records/run-facts.ts";
 import { whyNothingIsRemoved, whyPartial } from "../../ledger/runs/coverage.ts";
 import { endRun, type Judgement } from "../../ledger/runs/end-run.ts";

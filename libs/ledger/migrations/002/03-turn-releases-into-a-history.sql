@@ -18,9 +18,12 @@ create table outputs (
   page uuid not null,
   -- Of its records' keys and versions.
   digest uuid,
+  -- Where its handler need not run again: a digest of all that it last read, and what it then gave besides records.
+  input_key uuid,
   sha256 bytea not null,
   url text not null,
-  engine text not null
+  engine text not null,
+  memo text
 );
 
 create table observations (
@@ -36,14 +39,11 @@ create table observations (
 
 -- What each of a run's pages gave.
 create table citations (
-  output bigint,
+  output bigint not null,
   run integer not null,
   page uuid not null,
   -- Where its redirects ended. Of pages that give one record, that with the smallest key wins.
   landed_key uuid,
-  -- Where its handler ran and need not run again: a digest of all that it read, and what it gave besides records.
-  input_key uuid,
-  memo json,
   probe text,
   primary key (run, page)
 );
@@ -64,7 +64,6 @@ create table known_pages (
   response_key uuid not null,
   key uuid not null,
   parent uuid,
-  input_key uuid,
   -- Something else has changed one of its records, so the next run must write them all.
   is_stale boolean not null default false,
   kind text not null,
@@ -76,7 +75,6 @@ create table known_pages (
   sha256 bytea,
   -- Null for a page that has never given a usable answer.
   traits json,
-  memo json,
   primary key (collection, response_key, key)
 );
 
