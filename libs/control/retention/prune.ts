@@ -1,8 +1,8 @@
 /** Each step is safe beside a crawl, and after a kill the next prune finishes the job. */
 import { Mutex } from "async-mutex";
 import { z } from "zod";
-import { dropUnusedOutputs } from "../../ledger/records/forget-records.ts";
 import { dropReports, pruneReleases } from "../../ledger/retention/drop-history.ts";
+import { dropUnusedOutputs } from "../../ledger/retention/drop-records.ts";
 import { deleteRunRows, finishDeletions, pendingDeletions, pruneRun } from "../../ledger/retention/drop-runs.ts";
 import { type Expiry, expiryOf, storedRetentions } from "../../ledger/retention/expiry.ts";
 import { knownSources } from "../../ledger/runs/runs.ts";

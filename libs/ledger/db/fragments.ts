@@ -1,3 +1,4 @@
+import type { Expression } from "kysely";
 import { EXCHANGE_DIGITS } from "../../model/identity.ts";
 import { identifier, literal, type Query, raw, sql } from "./sql.ts";
 
@@ -19,6 +20,16 @@ export function anyOf<Value>(values: readonly Value[], type: string): Query<Valu
 /** For a lateral join, which is then a look-up for each row whatever the statistics say: Postgres cannot flatten an `offset`. */
 export function lookUp<Builder extends { offset(rows: Query<number>): Builder }>(query: Builder): Builder {
   return query.offset(literal(0));
+}
+
+/** A subquery's one column, as a list. */
+export function listOf<Value>(query: Expression<Record<string, Value>>): Query<Value[]> {
+  return sql`to_json(array${query})`;
+}
+
+/** For `= any(…)`: the subquery runs first and once, so each of its rows is a look-up whatever the statistics say. */
+export function anyRowOf<Value>(query: Expression<Record<string, Value>>): Query<Value> {
+  return sql`any(array${query})`;
 }
 
 export const NOW = sql<Date>`now()`;

@@ -3,14 +3,12 @@ import { type FetchQueue, given, inMs, msBetween, WITHOUT_SYNC, wakeAt } from ".
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 
-/** Of `domains`, as a Restraint. */
-export const BACKOFF = sql`json_build_object('delayMs', delay_ms, 'refusals', refusals,
+/** Of `domains`. */
+export const BACKOFF = sql<Backoff>`json_build_object('delayMs', delay_ms, 'refusals', refusals,
   'pausedForMs', ${msBetween(sql`now()`, sql`paused_until`)})`;
 
 export async function readBackoff(session: Session, domain: string): Promise<Backoff> {
-  const [row] = await session.rows(
-    sql<{ backoff: Backoff }>`select ${BACKOFF} as backoff from domains where name = ${domain}`,
-  );
+  const [row] = await session.rows(db.selectFrom("domains").select(BACKOFF.as("backoff")).where("name", "=", domain));
   return row?.backoff ?? { delayMs: 0, refusals: 0, pausedForMs: 0 };
 }
 

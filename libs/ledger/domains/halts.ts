@@ -3,9 +3,9 @@
  * halts that is younger than HALTS_VALID_MS, so a command that waits that long after its commit leaves no older reading.
  */
 import { setTimeout as sleep } from "node:timers/promises";
-import { RUN_IS_ACTIVE } from "../db/fragments.ts";
+import { listOf, NOW, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db } from "../db/sql.ts";
 
 export const HALTS_VALID_MS = 1000;
 /** For a request that was written at the last moment to arrive. */
@@ -17,11 +17,14 @@ export interface Halts {
   blockedDomains: string[];
 }
 
+const HALTS = db.selectNoFrom([
+  listOf(db.selectFrom("runs").select("id").where(RUN_IS_ACTIVE)).as("activeRuns"),
+  listOf(db.selectFrom("domains").select("name").where("heldUntil", ">", NOW)).as("pausedDomains"),
+  listOf(db.selectFrom("domains").select("name").where("blocked", "is not", null)).as("blockedDomains"),
+]);
+
 export async function readHalts(session: Session): Promise<Halts> {
-  const [halts] = await session.rows(sql<Halts>`
-    select to_json(array(select id from runs where ${RUN_IS_ACTIVE})) as active_runs,
-      to_json(array(select name from domains where held_until > now())) as paused_domains,
-      to_json(array(select name from domains where blocked is not null)) as blocked_domains`);
+  const [halts] = await session.rows(HALTS);
   if (!halts) throw new Error("The ledger returned no row for its halts");
   return halts;
 }

@@ -3,7 +3,7 @@ import type { Ending } from "../../model/request.ts";
 import type { RefusalHistory } from "../../policy/fetch/refusals.ts";
 import { isOffline, msBetween } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { BACKOFF } from "./domains.ts";
 import { registerSites } from "./sites.ts";
 
@@ -40,8 +40,8 @@ const RATE_LIMIT = sql`(
   where shared.domain = domains.name
     and (peers.state = 'running' and peers.attended and not ${isOffline("peers")} or peers.id = runs.id))`;
 
-/** Of `sites` with its `runs`, `domains` and `robots`, as a ClaimedSite. */
-export const SITE = sql`json_build_object(
+/** Of `sites` with its `runs`, `domains` and `robots`. */
+export const SITE = sql<ClaimedSite>`json_build_object(
   'run', sites.run, 'origin', sites.origin, 'domain', sites.domain, 'offline', ${isOffline("runs")},
   'wasAlive', sites.answered,
   'refusedForMs', case when domains.refusing_since is null then 0
@@ -56,9 +56,16 @@ export const SITE = sql`json_build_object(
 /** For an origin that a claimed page navigates to. */
 export async function claimSite(ledger: Ledger, run: number, origin: string): Promise<ClaimedSite> {
   await ledger.transaction(async (transaction) => registerSites(transaction, run, [[origin, 0]]));
-  const [row] = await ledger.rows(sql<{ site: ClaimedSite }>`
-    select ${SITE} as site from sites join runs on runs.id = sites.run join domains on domains.name = sites.domain
-    left join robots on robots.origin = sites.origin where sites.run = ${run} and sites.origin = ${origin}`);
+  const [row] = await ledger.rows(
+    db
+      .selectFrom("sites")
+      .innerJoin("runs", "runs.id", "sites.run")
+      .innerJoin("domains", "domains.name", "sites.domain")
+      .leftJoin("robots", "robots.origin", "sites.origin")
+      .select(SITE.as("site"))
+      .where("sites.run", "=", run)
+      .where("sites.origin", "=", origin),
+  );
   if (!row) throw new Error(`Run ${run} has ended`);
   // Nothing here marks the domain as claimed, so its bucket may not start full.
   return { ...row.site, untouched: false };

@@ -1,9 +1,9 @@
 /** Requests begin in the plain queue. Those that must be rendered are moved to the browser's, by `frontier.browser`. */
 
 import type { Ending } from "../../model/request.ts";
-import { inMs, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
+import { inMs, isFor, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, literal, sql } from "../db/sql.ts";
 import { recordSiteEvent } from "../domains/robots.ts";
 import { isOpen, withRun } from "../runs/run-lock.ts";
 import { endRequests } from "./request-states.ts";
@@ -25,9 +25,16 @@ export async function askRobotsOf(ledger: Ledger, run: number, origin: string, s
 }
 
 export async function runsAwaitingBrowser(session: Session): Promise<number[]> {
-  const runs = await session.rows(sql<{ id: number }>`
-    select id from runs where ${RUN_IS_ACTIVE}
-      and (select true from frontier where run = runs.id and state = 'queued' and browser limit 1)`);
+  const waiting = db
+    .selectFrom("frontier")
+    .select("id")
+    .where("run", "=", sql.ref<number>("runs.id"))
+    .where("state", "=", literal("queued"))
+    .where(isFor("browser"))
+    .limit(1);
+  const runs = await session.rows(
+    db.selectFrom("runs").select("id").where(RUN_IS_ACTIVE).where(waiting, "is not", null),
+  );
   return runs.map(({ id }) => id);
 }
 

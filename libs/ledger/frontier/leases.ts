@@ -1,6 +1,6 @@
 import { given, inMs, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { addWakeups } from "../domains/wakeups.ts";
 
 export const LEASE_MS = 8000;
@@ -19,9 +19,14 @@ function leased(claims: readonly Claim[]) {
 
 /** Gives the ids that were renewed. A row that is being committed is passed over. */
 export async function renewLeases(session: Session, claims: readonly Claim[]): Promise<number[]> {
-  const renewed = await session.rows(sql<{ id: number }>`
-    update frontier set due_at = ${inMs(LEASE_MS)}
-    where id = any(array(${leased(claims)} for update of frontier skip locked)) and ${WITHOUT_SYNC} returning id`);
+  const renewed = await session.rows(
+    db
+      .updateTable("frontier")
+      .set({ dueAt: inMs(LEASE_MS) })
+      .where(sql<boolean>`id = any(array(${leased(claims)} for update of frontier skip locked))`)
+      .where(WITHOUT_SYNC)
+      .returning("id"),
+  );
   return renewed.map(({ id }) => id);
 }
 

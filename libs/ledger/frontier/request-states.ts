@@ -4,13 +4,13 @@ import { addCount, addCounts, type Counts, endingName } from "../../model/counts
 import type { Ending } from "../../model/request.ts";
 import { anyOf, given } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { type Query, raw, sql } from "../db/sql.ts";
+import { db, type Query, raw, sql } from "../db/sql.ts";
 import { addQueued, locator, type Queued, registerSites } from "../domains/sites.ts";
 import { addWakeups } from "../domains/wakeups.ts";
 import type { LockedRun } from "../runs/run-lock.ts";
 
 export const ROWS_A_STATEMENT = 5000;
-export const IS_COUNTED = sql`kind not in ('robots', 'discover')`;
+export const IS_COUNTED = sql<boolean>`kind not in ('robots', 'discover')`;
 
 /** Logs `removed`, the rows that a statement has deleted from the frontier. `values` gives the `columns` that say how they ended. */
 export function logEnded(columns: string, values: Query): Query {
@@ -106,15 +106,15 @@ export async function reopenRequests(
   condition: Query,
   state: "queued" | "fetched",
 ): Promise<Queued> {
-  const ended = await transaction.rows(sql<{
-    id: number;
-    url: string;
-    origin: string;
-    ending: string | null;
-    tally: Counts | null;
-  }>`
-    select id, url, origin, case when ${IS_COUNTED} then concat_ws('.', state, cause) end as ending, tally from requests
-    where run = ${run.id} and state in ('done', 'skipped', 'failed') and ${condition}`);
+  const countedAs = sql<string | null>`case when ${IS_COUNTED} then concat_ws('.', state, cause) end`;
+  const ended = await transaction.rows(
+    db
+      .selectFrom("requests")
+      .select(["id", "url", "origin", countedAs.as("ending"), "tally"])
+      .where("run", "=", run.id)
+      .where("state", "in", ["done", "skipped", "failed"])
+      .where(condition.$castTo<boolean>()),
+  );
   const added: Counts = {};
   for (const { ending, tally } of ended) {
     if (ending) addCount(added, ending);

@@ -1,10 +1,10 @@
 /** What the coordinator asks on its timer, to re-create whatever jobs were lost. */
 
-import { type Counts, requestCounts } from "../../model/counts.ts";
+import { requestCounts } from "../../model/counts.ts";
 import { inMs, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { SILENT_IN_TRANSACTION_MS } from "../db/postgres.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { addWakeups, wakeAtOnce } from "../domains/wakeups.ts";
 import { COUNT_PARTS, sumCounts, UNPARSED } from "../runs/count-shards.ts";
 
@@ -41,8 +41,12 @@ export async function endStalledSessions(ledger: Ledger): Promise<void> {
 
 /** The active runs that a parser should look at: to discover, to parse, to check or to judge. */
 export async function runsForParsers(session: Session): Promise<{ run: number; discovered: boolean }[]> {
-  const runs = await session.rows(sql<{ run: number; discovered: boolean; busy: boolean; counts: Counts[] }>`
-    select id as run, discovered, ${COUNT_PARTS} as counts, ${UNPARSED} > 0 or settings -> 'periodicChecks' is not null as busy
-    from runs where ${RUN_IS_ACTIVE}`);
+  const isBusy = sql<boolean>`${UNPARSED} > 0 or settings -> 'periodicChecks' is not null`;
+  const runs = await session.rows(
+    db
+      .selectFrom("runs")
+      .select(["id as run", "discovered", COUNT_PARTS.as("counts"), isBusy.as("busy")])
+      .where(RUN_IS_ACTIVE),
+  );
   return runs.map(sumCounts).filter(({ busy, counts }) => busy || requestCounts(counts).open === 0);
 }

@@ -1,7 +1,9 @@
 /** The earlier release that a run is measured against. */
+
 import type { Counts } from "../../model/counts.ts";
+import { lookUp } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { whyNothingIsRemoved, whyPartial } from "../runs/coverage.ts";
 import type { Run } from "../runs/runs.ts";
 
@@ -24,12 +26,25 @@ export async function baselines(
   session: Session,
   run: Run,
 ): Promise<{ latest?: Release | undefined; fair?: Release | undefined }> {
-  const releases = await session.rows(sql<Release>`
-    select run, counts, forced, (select parser_version from runs where id = run) from releases where source = ${run.source} and params_key = ${run.paramsKey}
-      -- A release that the latest rollback took back is no measure.
-      and (select releases.id between restores + 1 and rollback.id from releases rollback
-           where source = ${run.source} and restores is not null order by id desc limit 1) is not true
-    order by id desc limit ${RELEASES_SEARCHED}`);
+  const isTakenBack = sql<boolean | null>`(
+    select releases.id between restores + 1 and rollback.id from releases rollback
+    where source = ${run.source} and restores is not null order by id desc limit 1)`;
+  const releases = await session.rows(
+    db
+      .selectFrom("releases")
+      .crossJoinLateral((row) =>
+        lookUp(row.selectFrom("runs").select(["runs.id", "parserVersion"]).whereRef("runs.id", "=", "releases.run")).as(
+          "its",
+        ),
+      )
+      .select(["its.id as run", "counts", "forced", "parserVersion"])
+      .where("source", "=", run.source)
+      .where("paramsKey", "=", run.paramsKey)
+      // A release that the latest rollback took back is no measure.
+      .where(isTakenBack, "is not", true)
+      .orderBy("releases.id", "desc")
+      .limit(RELEASES_SEARCHED),
+  );
   const [latest] = releases;
   return { latest, fair: releases.find((release) => sawEverything(run, release)) ?? latest };
 }

@@ -3,6 +3,7 @@
  * compared or released here costs what changed, and not what was seen.
  */
 import { digest } from "../../util/digest.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { type Query, raw, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 
@@ -12,7 +13,7 @@ export function collectionOf({ source, paramsKey }: Pick<Run, "source" | "params
 }
 
 /** The arguments are SQL. */
-export function versionData(record: string, version: string): Query {
+export function versionData(record: string, version: string): Query<JsonObject> {
   return raw(`(select data from record_versions v where (v.record, v.version) = (${record}, ${version}))`);
 }
 

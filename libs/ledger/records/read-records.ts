@@ -3,7 +3,7 @@ import { NotFoundError } from "../../util/errors.ts";
 import { isoTime } from "../db/clock.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import type { Query } from "../db/sql.ts";
-import { identifier, sql } from "../db/sql.ts";
+import { db, identifier, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 import { observationsOf, versionData } from "./observed.ts";
 import { pendingChanges } from "./pending-changes.ts";
@@ -82,9 +82,13 @@ export async function latestRelease(
   source: string,
   run?: number,
 ): Promise<{ id: number; run: number } | undefined> {
-  const [release] = await session.rows(sql<{ id: number; run: number }>`
-    select id, coalesce(run, restores_run) as run from releases
-    where source = ${source} ${run === undefined ? sql`` : sql`and run = ${run}`} order by id desc limit 1`);
+  const latest = db
+    .selectFrom("releases")
+    .select(({ fn }) => ["id", fn.coalesce("run", "restoresRun").$notNull().as("run")])
+    .where("source", "=", source)
+    .orderBy("id", "desc")
+    .limit(1);
+  const [release] = await session.rows(run === undefined ? latest : latest.where("run", "=", run));
   return release;
 }
 

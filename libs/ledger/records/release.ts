@@ -1,7 +1,7 @@
 /** A release appends to the history in one transaction, so consumers see all of it or none. */
 import type { Counts } from "../../model/counts.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 import { rememberPages } from "./known-pages.ts";
 import { collectionOf, observationsOf, releasedVersion, standingGiversOf, winnersOf } from "./observed.ts";
@@ -63,10 +63,18 @@ export interface Released extends ChangeCounts {
 
 /** Moves what consumers see to this run's versions. The caller holds the lock on the source's releases. */
 export async function release(transaction: Transaction, run: Run, counts: Counts, forced: boolean): Promise<Released> {
-  const [added] = await transaction.rows(sql<{ id: number; hasOtherParams: boolean }>`
-    insert into releases (source, run, params_key, forced, counts)
-    values (${run.source}, ${run.id}, ${run.paramsKey}, ${forced}, ${JSON.stringify(counts)})
-    returning id, exists (select from releases where source = ${run.source} and params_key <> ${run.paramsKey}) as has_other_params`);
+  const { source, paramsKey } = run;
+  const ofOtherParams = db
+    .selectFrom("releases")
+    .select("id")
+    .where("source", "=", source)
+    .where("paramsKey", "<>", paramsKey);
+  const [added] = await transaction.rows(
+    db
+      .insertInto("releases")
+      .values({ source, run: run.id, paramsKey, forced, counts: JSON.stringify(counts) })
+      .returning(({ exists }) => ["id", exists(ofOtherParams).as("hasOtherParams")]),
+  );
   if (!added) throw new Error("The ledger returned no id for a release");
   const changes = await appendHistory(transaction, added.id, pendingChanges(run));
   if (added.hasOtherParams) makePagesStale(transaction, added.id, sql`k.collection <> ${collectionOf(run)}`);

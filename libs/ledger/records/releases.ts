@@ -25,12 +25,21 @@ export const releaseSchema = z.object({
 
 export type Release = z.output<typeof releaseSchema>;
 
-function selectReleases(session: Session, condition: Query, limit: number): Promise<Release[]> {
-  return session.rows(sql<Release>`
-    select id::text as release, source, coalesce(run, restores_run)::text as run, restores is not null as rollback, forced,
-      ${isoTime(sql`released_at`)} as released_at, (select params from runs where id = coalesce(run, restores_run)), added, changed, removed
-    from releases where ${condition} order by id desc limit ${limit}`);
-}
+const RELEASES = db.selectFrom("releases").select((release) => {
+  const run = release.fn.coalesce("run", "restoresRun");
+  return [
+    release.cast<string>("id", "text").as("release"),
+    "source",
+    release.cast<string>(run, "text").as("run"),
+    release("restores", "is not", null).$castTo<boolean>().as("rollback"),
+    "forced",
+    isoTime(release.ref("releasedAt")).as("releasedAt"),
+    release.selectFrom("runs").select("params").where("runs.id", "=", run).as("params"),
+    "added",
+    "changed",
+    "removed",
+  ];
+});
 
 /** Newest first. */
 export function listReleases(
@@ -39,11 +48,12 @@ export function listReleases(
   before: number | undefined,
   limit: number,
 ): Promise<Release[]> {
-  return selectReleases(session, sql`source = ${source} and coalesce(id < ${before ?? null}::integer, true)`, limit);
+  const listed = RELEASES.where("source", "=", source).orderBy("id", "desc").limit(limit);
+  return session.rows(before === undefined ? listed : listed.where("id", "<", before));
 }
 
 export async function getRelease(session: Session, id: number): Promise<Release> {
-  const [release] = await selectReleases(session, sql`id = ${id}`, 1);
+  const [release] = await session.rows(RELEASES.where("id", "=", id));
   if (!release) throw new NotFoundError(`There is no release ${id}`);
   return release;
 }

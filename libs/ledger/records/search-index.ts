@@ -1,10 +1,9 @@
 /** The index is brought up to a release by the first search after it, so a source that nobody searches pays nothing. */
 import { Mutex } from "async-mutex";
 import { asWords, languageOf, partsOf, titleOf } from "../../extract/content/search-text.ts";
-import type { JsonObject } from "../../util/json.ts";
 import { given } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { versionData } from "./observed.ts";
 
 /** Embedded, a crawl's statements wait behind each of these. */
@@ -41,9 +40,19 @@ async function isIndexed(session: Session, source: string, release: number): Pro
 }
 
 async function addMissing(ledger: Ledger, source: string): Promise<void> {
-  const missing = ledger.stream(sql<{ record: string; version: string; data: JsonObject }>`
-    select record, version, ${versionData("r.record", "r.version")} as data from released r
-    where source = ${source} and (select true from search_index i where (i.record, i.version, part) = (r.record, r.version, 0)) is null`);
+  const indexed = db
+    .selectFrom("search_index")
+    .select("part")
+    .where("record", "=", sql.ref<string>("r.record"))
+    .where("version", "=", sql.ref<string>("r.version"))
+    .where("part", "=", 0);
+  const missing = ledger.stream(
+    db
+      .selectFrom("released as r")
+      .select(["record", "version", versionData("r.record", "r.version").as("data")])
+      .where("source", "=", source)
+      .where(indexed, "is", null),
+  );
   const pending: Part[] = [];
   let characters = 0;
   for await (const rows of missing) {

@@ -4,7 +4,7 @@ import type { Counts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
 import { type FetchQueue, isFor, msBetween, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { literal, sql } from "../db/sql.ts";
+import { db, literal, sql } from "../db/sql.ts";
 import { ROBOTS_PRIORITY } from "../domains/robots.ts";
 import { MAX_UNPARSED } from "../frontier/claim-fetches.ts";
 import { IS_COUNTED } from "../frontier/request-states.ts";
@@ -126,15 +126,31 @@ export class ReleasedCounts {
   constructor(private readonly session: Session) {}
 
   async read(): Promise<ReadonlyMap<string, { kinds: Counts }>> {
-    const latest = await this.session.rows(sql<{ source: string; release: number }>`
-      select source, id as release from sources
-      cross join lateral (select source, id from releases where source = name order by id desc limit 1) as latest`);
+    const latest = await this.session.rows(
+      db
+        .selectFrom("sources")
+        .crossJoinLateral((row) =>
+          row
+            .selectFrom("releases")
+            .select(["source", "id"])
+            .whereRef("source", "=", "name")
+            .orderBy("id", "desc")
+            .limit(1)
+            .as("latest"),
+        )
+        .select(["source", "id as release"]),
+    );
     const released = new Set(latest.map(({ source }) => source));
     for (const source of this.#bySource.keys()) if (!released.has(source)) this.#bySource.delete(source);
     for (const { source, release } of latest) {
       if (this.#bySource.get(source)?.release === release) continue;
-      const kinds = await this.session.rows(sql<{ kind: string; count: number }>`
-        select kind, count(*) from released where source = ${source} group by kind`);
+      const kinds = await this.session.rows(
+        db
+          .selectFrom("released")
+          .select(({ fn }) => ["kind", fn.countAll<number>().as("count")])
+          .where("source", "=", source)
+          .groupBy("kind"),
+      );
       this.#bySource.set(source, { release, kinds: Object.fromEntries(kinds.map(({ kind, count }) => [kind, count])) });
     }
     return this.#bySource;

@@ -3,7 +3,8 @@
 import { z } from "zod";
 import { ledgerNow } from "../db/clock.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
+import { IS_COUNTED } from "../frontier/request-states.ts";
 import type { Run } from "../runs/runs.ts";
 
 const MOST_STEPS = 60;
@@ -19,12 +20,21 @@ export async function throughputOf(session: Session, run: Run): Promise<z.output
   // Doubling keeps the steps still from one reading to the next.
   const stepSeconds = 2 ** Math.ceil(Math.log2(Math.max(1, seconds / MOST_STEPS)));
   const from = run.startedAt.toISOString();
-  const rows = await session.rows(sql<{ step: number; requests: number; failed: number }>`
-    select floor(extract(epoch from fetched_at - ${from}::timestamptz) / ${stepSeconds}::integer)::integer as step,
-      count(*) as requests, count(*) filter (where state = 'failed') as failed
-    from requests where run = ${run.id} and kind not in ('robots', 'discover') and fetched_at is not null
-      and state not in ('waiting', 'queued', 'fetching')
-    group by 1`);
+  const stepOfRequest = sql<number>`floor(extract(epoch from fetched_at - ${from}::timestamptz) / ${stepSeconds}::integer)::integer`;
+  const rows = await session.rows(
+    db
+      .selectFrom("requests")
+      .select(({ fn }) => [
+        stepOfRequest.as("step"),
+        fn.countAll<number>().as("requests"),
+        fn.countAll<number>().filterWhere("state", "=", "failed").as("failed"),
+      ])
+      .where("run", "=", run.id)
+      .where(IS_COUNTED)
+      .where("fetchedAt", "is not", null)
+      .where("state", "not in", ["waiting", "queued", "fetching"])
+      .groupBy("step"),
+  );
   const byStep = new Map(rows.map(({ step, ...counts }) => [step, counts]));
   const length = Math.floor(seconds / stepSeconds) + 1;
   return {

@@ -1,7 +1,7 @@
 /** Which stored responses may no longer answer a crawl, by an ETag, an age or reuse. A reparse reads them all the same. */
 
 import type { Session, Transaction } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
 import type { Claim } from "../frontier/leases.ts";
 import type { Run } from "../runs/runs.ts";
 
@@ -51,13 +51,33 @@ export async function distrustBeforeReuse(session: Session, base: Run, parserVer
 
 /** Before a new crawl: the bad pages of the source's ended runs, but for runs that a later one has parsed again. */
 export async function distrustPastFailures(session: Session, source: string): Promise<void> {
-  const runs = await session.rows(sql<{ id: number }>`
-    with ended as (
-      update runs set failures_distrusted = true
-      where source = ${source} and not failures_distrusted and ended_at is not null and mode <> 'preview' returning id
-    )
-    select id from ended where not exists (
-      select from runs where source = ${source} and id > ended.id and reuses[1] = ended.id and mode <> 'preview')`);
+  const runs = await session.rows(
+    db
+      .with("ended", (query) =>
+        query
+          .updateTable("runs")
+          .set({ failuresDistrusted: true })
+          .where("source", "=", source)
+          .where((run) => run.not("failuresDistrusted"))
+          .where("endedAt", "is not", null)
+          .where("mode", "<>", "preview")
+          .returning("id"),
+      )
+      .selectFrom("ended")
+      .select("id")
+      .where(({ not, exists, selectFrom }) =>
+        not(
+          exists(
+            selectFrom("runs")
+              .select("runs.id")
+              .where("source", "=", source)
+              .whereRef("runs.id", ">", "ended.id")
+              .whereRef(sql`reuses[1]`, "=", "ended.id")
+              .where("mode", "<>", "preview"),
+          ),
+        ),
+      ),
+  );
   if (runs.length > 0) await distrustPages(session, isBadPage(runs.map(({ id }) => id)));
 }
 

@@ -4,8 +4,8 @@ import { NotFoundError } from "../../util/errors.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
-import { dropReleases } from "../records/forget-records.ts";
 import type { Position } from "../records/subscriptions.ts";
+import { dropReleases } from "./drop-records.ts";
 import { PARAMS_RECUR } from "./expiry.ts";
 
 /** Each subscription first learns the position of the last of its changes that goes. */

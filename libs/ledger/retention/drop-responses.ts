@@ -1,5 +1,6 @@
 /** Deletes the responses that no run uses, and the bodies that nothing cites. Their segments then have garbage. */
 
+import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
 import { blockRanges } from "./batches.ts";
@@ -44,8 +45,9 @@ export async function dropUnusedResponses(session: Session, signal: AbortSignal)
  */
 function dropUnlessFetched(ledger: Ledger, hashes: Buffer[]): Promise<number> {
   return ledger.transaction(async (transaction) => {
-    const locked = await transaction.rows(sql<{ sha256: Buffer }>`
-      select sha256 from bodies where sha256 = any(${hashes}) for update skip locked`);
+    const locked = await transaction.rows(
+      db.selectFrom("bodies").select("sha256").where("sha256", "=", anyOf(hashes, "bytea")).forUpdate().skipLocked(),
+    );
     return deleteFromSegments(
       transaction,
       sql`delete from bodies where sha256 = any(array(

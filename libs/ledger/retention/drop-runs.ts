@@ -1,12 +1,14 @@
 /** A run is dropped in two steps: one short change that takes it out of use, and then its rows in batches. */
 
-import { anyOf } from "../db/fragments.ts";
+import { anyOf, inMs } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { db, type Query, sql } from "../db/sql.ts";
+import { db, literal, type Query, sql } from "../db/sql.ts";
 import { deleteRequests } from "../frontier/delete-requests.ts";
 import { excludeOthers, lockSource } from "../runs/run-lock.ts";
 import { deleteInBatches, ROWS_A_BATCH } from "./batches.ts";
+import { deleteOutputs } from "./drop-records.ts";
 
+const ENDED_PREVIEW_KEPT_MS = 600_000;
 const RUN_TABLES = [
   "sites",
   "rejections",
@@ -68,22 +70,27 @@ async function deleteDrafts(ledger: Ledger, run: number): Promise<void> {
     .select("id")
     .where("citations.run", "=", run)
     .where("outputs.run", "=", run);
-  for await (const outputs of ledger.stream(own)) {
-    const ids = anyOf(
+  for await (const outputs of ledger.stream(own))
+    await deleteOutputs(
+      ledger,
       outputs.map(({ id }) => id),
-      "bigint",
     );
-    await deleteInBatches(ledger, "observations", sql`output = ${ids}`);
-    await ledger.rows(db.deleteFrom("outputs").where("id", "=", ids));
-  }
 }
 
 /** A preview leaves nothing: one by its id, or all that nobody waits for, with any whose discarding was cut short. */
 export async function discardPreviews(ledger: Ledger, id?: number): Promise<void> {
-  const which = id === undefined ? sql`(not attended or ended_at < now() - interval '10 minutes')` : sql`id = ${id}`;
-  const previews = await ledger.rows(sql<{ run: number }>`
-    select id as run from runs where mode = 'preview' and ${which}
-    union select run from run_deletions where ${id === undefined} and not exists (select from runs where id = run)`);
+  const all = db.selectFrom("runs").select("id as run").where("mode", "=", literal("preview"));
+  const cutShort = db
+    .selectFrom("run_deletions")
+    .select("run")
+    .where("run", "not in", db.selectFrom("runs").select("id"));
+  const previews = await ledger.rows(
+    id === undefined
+      ? all
+          .where((run) => run.or([run.not("attended"), run("endedAt", "<", inMs(-ENDED_PREVIEW_KEPT_MS))]))
+          .union(cutShort)
+      : all.where("id", "=", id),
+  );
   for (const { run } of previews) {
     await removePreview(ledger, run);
     await deleteDrafts(ledger, run);

@@ -35,7 +35,7 @@ export async function forecastPrune(session: Session, runs: number[], graceMs: n
         from segments
       )
     select (select count(*) from unused) as responses, (select count(*) from uncited) as bodies,
-      (select count(*) from (${UNUSED_SEGMENTS}) as names) as unused,
+      (select count(*) from ${UNUSED_SEGMENTS} as names) as unused,
       (select count(*) from segments where marked_at <= ${inMs(-graceMs)}) as past_grace,
       (select coalesce(json_agg(json_build_object('name', name, 'liveBytes', live_bytes)), '[]')
        from (${SEGMENTS_WITH_GARBAGE}) as uses) as with_garbage`);

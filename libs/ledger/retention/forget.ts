@@ -3,9 +3,9 @@
 import { ConflictError, NotFoundError } from "../../util/errors.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
-import { forgetRecords } from "../records/forget-records.ts";
 import { lockSource } from "../runs/run-lock.ts";
 import { deleteInBatches } from "./batches.ts";
+import { forgetRecords } from "./drop-records.ts";
 import { markPruned } from "./drop-runs.ts";
 
 const SOURCE_TABLES = ["subscriptions", "sent_secrets", "browser_needs"];

@@ -5,10 +5,10 @@ import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 
 export async function unknownSegments(session: Session, stored: readonly { name: string }[]): Promise<string[]> {
-  const rows = await session.rows(sql<{ name: string }>`
-    select name from unnest(${stored.map(({ name }) => name)}::text[]) as stored (name)
-    where not exists (select from segments where segments.name = stored.name)`);
-  return rows.map(({ name }) => name);
+  const names = stored.map(({ name }) => name);
+  const rows = await session.rows(db.selectFrom("segments").select("name").where("name", "=", anyOf(names, "text")));
+  const known = new Set(rows.map(({ name }) => name));
+  return names.filter((name) => !known.has(name));
 }
 
 /** Enters objects that were stored by a process which died before its commit. */
@@ -16,9 +16,12 @@ export async function adoptSegments(session: Session, names: readonly string[]):
   await session.rows(sql`insert into segments (name) select unnest(${names}::text[]) on conflict do nothing`);
 }
 
-export const UNUSED_SEGMENTS = sql<{ name: string }>`
-  select name from segments where marked_at is null
-  except select segment from bodies except select segment from responses`;
+export const UNUSED_SEGMENTS = db
+  .selectFrom("segments")
+  .select("name")
+  .where("markedAt", "is", null)
+  .except(db.selectFrom("bodies").select("segment as name"))
+  .except(db.selectFrom("responses").select("segment as name").$narrowType<{ name: string }>());
 
 /** Nothing new can refer to a marked segment, since only a body's row leads to one. */
 export async function markSegments(ledger: Ledger): Promise<number> {

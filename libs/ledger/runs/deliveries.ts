@@ -1,7 +1,7 @@
 import type { SourceSettings } from "../../handlers/source/settings.ts";
-import { inMs, NOW } from "../db/fragments.ts";
+import { anyRowOf, inMs, NOW } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { db, sql } from "../db/sql.ts";
+import { db } from "../db/sql.ts";
 
 export interface Delivery {
   id: string;
@@ -28,7 +28,7 @@ export function claimDeliveries(session: Session, leaseMs: number): Promise<Deli
       .from("runs")
       .set({ dueAt: inMs(leaseMs) })
       .whereRef("runs.id", "=", "deliveries.run")
-      .where("deliveries.id", "=", sql<string>`any(array${due})`)
+      .where("deliveries.id", "=", anyRowOf(due))
       .returning((eb) => [
         "deliveries.id",
         "source",

@@ -8,8 +8,8 @@ import { type Counts, countsSince, mergeCounts } from "../../model/counts.ts";
 import { canonicalJson } from "../../util/json.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
-import { COUNT_PARTS, sumCounts, UNPARSED, type WithCountParts } from "./count-shards.ts";
+import { db, literal, sql } from "../db/sql.ts";
+import { COUNT_PARTS, sumCounts, UNPARSED } from "./count-shards.ts";
 
 const RUN_LOCKS = sql`hashtext('creel run')`;
 
@@ -46,14 +46,27 @@ export function shareRuns(transaction: Transaction, ids: readonly number[]): voi
     select pg_advisory_xact_lock_shared(${RUN_LOCKS}, id), pg_current_xact_id() from unnest(${sorted}::integer[]) as id`);
 }
 
+/** Each with a shard that no other open transaction has, if there is one. */
+const RUNS_WITH_SHARDS = db
+  .selectFrom("runs")
+  .leftJoinLateral(
+    (run) =>
+      run
+        .selectFrom("count_shards")
+        .select(["shard", "count_shards.counts as own"])
+        .whereRef("run", "=", "runs.id")
+        .limit(literal(1))
+        .forUpdate()
+        .skipLocked()
+        .as("free"),
+    (join) => join.onTrue(),
+  )
+  .select(["id", "state", COUNT_PARTS.as("counts"), UNPARSED.as("unparsed"), "shard", "own"])
+  .orderBy("id");
+
 /** For a caller that has sent `shareRuns`. Leaves out the runs that have ended, which take no more commits. */
 export async function readSharedRuns(transaction: Transaction, ids: readonly number[]): Promise<SharedRun[]> {
-  const rows = await transaction.rows(sql<WithCountParts<LockedRun> & { shard: number | null; own: Counts | null }>`
-    select id, state, ${COUNT_PARTS} as counts, ${UNPARSED} as unparsed, free.shard, free.counts as own
-    from runs left join lateral (
-      select shard, counts from count_shards where run = runs.id limit 1 for update skip locked
-    ) as free on true
-    where id = ${anyOf(ids, "integer")} order by id`);
+  const rows = await transaction.rows(RUNS_WITH_SHARDS.where("id", "=", anyOf(ids, "integer")));
   return rows
     .filter(({ state }) => isOpen(state))
     .map(sumCounts)
@@ -93,8 +106,13 @@ export async function lockRun<Result>(
   work: (run: LockedRun) => Promise<Result>,
 ): Promise<Result | null> {
   excludeOthers(transaction, id);
-  const [row] = await transaction.rows(sql<WithCountParts<LockedRun>>`
-    select id, state, ${COUNT_PARTS} as counts, ${UNPARSED} as unparsed from runs where id = ${id} for no key update`);
+  const [row] = await transaction.rows(
+    db
+      .selectFrom("runs")
+      .select(["id", "state", COUNT_PARTS.as("counts"), UNPARSED.as("unparsed")])
+      .where("id", "=", id)
+      .forNoKeyUpdate(),
+  );
   if (!row) return null;
   const run = sumCounts(row);
   const result = await work(run);

@@ -5,8 +5,8 @@ import type { Counts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import type { Session } from "../db/ledger.ts";
-import { db, join, type Query, sql } from "../db/sql.ts";
-import { COUNT_PARTS, sumCounts, type WithCountParts } from "./count-shards.ts";
+import { db, literal, sql } from "../db/sql.ts";
+import { COUNT_PARTS, sumCounts } from "./count-shards.ts";
 import type { RunState } from "./run-lock.ts";
 
 export type RunMode = "crawl" | "reparse" | "preview";
@@ -45,18 +45,43 @@ export function isHeldByCheck({ state, checks }: Run): boolean {
   return state === "incomplete" && checks.every(({ name, passed }) => passed || !FAILURE_CHECKS.includes(name));
 }
 
-async function selectRuns(session: Session, condition: Query, limit: number | null): Promise<Run[]> {
-  const rows = await session.rows(sql<WithCountParts<Run>>`
-    select id, source, params, params_key, parser_version, creel_version, settings, tuning, state, mode, reuses, replaced_by,
-      priority, window_start, attended, discovered, ${COUNT_PARTS} as counts, checks, started_at, ended_at, pruned_at,
-      (select json_build_object('at', released_at, 'forced', forced) from releases
-       where releases.run = runs.id order by releases.id desc limit 1) as release
-    from runs where ${condition} order by id desc limit ${limit}`);
-  return rows.map(sumCounts);
-}
+const RUNS = db
+  .selectFrom("runs")
+  .select([
+    "id",
+    "source",
+    "params",
+    "paramsKey",
+    "parserVersion",
+    "creelVersion",
+    "settings",
+    "tuning",
+    "state",
+    "mode",
+  ])
+  .select([
+    "reuses",
+    "replacedBy",
+    "priority",
+    "windowStart",
+    "attended",
+    "discovered",
+    COUNT_PARTS.as("counts"),
+    "checks",
+  ])
+  .select(["startedAt", "endedAt", "prunedAt"])
+  .select((run) =>
+    run
+      .selectFrom("releases")
+      .select(sql<Run["release"]>`json_build_object('at', released_at, 'forced', forced)`.as("release"))
+      .whereRef("releases.run", "=", "runs.id")
+      .orderBy("releases.id", "desc")
+      .limit(literal(1))
+      .as("release"),
+  );
 
 export async function findRun(session: Session, id: number): Promise<Run | undefined> {
-  return (await selectRuns(session, sql`id = ${id}`, 1))[0];
+  return (await session.rows(RUNS.where("id", "=", id))).map(sumCounts)[0];
 }
 
 export interface RunFilter {
@@ -67,15 +92,14 @@ export interface RunFilter {
 }
 
 /** Newest first. Previews are nobody's history. */
-export function listRuns(session: Session, filter: RunFilter, limit: number | null): Promise<Run[]> {
-  const conditions = [
-    sql`mode <> 'preview'`,
-    filter.source !== undefined && sql`source = ${filter.source}`,
-    filter.paramsKey !== undefined && sql`params_key = ${filter.paramsKey}`,
-    filter.states !== undefined && sql`state = any(${filter.states})`,
-    filter.before !== undefined && sql`id < ${filter.before}`,
-  ];
-  return selectRuns(session, join(conditions.filter(Boolean), " and "), limit);
+export async function listRuns(session: Session, filter: RunFilter, limit: number | null): Promise<Run[]> {
+  const { source, paramsKey, states, before } = filter;
+  let runs = RUNS.where("mode", "<>", literal("preview")).orderBy("id", "desc").limit(limit);
+  if (source !== undefined) runs = runs.where("source", "=", source);
+  if (paramsKey !== undefined) runs = runs.where("paramsKey", "=", paramsKey);
+  if (states !== undefined) runs = runs.where("state", "=", ({ fn, val }) => fn.any(val(states)));
+  if (before !== undefined) runs = runs.where("id", "<", before);
+  return (await session.rows(runs)).map(sumCounts);
 }
 
 /** Where the sources that have been run were last loaded from. */

@@ -4,6 +4,12 @@ import type { PageTraits } from "../../model/results.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { bigint, boolean, bytea, integer, json, oneOf, text, timestamptz, tsvector, uuid } from "./columns.ts";
 
+/** For reading only. */
+export const recordViews = {
+  released: { record: uuid, source: text, kind: text, id: text, version: uuid, output: bigint },
+  changes: { release: integer, record: uuid, kind: text, id: text, before: uuid.nullable, after: uuid.nullable },
+};
+
 export const recordTables = {
   record_versions: {
     record: uuid,

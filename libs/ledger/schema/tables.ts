@@ -4,7 +4,7 @@ import type { Typed } from "./columns.ts";
 import { ownTables } from "./db.ts";
 import { domainTables } from "./domains.ts";
 import { frontierTables, type frontierViews } from "./frontier.ts";
-import { recordTables } from "./records.ts";
+import { recordTables, type recordViews } from "./records.ts";
 import { responseTables } from "./responses.ts";
 import { runTables } from "./runs.ts";
 import { scheduleTables } from "./schedules.ts";
@@ -19,4 +19,4 @@ export const TABLES = {
   ...scheduleTables,
 };
 
-export type Tables = Typed<typeof TABLES & typeof frontierViews>;
+export type Tables = Typed<typeof TABLES & typeof frontierViews & typeof recordViews>;

@@ -1,8 +1,9 @@
 /** Deletes records' history, a batch at a time, so that no lock is held for long and a kill loses nothing that matters. */
+import { anyOf, anyRowOf } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { db, type Query, type Statement, sql } from "../db/sql.ts";
-import { deleteInBatches } from "../retention/batches.ts";
-import { lockReleases } from "./release.ts";
+import { lockReleases } from "../records/release.ts";
+import { deleteInBatches } from "./batches.ts";
 
 async function inBatches<Key>(
   ledger: Ledger,
@@ -62,20 +63,30 @@ export async function dropReleases(ledger: Ledger, source: string, beforeRelease
   );
 }
 
+function deleteObservations(ledger: Ledger, outputs: number[]): Promise<void> {
+  return deleteInBatches(ledger, "observations", sql`output = ${anyOf(outputs, "bigint")}`);
+}
+
+export async function deleteOutputs(ledger: Ledger, outputs: number[]): Promise<void> {
+  await deleteObservations(ledger, outputs);
+  await ledger.rows(db.deleteFrom("outputs").where("id", "=", anyOf(outputs, "bigint")));
+}
+
+const outputsIn = (table: "citations" | "known_pages" | "observations" | "history" | "records") =>
+  db.selectFrom(table).select("output as key").$narrowType<{ key: number }>();
+
 /** Drops the observations of outputs that no run or released page cites, and then the outputs that no record cites. */
-export async function dropUnusedOutputs(ledger: Ledger, source?: string): Promise<void> {
-  const uncited = sql`
-    select id as key from outputs
-    where coalesce((select ended_at is not null and source = coalesce(${source ?? null}::text, source) from runs where id = run), true)
-    except select output from citations except select output from known_pages`;
-  await inBatches(ledger, sql<{ key: number }>`(${uncited}) intersect select output from observations`, (outputs) =>
-    deleteInBatches(ledger, "observations", sql`output = any(${outputs}::bigint[])`),
-  );
-  await inBatches(
-    ledger,
-    sql<{ key: number }>`(${uncited}) except select output from history except select output from records`,
-    (outputs) => ledger.rows(sql`delete from outputs where id = any(${outputs}::bigint[])`),
-  );
+export async function dropUnusedOutputs(ledger: Ledger): Promise<void> {
+  const uncited = db
+    .selectFrom("outputs")
+    .select("id as key")
+    .where("run", "not in", db.selectFrom("runs").select("id").where("endedAt", "is", null))
+    .except(outputsIn("citations"))
+    .except(outputsIn("known_pages"));
+  const observed = db.selectFrom(uncited.as("uncited")).select("key").intersect(outputsIn("observations"));
+  await inBatches(ledger, observed, (outputs) => deleteObservations(ledger, outputs));
+  const unused = uncited.except(outputsIn("history")).except(outputsIn("records"));
+  await inBatches(ledger, unused, (outputs) => deleteOutputs(ledger, outputs));
 }
 
 /** All that the ledger has of a source's records. Call it before its runs are deleted. */
@@ -85,7 +96,7 @@ export async function forgetRecords(ledger: Ledger, source: string): Promise<voi
     transaction.send(sql`delete from releases where source = ${source}`);
     await transaction.rows(sql`delete from search_marks where source = ${source}`);
   });
-  const runs = sql`any(array(select id from runs where source = ${source}))`;
+  const runs = anyRowOf(db.selectFrom("runs").select("id").where("source", "=", source));
   const collections = sql`any(array(select distinct collection_of(source, params_key) from runs where source = ${source}))`;
   for (const table of ["known_pages", "doubts"]) await deleteInBatches(ledger, table, sql`collection = ${collections}`);
   await deleteInBatches(ledger, "search_index", sql`source = ${source}`);
@@ -95,12 +106,6 @@ export async function forgetRecords(ledger: Ledger, source: string): Promise<voi
         versions as (delete from record_versions where record = any(${records}::uuid[]))
       delete from records where record = any(${records}::uuid[])`),
   );
-  await inBatches(
-    ledger,
-    db.selectFrom("outputs").select("id as key").where("run", "=", runs.$castTo<number>()),
-    async (outputs) => {
-      await deleteInBatches(ledger, "observations", sql`output = any(${outputs}::bigint[])`);
-      await ledger.rows(sql`delete from outputs where id = any(${outputs}::bigint[])`);
-    },
-  );
+  const outputs = db.selectFrom("outputs").select("id as key").where("run", "=", runs);
+  await inBatches(ledger, outputs, (ids) => deleteOutputs(ledger, ids));
 }
