@@ -1,4 +1,4 @@
-// Usage: npm run bench [-- JOB... --runs N --scale F --only CONTESTANT,...]
+// Usage: npm run bench [-- JOB... --runs N --scale F --only CONTESTANT,... --pages DIR]
 import { execFileSync } from "node:child_process";
 import { arch, availableParallelism, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
@@ -10,6 +10,9 @@ import { chain } from "./jobs/chain.ts";
 import { daily } from "./jobs/daily.ts";
 import { domains } from "./jobs/domains.ts";
 import { fetchers } from "./jobs/fetchers.ts";
+import { hosts } from "./jobs/hosts.ts";
+import { hugePages } from "./jobs/huge-pages.ts";
+import { largePages } from "./jobs/large-pages.ts";
 import { manual } from "./jobs/manual.ts";
 import { migration } from "./jobs/migration.ts";
 import { pageBytes } from "./jobs/page-bytes.ts";
@@ -34,7 +37,19 @@ const LEDGER_JOBS = {
   parsers,
   "page-bytes": pageBytes,
 };
-const JOBS = { manual, chain, domains, fetchers, scale, startup, migration, ...LEDGER_JOBS };
+const JOBS = {
+  "large-pages": largePages,
+  manual,
+  chain,
+  domains,
+  hosts,
+  "huge-pages": hugePages,
+  fetchers,
+  scale,
+  startup,
+  migration,
+  ...LEDGER_JOBS,
+};
 const JobName = z.enum(Object.keys(JOBS) as (keyof typeof JOBS)[]);
 
 const Arguments = z.object({
@@ -42,12 +57,18 @@ const Arguments = z.object({
   runs: z.coerce.number().int().positive().default(3),
   scale: z.coerce.number().positive().default(1),
   only: z.array(z.enum(CONTESTANTS)).default([...CONTESTANTS]),
+  pages: z.string().optional(),
 });
 
 function readArguments(): z.infer<typeof Arguments> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { runs: { type: "string" }, scale: { type: "string" }, only: { type: "string" } },
+    options: {
+      runs: { type: "string" },
+      scale: { type: "string" },
+      only: { type: "string" },
+      pages: { type: "string" },
+    },
   });
   const named = positionals.flatMap((name) => (name === "ledger" ? Object.keys(LEDGER_JOBS) : name));
   const jobs = named.length > 0 ? named : Object.keys(JOBS).filter((name) => name !== "scale");

@@ -17,7 +17,7 @@ export const chain: Job = (options) =>
   );
 
 function embedded(site: TreeSite): Promise<Figure[]> {
-  return withEmbedded({}, async (creel) => [figure("embedded", await hopMs(creel, site), "ms/hop", under(10))]);
+  return withEmbedded({}, async (creel) => [figure("embedded", await hopMs(creel, site), "ms/hop", under(8))]);
 }
 
 function onFleet(site: TreeSite): Promise<Figure[]> {

@@ -1,9 +1,9 @@
-// Usage: node crawlee.js OUT_FILE START_URL...
+// Usage: node crawlee.js OUT_FILE all|news START_URL...
 import { createWriteStream } from "node:fs";
 // biome-ignore lint/correctness/noUndeclaredDependencies: this file is copied to where the benchmark installs Crawlee
 import { CheerioCrawler, Configuration, LogLevel, log } from "@crawlee/cheerio";
 
-const [outFile, ...startUrls] = process.argv.slice(2);
+const [outFile, task, ...startUrls] = process.argv.slice(2);
 const out = createWriteStream(outFile);
 log.setLevel(LogLevel.ERROR);
 
@@ -16,8 +16,9 @@ const crawler = new CheerioCrawler(
     async requestHandler({ $, request, enqueueLinks }) {
       const [url] = request.loadedUrl.split("#");
       const sections = [...$("h2")].map((h2) => $(h2).text());
-      out.write(`${JSON.stringify({ data: { url, title: $("title").text(), sections } })}\n`);
-      await enqueueLinks({ strategy: "same-origin" });
+      const links = task === "news" ? $("a[href]").length : undefined;
+      out.write(`${JSON.stringify({ data: { url, title: $("title").first().text(), sections, links } })}\n`);
+      if (task === "all" || url.endsWith("/index.html")) await enqueueLinks({ strategy: "same-origin" });
     },
   },
   new Configuration({ persistStorage: false }),

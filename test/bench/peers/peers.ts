@@ -11,6 +11,8 @@ import { checkRecords, type Site } from "../rig/records.ts";
 
 const CRAWLEE_VERSION = "3.18.1";
 const DEBIAN_PYTHON = "/usr/bin/python3";
+/** Neither peer builds a browser's tree. Of real pages, they find other links on those that have some in <noscript>. */
+const MISREAD_SHARE = 0.5;
 
 const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -34,10 +36,10 @@ export function crawlWithScrapy(site: Site): Promise<Measurement> {
 }
 
 function crawlWith(argv: string[], site: Site): Promise<Measurement> {
-  return closing(new Workspace(), async (workspace) => {
+  return closing(new Workspace(site.env), async (workspace) => {
     const file = join(workspace.dir, "records.jsonl");
-    const measurement = await measure(workspace, [...argv, file, ...site.startUrls]);
-    await checkRecords(file, site);
+    const measurement = await measure(workspace, [...argv, file, site.isNews ? "news" : "all", ...site.startUrls]);
+    await checkRecords(file, site, site.isNews ? site.pages * MISREAD_SHARE : 0);
     return measurement;
   });
 }

@@ -1,15 +1,15 @@
-# Usage: python3 scrapy_spider.py OUT_FILE START_URL...
+# Usage: python3 scrapy_spider.py OUT_FILE all|news START_URL...
 import sys
 from urllib.parse import urldefrag, urljoin
 
 from scrapy import Request, Spider
 from scrapy.crawler import CrawlerProcess
 
-out_file, *start_urls = sys.argv[1:]
+out_file, task, *start_urls = sys.argv[1:]
 
 
-class Manual(Spider):
-    name = "manual"
+class Bench(Spider):
+    name = "bench"
 
     def start_requests(self):
         # With `start_urls`, Scrapy would fetch these again when a page links to them.
@@ -17,7 +17,12 @@ class Manual(Spider):
 
     def parse(self, response):
         sections = [h2.xpath("string()").get() for h2 in response.css("h2")]
-        yield {"data": {"url": response.url, "title": response.xpath("string(//title)").get(), "sections": sections}}
+        data = {"url": response.url, "title": response.xpath("string(//title)").get(), "sections": sections}
+        if task == "news":
+            data["links"] = len(response.css("a[href]"))
+        yield {"data": data}
+        if task == "news" and not response.url.endswith("/index.html"):
+            return
         origin = urljoin(response.url, "/")
         for href in {urldefrag(href).url for href in response.css("a::attr(href)").getall()}:
             url = response.urljoin(href)
@@ -37,5 +42,5 @@ process = CrawlerProcess(
         "TELNETCONSOLE_ENABLED": False,
     }
 )
-process.crawl(Manual)
+process.crawl(Bench)
 process.start()

@@ -56,21 +56,24 @@ export function command({ workspace, servers }: Creel, ...args: string[]): Promi
   return measure(workspace, [process.execPath, CLI, ...args], servers);
 }
 
-/** Measures `creel run` as it follows every link of the site, then checks its records. */
+const FIELDS = 'url: page.url, title: page.text("title") ?? "", sections: page.texts("h2")';
+const EVERY_LINK = `emit("page", { ${FIELDS} }); follow(page.links());`;
+const NEWS = `emit("page", { ${FIELDS}, links: page.all("a[href]").length });
+  if (page.url.endsWith("/index.html")) follow(page.links());`;
+
+/** Measures `creel run` as it follows the links of the site, then checks its records. */
 export async function crawl(creel: Creel, site: Site, politeness: Politeness): Promise<Measurement> {
   const file = creel.workspace.source(
     SOURCE,
     `start: ${JSON.stringify(site.startUrls)},
     politeness: ${JSON.stringify(politeness)},
     records: {
-      page: { key: "url", schema: z.object({ url: z.string(), title: z.string(), sections: z.array(z.string()) }) },
-    },
-    handlers: {
-      parse(page, { emit, follow }) {
-        emit("page", { url: page.url, title: page.text("title"), sections: page.texts("h2") });
-        follow(page.links());
+      page: {
+        key: "url",
+        schema: z.object({ url: z.string(), title: z.string(), sections: z.array(z.string()), links: z.number().optional() }),
       },
-    },`,
+    },
+    handlers: { parse(page, { emit, follow }) { ${site.isNews ? NEWS : EVERY_LINK} } },`,
   );
   const measurement = await command(creel, "run", file, "--json");
   await checkExport(creel, site);

@@ -8,6 +8,8 @@ export interface Options {
   /** Multiplies the size of a job. The targets are meant for 1. */
   scale: number;
   only: Contestant[];
+  /** A folder of HTML files, gzipped or not, for `large-pages` to serve in place of the pages that it makes up. */
+  pages?: string | undefined;
 }
 
 export type Job = (options: Options) => Promise<Figure[]>;

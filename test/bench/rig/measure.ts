@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Workspace } from "../../support/creel.ts";
 import { need } from "./needs.ts";
-import { listProcesses, residentMb, sum, treesOf } from "./processes.ts";
+import { listProcesses, openFiles, residentMb, sum, treesOf } from "./processes.ts";
 
 const GNU_TIME = "/usr/bin/time";
 const SAMPLE_MS = 1_000;
@@ -29,6 +29,8 @@ export interface Measurement {
   seconds: number;
   stdout: string;
   command: Usage;
+  /** The most files and sockets that the command was seen to have open. */
+  peakOpenFiles: number;
   /** What each used while the command ran. */
   servers: Usage[];
 }
@@ -48,9 +50,12 @@ export async function measure(workspace: Workspace, argv: string[], servers: Ser
     stdio: ["ignore", "pipe", "pipe"],
   });
   const samplesMb: number[] = [];
+  let peakOpenFiles = 0;
   const sampler = setInterval(() => {
     const all = listProcesses();
-    samplesMb.push(residentMb(treesOf([Number(child.pid)], all)));
+    const own = treesOf([Number(child.pid)], all);
+    samplesMb.push(residentMb(own));
+    peakOpenFiles = Math.max(peakOpenFiles, openFiles(own));
     for (const { pids, samplesMb } of watches) samplesMb.push(residentMb(treesOf(pids, all)));
   }, SAMPLE_MS).unref();
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
@@ -62,6 +67,7 @@ export async function measure(workspace: Workspace, argv: string[], servers: Ser
   return {
     seconds,
     stdout,
+    peakOpenFiles,
     command: { name: "command", cpuSeconds: user + system, peakMb: Math.max(peakKb / 1024, ...samplesMb), samplesMb },
     servers: watches.map(({ usage }) => usage()),
   };

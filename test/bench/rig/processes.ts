@@ -36,6 +36,11 @@ export function residentMb(processes: ProcessEntry[]): number {
   return (sum(sizes.map(({ ownKb }) => ownKb)) + Math.max(0, ...sizes.map(({ sharedKb }) => sharedKb))) / 1024;
 }
 
+/** How many files and sockets the processes have open. */
+export function openFiles(processes: ProcessEntry[]): number {
+  return sum(processes.map(({ pid }) => whileAlive(() => readdirSync(`/proc/${pid}/fd`).length) ?? 0));
+}
+
 /** The daemons that this process started in the sandbox of that name, known by its folder. */
 export function daemonsOf(sandboxName: string): number[] {
   const pids = listProcesses()
@@ -55,9 +60,13 @@ export function sum(values: number[]): number {
 }
 
 function readWhileAlive(pid: number, file: string): string {
+  return whileAlive(() => readFileSync(`/proc/${pid}/${file}`, "utf8")) ?? "";
+}
+
+function whileAlive<Value>(read: () => Value): Value | undefined {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+    return read();
   } catch {
-    return "";
+    return undefined;
   }
 }

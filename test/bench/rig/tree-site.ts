@@ -13,6 +13,8 @@ export interface TreeShape {
   /** How many new pages a page links to. With 1, the site is a chain. */
   fanOut: number;
   delayMs?: number;
+  /** How many addresses to pass over, which another site has. */
+  skipped?: number;
 }
 
 export interface Arrival {
@@ -28,11 +30,12 @@ export interface TreeSite extends Site {
 
 /** Numbered pages of 2 KB, each with a body of its own, which nginx makes up as they are asked for. */
 export async function serveTree(shape: TreeShape): Promise<TreeSite> {
-  const { domains, pagesPerDomain, delayMs = 0 } = shape;
+  const { domains, skipped, pagesPerDomain, delayMs = 0 } = shape;
   need("libnginx-mod-http-echo", () => existsSync(ECHO_MODULE));
   const html = `<!doctype html><title>Page $page</title><a href=/0>Home</a><h2>$server_addr</h2>${FILLER}$links`;
   const { dir, origins, close } = await startNginx({
     domains,
+    skipped,
     main: `load_module ${ECHO_MODULE};`,
     http: `log_format arrivals "$server_addr $status $msec $request_time";
       map_hash_max_size 262144; map_hash_bucket_size 256;
