@@ -42,7 +42,7 @@ export async function readAsResponse(path: string, maxBytes: number): Promise<Pa
 async function taskOf(path: string, maxBytes: number): Promise<PageTask> {
   const { bytes: body, fetchedAt, ...response } = await readAsResponse(path, maxBytes);
   const head = { ...response, engine: "file", sha256: sha256(body) };
-  const { bytes, bodies } = await packSegment([{ ...head, fetchedAt, body }], () => false);
+  const { bytes, bodies } = await packSegment([{ ...head, fetchedAt, body, size: body.length }]);
   const [{ offset, length } = { offset: 0, length: 0 }] = bodies.values();
   return {
     url: head.url,

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { FaultKind } from "../model/faults.ts";
+import type { Coding } from "../util/codings.ts";
 import { CreelError } from "../util/errors.ts";
 
 export interface EngineRequest {
@@ -49,9 +50,19 @@ export interface SpooledBody {
   discard(): Promise<void>;
 }
 
+/** A compressed body as it came. */
+export interface CodedBody {
+  coding: Coding;
+  bytes: Buffer;
+  /** What they were decoded to. */
+  content: Buffer;
+}
+
 export interface EngineResponse extends ResponseHead {
   /** After content decoding; null where the plan kept nothing. */
   body: Buffer | SpooledBody | null;
+  /** Set where the body came in a form that can be stored as it is. */
+  coded?: CodedBody | undefined;
   /** Body bytes as they came over the wire. */
   wireBytes: number;
   /** From `onSend` to the head. */

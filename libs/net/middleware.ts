@@ -56,7 +56,8 @@ export function withMiddleware(engine: Engine, list: readonly Middleware[]): Eng
         if (!Buffer.isBuffer(got.body)) got.body = Buffer.from(got.body);
       });
       if (got.body.length > maxBytes) throw tooLarge(maxBytes);
-      return { ...response, headers: lowerCased(got.headers), body: got.body };
+      // The body may have been changed in place.
+      return { ...response, headers: lowerCased(got.headers), body: got.body, coded: undefined };
     },
   };
 }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import pg from "pg";
 import { expect, test } from "vitest";
 import { FolderStore } from "../../libs/backends/store/folder-store.ts";
@@ -28,7 +28,11 @@ async function dailySite(sites, word) {
     "*": async ({ request: { url } }) => {
       await state.onPage();
       const title = `${word} ${url} ${isSteady(url) ? "always" : `day ${state.day}`}`;
-      return `<title>${title}</title><p>${filler(title)}`;
+      const html = `<title>${title}</title><p>${filler(title)}`;
+      // Half come in gzip, at the level that leaves their text to be read in the store.
+      return /[13]\d$/.test(url)
+        ? { headers: { "content-encoding": "gzip" }, body: gzipSync(html, { level: 0 }) }
+        : html;
     },
   });
   return Object.assign(state, { url: site.url });
@@ -50,6 +54,17 @@ async function warcRecords(creel) {
     }
   }
   return records;
+}
+
+/** Each record, a revisit too, names a payload that is stored, and states that payload's coding. */
+async function payloadsAreFound(creel) {
+  const records = (await warcRecords(creel)).map((record) => {
+    const [, head, payload] = /^(.*?\r\n\r\n.*?\r\n\r\n)(.*)$/s.exec(record);
+    const isCoded = head.includes("content-encoding: gzip");
+    return { named: [/sha256:(\w+)/.exec(head)[1], isCoded], held: [sha256(Buffer.from(payload, "latin1")), isCoded] };
+  });
+  for (const { named } of records) expect(records.map(({ held }) => held)).toContainEqual(named);
+  expect(records.filter(({ named, held }) => named[1] && named[0] !== held[0]).length).toBeGreaterThan(0);
 }
 
 function bytesIn(folder) {
@@ -86,6 +101,7 @@ onBothSides("pruning", (side) => {
     expect(forecast.segmentsRewritten).toBeGreaterThan(0);
     expect(await creel.api("/prune", options)).toMatchObject({ segmentsRewritten: 0, segmentsDeleted: 0 });
     await bodiesAreSound(creel);
+    if (!creel.servers) await payloadsAreFound(creel);
     const reparsed = await creel.ended(await creel.api("/sources/rewritten/reparse", {}));
     expect(reparsed).toMatchObject({ state: "complete", records: { unchanged: before.length } });
   });

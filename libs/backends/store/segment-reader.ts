@@ -1,6 +1,6 @@
 import { pipeline, Readable } from "node:stream";
-import { createGunzip } from "node:zlib";
 import pMap from "p-map";
+import { type Coding, createDecoder } from "../../util/codings.ts";
 import { codeOf, messageOf } from "../../util/errors.ts";
 import type { BodyLocation } from "./segment-writer.ts";
 import { DamagedError, type RangeReader } from "./store.ts";
@@ -10,7 +10,6 @@ import { type BodySpan, checkRecordLength, corruptRecord, headersIn, locateBody 
 const MAX_GAP_BYTES = 64 * 1024;
 const MAX_JOINED_BYTES = 16 * 1024 * 1024;
 const PARALLEL_READS = 8;
-const INFLATED_CHUNK_BYTES = 64 * 1024;
 
 interface Wanted extends BodyLocation {
   /** Its place in the answer. */
@@ -57,14 +56,8 @@ export async function openBody(
   store: RangeReader,
   location: BodyLocation,
 ): Promise<{ headers: Record<string, string>; body: Readable }> {
-  let headers: Record<string, string> = {};
-  const chunks = bodyIn(await store.stream(location.segment, location), (found) => {
-    headers = found;
-  });
-  const first = await chunks.next();
-  const body = Readable.from(chunks, { objectMode: false });
-  if (first.value?.length) body.unshift(first.value);
-  return { headers, body };
+  const { headers, chunks } = await openRecord(await store.stream(location.segment, location));
+  return { headers, body: Readable.from(chunks, { objectMode: false }) };
 }
 
 function planReads(locations: BodyLocation[]): Read[] {
@@ -96,26 +89,42 @@ function canJoin(read: Read, member: Wanted): boolean {
   );
 }
 
-async function* bodyIn(member: Readable, onHead?: (headers: Record<string, string>) => void): AsyncGenerator<Buffer> {
-  let body: BodySpan | undefined;
-  let held = Buffer.alloc(0);
-  let heldOffset = 0;
-  for await (const chunk of inflate(member)) {
-    held = body ? chunk : Buffer.concat([held, chunk]);
-    body ??= locateBody(held);
-    if (!body) continue;
-    if (heldOffset === 0) onHead?.(headersIn(held, body));
-    yield held.subarray(Math.max(0, body.start - heldOffset), Math.max(0, body.end - heldOffset));
-    heldOffset += held.length;
-  }
-  if (!body) throw corruptRecord("it has no HTTP head");
-  checkRecordLength(body, heldOffset);
+async function* bodyIn(member: Readable): AsyncGenerator<Buffer> {
+  yield* (await openRecord(member)).chunks;
 }
 
-async function* inflate(member: Readable): AsyncGenerator<Buffer<ArrayBuffer>> {
+/** Reads as far as the body. */
+async function openRecord(
+  member: Readable,
+): Promise<{ headers: Record<string, string>; chunks: AsyncIterable<Buffer> }> {
+  const rest = decoded("gzip", member);
+  let start = Buffer.alloc(0);
+  let body: BodySpan | undefined;
+  while (!body) {
+    const { done, value } = await rest.next();
+    if (done) throw corruptRecord("it has no HTTP head");
+    start = Buffer.concat([start, value]);
+    body = locateBody(start);
+  }
+  const payload = payloadIn(body, start, rest);
+  return { headers: headersIn(start, body), chunks: body.coding ? decoded(body.coding, payload) : payload };
+}
+
+async function* payloadIn(body: BodySpan, start: Buffer, rest: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  yield start.subarray(body.start, body.end);
+  let offset = start.length;
+  for await (const chunk of rest) {
+    yield chunk.subarray(0, Math.max(0, body.end - offset));
+    offset += chunk.length;
+  }
+  checkRecordLength(body, offset);
+}
+
+async function* decoded(coding: Coding, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   try {
-    yield* pipeline(member, createGunzip({ chunkSize: INFLATED_CHUNK_BYTES }), () => {});
+    yield* pipeline(chunks, createDecoder(coding), () => {});
   } catch (error) {
-    throw codeOf(error)?.startsWith("Z_") ? corruptRecord(messageOf(error)) : error;
+    // zlib's codes, and Brotli's.
+    throw /^(?:Z_|ERR__ERROR_)/.test(codeOf(error) ?? "") ? corruptRecord(messageOf(error)) : error;
   }
 }

@@ -5,11 +5,13 @@ import type { Store } from "./store.ts";
 import { BLANK_LINE } from "./warc-record.ts";
 import {
   type CapturedHead,
+  type Coded,
   gzipRecord,
   gzipRecordStream,
   responseStart,
   revisitRecord,
   streamResponse,
+  wrapRecord,
 } from "./warc-writer.ts";
 
 // The thread pool nearly doubles the CPU that a small page costs, so only bodies that would block go there.
@@ -17,8 +19,10 @@ const MAX_INLINE_BODY_BYTES = 128 * 1024;
 const MAX_BLOCKING_MS = 2;
 
 export interface Capture extends CapturedHead {
-  /** After content decoding. */
+  /** After content decoding, unless it is `coded`. */
   body: Buffer;
+  /** Of the body after content decoding. */
+  size: number;
 }
 
 export interface LargeCapture extends CapturedHead {
@@ -33,17 +37,27 @@ export interface BodyLocation {
   length: number;
 }
 
+export interface PackedBody extends BodyLocation {
+  /** Hex, of the body after content decoding, as is its size. */
+  sha256: string;
+  size: number;
+  coded?: Coded | null | undefined;
+}
+
+/** The bodies that the store has, by SHA-256, and how each is coded there. */
+export type KnownBodies = ReadonlyMap<string, Pick<PackedBody, "coded">>;
+
 export interface Segment {
   name: string;
   bytes: Buffer;
   /** The bodies that are stored here for the first time, by SHA-256. */
-  bodies: Map<string, BodyLocation>;
+  bodies: Map<string, PackedBody>;
 }
 
 /** Packs captures into one WARC file, for the caller to put. A body that is known becomes a `revisit` record. */
-export async function packSegment(captures: Capture[], isKnown: (sha256: string) => boolean): Promise<Segment> {
+export async function packSegment(captures: Capture[], known: KnownBodies = new Map()): Promise<Segment> {
   const name = newSegmentName();
-  const bodies = new Map<string, BodyLocation>();
+  const bodies = new Map<string, PackedBody>();
   const members: Buffer[] = [];
   let offset = 0;
   let blockingSince = performance.now();
@@ -52,9 +66,12 @@ export async function packSegment(captures: Capture[], isKnown: (sha256: string)
       await nextTurn();
       blockingSince = performance.now();
     }
-    const isNew = !bodies.has(capture.sha256) && !isKnown(capture.sha256);
-    const member = isNew ? await packResponse(capture) : gzipRecord(revisitRecord(capture, capture.body.length));
-    if (isNew) bodies.set(capture.sha256, { segment: name, offset, length: member.length });
+    const { sha256, size, coded } = capture;
+    const first = bodies.get(sha256) ?? known.get(sha256);
+    const member = first
+      ? gzipRecord(revisitRecord({ ...capture, coded: first.coded }, size))
+      : await packResponse(capture);
+    if (!first) bodies.set(sha256, { sha256, size, coded, segment: name, offset, length: member.length });
     members.push(member);
     offset += member.length;
   }
@@ -75,11 +92,12 @@ export async function putLargeCapture(store: Store, capture: LargeCapture): Prom
 }
 
 async function packResponse(capture: Capture): Promise<Buffer> {
-  const { body } = capture;
-  if (body.length > MAX_INLINE_BODY_BYTES) {
+  const { body, coded } = capture;
+  if (!coded && body.length > MAX_INLINE_BODY_BYTES) {
     return Buffer.concat(await gzipRecordStream(streamResponse(capture, body.length, [body])).toArray());
   }
-  return gzipRecord(Buffer.concat([responseStart(capture, body.length), body, BLANK_LINE]));
+  const record = Buffer.concat([responseStart(capture, body.length), body, BLANK_LINE]);
+  return coded ? wrapRecord(record) : gzipRecord(record);
 }
 
 /** Such as `2026-12-31/04/20261231044136123-9f2c41d07be35a68.warc.gz`, in UTC. */

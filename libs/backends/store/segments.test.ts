@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, expect, test, vi } from "vitest";
 import { WARCParser } from "warcio";
 import { FolderStore } from "./folder-store.ts";
-import { readMembers, streamBody } from "./segment-reader.ts";
+import { openBody, readMembers, streamBody } from "./segment-reader.ts";
 import { packSegment, putLargeCapture } from "./segment-writer.ts";
 import { DamagedError } from "./store.ts";
 import { unpackBody } from "./warc-record.ts";
@@ -21,11 +21,20 @@ afterAll(() => rmSync(folder, { recursive: true }));
 function capture(content, fields = {}) {
   const body = Buffer.from(content);
   const sha256 = createHash("sha256").update(body).digest("hex");
-  return { url: "http://shop.test/", fetchedAt: new Date(1e12), status: 200, headers: {}, sha256, body, ...fields };
+  return {
+    url: "http://shop.test/",
+    fetchedAt: new Date(1e12),
+    status: 200,
+    headers: {},
+    sha256,
+    body,
+    size: body.length,
+    ...fields,
+  };
 }
 
 async function stored(captures, alter = (bytes) => bytes) {
-  const { name, bytes, bodies } = await packSegment(captures, () => false);
+  const { name, bytes, bodies } = await packSegment(captures);
   await store.put(name, alter(bytes));
   return captures.map(({ sha256 }) => bodies.get(sha256));
 }
@@ -52,7 +61,7 @@ test("another WARC reader finds responses for new bodies and revisits for the ot
   const headers = { etag: '"1"', "Content-Encoding": "br", "transfer-encoding": "chunked", "content-length": "1" };
   const first = capture("<p>é</p>", { headers: { ...headers, "set-cookie": "session=1" }, status: 203 });
   const [known, large] = [capture("known"), capture(randomBytes(300_000))];
-  const { bytes, bodies } = await packSegment([first, known, large, first], (sha256) => sha256 === known.sha256);
+  const { bytes, bodies } = await packSegment([first, known, large, first], new Map([[known.sha256, {}]]));
 
   const records = await readIndependently(bytes);
   expect(records.map(({ type }) => type)).toEqual(["response", "revisit", "response", "revisit"]);
@@ -72,6 +81,36 @@ test("another WARC reader finds responses for new bodies and revisits for the ot
   expect(bodies.get(large.sha256).offset).toBe(records[2].offset);
 });
 
+test.each([
+  ["gzip", gzipSync],
+  ["br", brotliCompressSync],
+])("a body that came as %s is stored as it came, and read decoded", async (coding, compress) => {
+  const plain = capture("<p>é</p>".repeat(20_000), { headers: { etag: '"1"' } });
+  const wire = compress(plain.body);
+  const coded = { ...plain, body: wire, coded: { coding, sha256: capture(wire).sha256 } };
+  const [location] = await stored([coded]);
+  const [member] = await readMembers(store, [location]);
+  expect(member.includes(wire)).toBe(true);
+  expect(location).toMatchObject({ sha256: plain.sha256, size: plain.size });
+  expect(unpackBody(member).equals(plain.body)).toBe(true);
+  const { headers, body } = await openBody(store, location);
+  expect(headers).toEqual({ etag: '"1"' });
+  expect((await buffer(body)).equals(plain.body)).toBe(true);
+
+  // A revisit names the payload that is stored, in whatever form the body came again.
+  const records = await readIndependently((await packSegment([coded, plain])).bytes);
+  const stated = { digest: `sha256:${coded.coded.sha256}`, headers: { "content-encoding": coding } };
+  expect(records).toMatchObject([stated, { type: "revisit", ...stated }]);
+  // That reader undoes gzip, and gives Brotli as it is.
+  expect(records[0].body.equals(coding === "gzip" ? plain.body : wire)).toBe(true);
+  const [, revisit] = await readIndependently((await packSegment([plain, coded])).bytes);
+  expect([revisit.digest, revisit.headers["content-encoding"]]).toEqual([`sha256:${plain.sha256}`, undefined]);
+
+  const [cut] = await stored([{ ...coded, body: wire.subarray(0, -4) }]);
+  await expect(readMembers(store, [cut]).then(([one]) => unpackBody(one))).rejects.toThrow(DamagedError);
+  await expect(streamBody(store, cut).then(buffer)).rejects.toThrow(DamagedError);
+});
+
 test("no URL, header or body breaks the framing", async () => {
   const pieces = fc.constantFrom("\r\n", "\r\n\r\n", "\n", "\0", "WARC/1.1", "Content-Length: 3", ":", " ", "a", "é");
   const text = fc.string({ unit: pieces });
@@ -88,7 +127,7 @@ test("no URL, header or body breaks the framing", async () => {
 });
 
 test("credentials in a URL are not stored", async () => {
-  const { bytes } = await packSegment([capture("x", { url: "http://me:hunter2@shop.test/@a" })], () => false);
+  const { bytes } = await packSegment([capture("x", { url: "http://me:hunter2@shop.test/@a" })]);
   expect(await readIndependently(bytes)).toMatchObject([{ url: "http://shop.test/@a" }]);
 });
 
@@ -97,7 +136,7 @@ test("names are distinct and sort by time", async () => {
   const names = [];
   for (const time of ["2026-12-31T04:09:59.999Z", "2026-12-31T04:10Z", "2027-01-01T00:00Z", "2027-01-01T00:00Z"]) {
     vi.setSystemTime(time);
-    names.push((await packSegment([capture("x")], () => false)).name);
+    names.push((await packSegment([capture("x")])).name);
   }
   vi.useRealTimers();
   expect(names[0]).toMatch(/^2026-12-31\/04\/[\w-]+\.warc\.gz$/);
@@ -109,7 +148,7 @@ test("packing many pages lets other work run", async () => {
   const captures = Array.from({ length: 500 }, () => capture(randomBytes(10_000)));
   const other = vi.fn();
   setImmediate(other);
-  await packSegment(captures, () => false);
+  await packSegment(captures);
   expect(other).toHaveBeenCalled();
 });
 
@@ -137,7 +176,7 @@ test.each([
   ["other gzipped text", () => gzipSync("hello\r\n\r\n")],
   ["two bytes", () => Buffer.from("no")],
 ])("%s is damage", async (name, spoil) => {
-  const member = spoil((await packSegment([capture("page")], () => false)).bytes);
+  const member = spoil((await packSegment([capture("page")])).bytes);
   expect(() => unpackBody(member)).toThrow(DamagedError);
   await store.put(name, member);
   const body = await streamBody(store, { segment: name, offset: 0, length: member.length });

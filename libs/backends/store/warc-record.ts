@@ -1,25 +1,31 @@
 // Reads WARC records. Handler threads load this file, so its imports stay light.
-import { constants, gunzipSync } from "node:zlib";
+import { type Coding, decodeAtOnce, isCoding } from "../../util/codings.ts";
 import { messageOf } from "../../util/errors.ts";
 import { DamagedError } from "./store.ts";
 
 /** Ends a record's header, the HTTP head in its block, and the record itself. */
 export const BLANK_LINE = Buffer.from("\r\n\r\n");
 
-const MAX_CHUNK_BYTES = 64 * 1024 * 1024;
+/** These describe a body as it was sent. The writer states its own, for the body as it is stored. */
+export const WIRE_HEADERS = ["content-encoding", "transfer-encoding", "content-length"];
 
-/** The body in one gzip member that holds a `response` record. */
+const CONTENT_ENCODING = /\r\ncontent-encoding: (\w+)\r\n/;
+
+/** The decoded body in one gzip member that holds a `response` record. */
 export function unpackBody(member: Uint8Array): Buffer {
-  const record = inflate(member);
+  const record = decode("gzip", member);
   const body = locateBody(record);
   if (!body) throw corruptRecord("it has no HTTP head");
   checkRecordLength(body, record.length);
-  return record.subarray(body.start, body.end);
+  const payload = record.subarray(body.start, body.end);
+  return body.coding ? decode(body.coding, payload) : payload;
 }
 
 export interface BodySpan {
   start: number;
   end: number;
+  /** Set where the body is stored compressed, as it came. */
+  coding: Coding | undefined;
 }
 
 /** Where the body lies in a record, given its first bytes; undefined while those do not hold both heads. */
@@ -34,14 +40,19 @@ export function locateBody(recordStart: Buffer): BodySpan | undefined {
   const blockStart = headerEnd + BLANK_LINE.length;
   const httpHeadEnd = recordStart.indexOf(BLANK_LINE, blockStart);
   if (httpHeadEnd < 0) return undefined;
-  return { start: httpHeadEnd + BLANK_LINE.length, end: blockStart + Number(blockLength) };
+  const start = httpHeadEnd + BLANK_LINE.length;
+  const coding = CONTENT_ENCODING.exec(recordStart.toString("latin1", blockStart, start))?.[1];
+  return { start, end: blockStart + Number(blockLength), coding: isCoding(coding) ? coding : undefined };
 }
 
+/** Without those that would be false of the decoded body. */
 export function headersIn(recordStart: Buffer, body: BodySpan): Record<string, string> {
   const head = recordStart.toString("utf8", recordStart.indexOf(BLANK_LINE) + BLANK_LINE.length, body.start);
-  return Object.fromEntries(
-    Array.from(head.matchAll(/\r\n([^:\r]+): ([^\r]*)/g), ([, name = "", value = ""]) => [name, value]),
+  const fields = Array.from(
+    head.matchAll(/\r\n([^:\r]+): ([^\r]*)/g),
+    ([, name = "", value = ""]) => [name, value] as const,
   );
+  return Object.fromEntries(body.coding ? fields.filter(([name]) => !WIRE_HEADERS.includes(name)) : fields);
 }
 
 export function checkRecordLength(body: BodySpan, recordBytes: number): void {
@@ -54,11 +65,9 @@ export function corruptRecord(reason: string): DamagedError {
   return new DamagedError(`The stored response is corrupt: ${reason}`);
 }
 
-function inflate(member: Uint8Array): Buffer {
+function decode(coding: Coding, bytes: Uint8Array): Buffer {
   try {
-    // A member ends with its inflated size. With room for one byte more, zlib fills one buffer and copies nothing.
-    const size = Buffer.from(member.buffer, member.byteOffset, member.length).readUInt32LE(member.length - 4);
-    return gunzipSync(member, { chunkSize: Math.max(constants.Z_MIN_CHUNK, Math.min(size + 1, MAX_CHUNK_BYTES)) });
+    return decodeAtOnce(coding, bytes);
   } catch (error) {
     throw corruptRecord(messageOf(error));
   }

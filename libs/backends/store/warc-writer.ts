@@ -3,16 +3,25 @@ import { STATUS_CODES } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { createGzip, gzipSync } from "node:zlib";
 import { isCredentialInResponse } from "../../model/credentials.ts";
+import type { Coding } from "../../util/codings.ts";
 import { DamagedError } from "./store.ts";
-import { BLANK_LINE } from "./warc-record.ts";
+import { BLANK_LINE, WIRE_HEADERS } from "./warc-record.ts";
 
 // On 14 KB pages, level 1 takes 57% of the CPU of zlib's default and gives 11% more bytes.
 const GZIP = { level: 1 };
+const UNCOMPRESSED = { level: 0 };
+/** Room for what gzip adds to a record, so that zlib fills one buffer. */
+const WRAPPING_BYTES = 256;
 const STREAM_CHUNK_BYTES = 64 * 1024;
 
-// Bodies are stored decoded, so the headers that describe their coding on the wire would be false.
-const WIRE_HEADERS = ["content-encoding", "transfer-encoding", "content-length"];
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+/** How a body is stored that is kept compressed, as it came. */
+export interface Coded {
+  coding: Coding;
+  /** Hex, of the compressed bytes, which are what WARC calls the payload. */
+  sha256: string;
+}
 
 export interface CapturedHead {
   url: string;
@@ -21,6 +30,7 @@ export interface CapturedHead {
   headers: Record<string, string>;
   /** Hex, of the body after content decoding. */
   sha256: string;
+  coded?: Coded | null | undefined;
 }
 
 /** All of a `response` record that comes before its body. */
@@ -30,13 +40,13 @@ export function responseStart(capture: CapturedHead, bodyBytes: number): Buffer 
   return Buffer.from(header + head);
 }
 
-/** A whole record, for a response whose body is stored elsewhere. */
+/** A whole record, for a response whose body is stored elsewhere. `coded` is of that copy, and `bodyBytes` decoded. */
 export function revisitRecord(capture: CapturedHead, bodyBytes: number): Buffer {
   const fields =
     captureFields(capture) +
     field("WARC-Profile", "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest") +
     field("WARC-Truncated", "length");
-  return textRecord("revisit", capture.fetchedAt, fields, httpHead(capture, bodyBytes));
+  return textRecord("revisit", capture.fetchedAt, fields, httpHead(capture, capture.coded ? undefined : bodyBytes));
 }
 
 /** A whole record that describes the file which it opens. */
@@ -72,6 +82,11 @@ export function gzipRecord(record: Buffer): Buffer {
   return gzipSync(record, GZIP);
 }
 
+/** One gzip member, for a record whose body is compressed already. */
+export function wrapRecord(record: Buffer): Buffer {
+  return gzipSync(record, { chunkSize: record.length + WRAPPING_BYTES, ...UNCOMPRESSED });
+}
+
 /** One gzip member, made in the thread pool. */
 export function gzipRecordStream(record: AsyncIterable<Uint8Array>): Readable {
   // An error destroys the returned stream, and so reaches its reader.
@@ -89,9 +104,9 @@ function warcHeader(type: string, date: Date, fields: string, blockBytes: number
   );
 }
 
-function captureFields({ url, sha256 }: CapturedHead): string {
+function captureFields({ url, sha256, coded }: CapturedHead): string {
   return (
-    `WARC-Target-URI: ${targetUri(url)}\r\n${field("WARC-Payload-Digest", `sha256:${sha256}`)}` +
+    `WARC-Target-URI: ${targetUri(url)}\r\n${field("WARC-Payload-Digest", `sha256:${coded?.sha256 ?? sha256}`)}` +
     "Content-Type: application/http; msgtype=response\r\n"
   );
 }
@@ -103,13 +118,15 @@ function targetUri(url: string): string {
     .replace(/[^!-~]+/g, (text) => encodeURIComponent(text.toWellFormed()));
 }
 
-function httpHead({ status, headers }: CapturedHead, bodyBytes: number): string {
+function httpHead({ status, headers, coded }: CapturedHead, bodyBytes: number | undefined): string {
   let head = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? "Unknown"}\r\n`;
   for (const [name, value] of Object.entries(headers)) {
     const isOmitted = WIRE_HEADERS.includes(name.toLowerCase()) || isCredentialInResponse(name.toLowerCase());
     if (HEADER_NAME.test(name) && !isOmitted) head += field(name, value);
   }
-  return `${head}content-length: ${bodyBytes}\r\n\r\n`;
+  if (coded) head += `content-encoding: ${coded.coding}\r\n`;
+  if (bodyBytes !== undefined) head += `content-length: ${bodyBytes}\r\n`;
+  return `${head}\r\n`;
 }
 
 function field(name: string, value: string): string {

@@ -1,3 +1,4 @@
+import type { PackedBody } from "../../backends/store/segment-writer.ts";
 import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
 import type { NextStep, SelectedBy, SiteEvent } from "../../model/fetch-steps.ts";
 import type { StoredResponse } from "../../model/request.ts";
@@ -10,7 +11,7 @@ import { type HealthyAnswer, recordAnswers } from "../domains/domains.ts";
 import { recordSiteEvent } from "../domains/robots.ts";
 import { addQueued, addStartHosts, locator, type Queued, registerSites } from "../domains/sites.ts";
 import { addWakeups } from "../domains/wakeups.ts";
-import { holdBodies, type StoredBody } from "../responses/bodies.ts";
+import { holdBodies } from "../responses/bodies.ts";
 import { invalidateResponses } from "../responses/invalidate.ts";
 import { type LockedRun, readSharedRuns, shareRuns } from "../runs/run-lock.ts";
 import type { FetchClaim } from "./claim-fetches.ts";
@@ -35,7 +36,7 @@ type Moved = FetchOutcome & { leavesWork: boolean };
 
 export interface StoredBatch {
   /** The bodies that are put in the store for these outcomes. */
-  bodies: ReadonlyMap<string, StoredBody>;
+  bodies: ReadonlyMap<string, PackedBody>;
   segment: string | null;
   /** Resolves once the store has the segment. The commit waits for it. */
   put: Promise<void>;
@@ -132,11 +133,12 @@ function keepResponses(transaction: Transaction, outcomes: FetchOutcome[], { bod
     with segment as (
       insert into segments (name) select unnest(${[...segments]}::text[]) on conflict (name) do update set marked_at = null
     ), body as (
-      insert into bodies (sha256, size, segment, "offset", length)
-      select decode(sha256, 'hex'), size, segment, "offset", length
-      from ${given(added, `sha256 text, size bigint, segment text, "offset" bigint, length bigint`)}
+      insert into bodies (sha256, size, segment, "offset", length, coding, coded_sha256)
+      select decode(sha256, 'hex'), size, segment, "offset", length, coded ->> 'coding', decode(coded ->> 'sha256', 'hex')
+      from ${given(added, `sha256 text, size bigint, segment text, "offset" bigint, length bigint, coded json`)}
       order by sha256 on conflict (sha256) do update
-      set segment = excluded.segment, "offset" = excluded."offset", length = excluded.length, lost = false where bodies.lost
+      set segment = excluded.segment, "offset" = excluded."offset", length = excluded.length, lost = false,
+        coding = excluded.coding, coded_sha256 = excluded.coded_sha256 where bodies.lost
     )
     insert into responses (key, run, url, status, headers, engine, fetched_at, sha256, segment, attachments, selected_by)
     select key, run, url, status, headers, engine, "fetchedAt", decode(sha256, 'hex'), segment, attachments, "selectedBy"

@@ -1,4 +1,5 @@
-import type { BodyLocation } from "../../backends/store/segment-writer.ts";
+import type { BodyLocation, KnownBodies } from "../../backends/store/segment-writer.ts";
+import type { Coded } from "../../backends/store/warc-writer.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
@@ -15,21 +16,25 @@ function anyHash(hashes: readonly string[]): Query {
   );
 }
 
-function selectHashes(session: Session, hashes: readonly string[], lock: Query): Promise<Set<string>> {
-  if (hashes.length === 0) return Promise.resolve(new Set());
-  const query = sql<{ sha256: string }>`
-    select encode(sha256, 'hex') as sha256 from bodies
-    where sha256 = ${anyHash(hashes)} and not lost ${lock}`;
-  return session.rows(query).then((rows) => new Set(rows.map(({ sha256 }) => sha256)));
+/** A row of `bodies` as a `Coded`, or null. */
+export const CODED = sql<Coded | null>`case when coding is not null
+  then json_build_object('coding', coding, 'sha256', encode(coded_sha256, 'hex')) end`;
+
+async function selectBodies(session: Session, hashes: readonly string[], lock: Query): Promise<KnownBodies> {
+  if (hashes.length === 0) return new Map();
+  const rows = await session.rows(sql<{ sha256: string; coded: Coded | null }>`
+    select encode(sha256, 'hex') as sha256, ${CODED} as coded from bodies
+    where sha256 = ${anyHash(hashes)} and not lost ${lock}`);
+  return new Map(rows.map((row) => [row.sha256, row]));
 }
 
-export function knownBodies(session: Session, hashes: readonly string[]): Promise<Set<string>> {
-  return selectHashes(session, hashes, sql``);
+export function knownBodies(session: Session, hashes: readonly string[]): Promise<KnownBodies> {
+  return selectBodies(session, hashes, sql``);
 }
 
 /** Those that still exist, held so that `prune` cannot take them before this transaction refers to them. */
-export function holdBodies(session: Session, hashes: readonly string[]): Promise<Set<string>> {
-  return selectHashes(session, hashes, sql`for key share`);
+export function holdBodies(session: Session, hashes: readonly string[]): Promise<KnownBodies> {
+  return selectBodies(session, hashes, sql`for key share`);
 }
 
 const COLUMNS = sql`encode(sha256, 'hex') as sha256, size, segment, "offset", length`;

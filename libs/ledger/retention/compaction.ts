@@ -4,7 +4,7 @@ import type { CapturedHead } from "../../backends/store/warc-writer.ts";
 import { givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { literal, sql } from "../db/sql.ts";
-import type { StoredBody } from "../responses/bodies.ts";
+import { CODED, type StoredBody } from "../responses/bodies.ts";
 
 /** With its URL and headers, no less than a `revisit` record takes, so that none is taken for garbage. */
 const REVISIT_OVERHEAD_BYTES = 500;
@@ -51,7 +51,8 @@ export function streamLiveRecords(ledger: Ledger, segments: readonly string[]): 
       union all
       select r.segment, null, json_build_object('key', key, 'run', run, 'segment', r.segment, 'revisit',
         case when b.segment <> r.segment or b.segment = r.segment and row_number() over copies > 1 then json_build_object(
-          'url', url, 'status', status, 'headers', headers, 'fetchedAt', fetched_at, 'sha256', encode(sha256, 'hex'), 'size', size)
+          'url', url, 'status', status, 'headers', headers, 'fetchedAt', fetched_at, 'sha256', encode(sha256, 'hex'), 'size', size,
+          'coded', ${CODED})
         end), null
       from responses r left join bodies b using (sha256) where r.segment = any(${segments})
       window copies as (partition by r.segment, sha256 order by fetched_at)

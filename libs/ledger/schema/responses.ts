@@ -24,6 +24,8 @@ export const responseTables = {
     offset: bigint,
     length: bigint,
     lost: boolean.defaulted,
+    coding: text.nullable,
+    codedSha256: bytea.nullable,
   },
   segments: {
     name: text,

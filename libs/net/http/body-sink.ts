@@ -1,7 +1,8 @@
 import { Readable } from "node:stream";
+import { type Coding, decodeAtOnce, isCoding } from "../../util/codings.ts";
 import { decode, layersOf, maxEncodedBytes, tooLarge, upTo } from "../content-coding.ts";
 import type { Decompressor } from "../decompress.ts";
-import { type BodyPlan, type EngineResponse, FetchFault } from "../engine.ts";
+import { type BodyPlan, type CodedBody, type EngineResponse, FetchFault } from "../engine.ts";
 import { spool } from "../spool.ts";
 import { GrowingBuffer } from "./growing-buffer.ts";
 
@@ -16,7 +17,7 @@ export interface BodySink {
 
 /** Where a sink reports. It may finish or fail before the body has ended. */
 export interface BodyOutlet {
-  finish(body: EngineResponse["body"]): void;
+  finish(body: EngineResponse["body"], coded?: CodedBody): void;
   fail(reason: unknown): void;
   resume(): void;
 }
@@ -31,6 +32,9 @@ const DRAIN_MS = 250;
 const MAX_RESERVED_BYTES = 1024 * 1024;
 const STREAM_BUFFER_BYTES = 256 * 1024;
 
+/** A compressed body within these sizes holds up the thread for a few milliseconds at most. */
+const AT_ONCE = { wireBytes: 512 * 1024, contentBytes: 4 * 1024 * 1024 };
+
 /** Throws where the head already shows that the plan must fail. */
 export function openSink(
   plan: BodyPlan,
@@ -42,6 +46,9 @@ export function openSink(
   const layers = declaredBytes === 0 ? [] : layersOf(contentEncoding);
   const maxWireBytes = layers.length > 0 ? maxEncodedBytes(plan.maxBytes) : plan.maxBytes;
   if (plan.keep !== "start" && (declaredBytes ?? 0) > maxWireBytes) throw tooLarge(plan.maxBytes);
+  if (plan.keep === "whole" && layers.length > 0 && isCoding(contentEncoding)) {
+    return new CodedSink(plan, contentEncoding, declaredBytes ?? 0, outlet);
+  }
   if (layers.length > 0 || plan.keep === "file") return new StreamingSink(plan, layers, outlet);
   return new MemorySink(plan, declaredBytes ?? 0, outlet);
 }
@@ -108,6 +115,60 @@ class MemorySink implements BodySink {
 
   interrupt(reason: unknown): void {
     this.#outlet.fail(reason);
+  }
+}
+
+/**
+ * Gathers a compressed page and decodes it in one call, which costs far less than a stream does. A body that turns out
+ * large or irregular is handed to a StreamingSink, which has the last word on it.
+ */
+class CodedSink implements BodySink {
+  readonly #wire: GrowingBuffer;
+  readonly #maxWireBytes: number;
+  #streaming: StreamingSink | undefined;
+
+  constructor(
+    private readonly plan: KeepingPlan,
+    private readonly coding: Coding,
+    expectedBytes: number,
+    private readonly outlet: BodyOutlet,
+  ) {
+    this.#maxWireBytes = Math.min(AT_ONCE.wireBytes, plan.maxBytes);
+    this.#wire = new GrowingBuffer(Math.min(expectedBytes, this.#maxWireBytes));
+  }
+
+  write(chunk: Buffer): boolean {
+    if (this.#streaming || this.#wire.length + chunk.length > this.#maxWireBytes) return this.#stream().write(chunk);
+    this.#wire.append(chunk);
+    return true;
+  }
+
+  end(): void {
+    const content = this.#streaming ? undefined : this.#decoded();
+    if (content) this.outlet.finish(content, { coding: this.coding, bytes: this.#wire.bytes, content });
+    else this.#stream().end();
+  }
+
+  interrupt(reason: unknown): void {
+    if (this.#streaming) this.#streaming.interrupt(reason);
+    else this.outlet.fail(reason);
+  }
+
+  #decoded(): Buffer | undefined {
+    if (this.#wire.length === 0) return undefined;
+    try {
+      return decodeAtOnce(this.coding, this.#wire.bytes, Math.min(AT_ONCE.contentBytes, this.plan.maxBytes));
+    } catch {
+      return undefined;
+    }
+  }
+
+  #stream(): StreamingSink {
+    if (!this.#streaming) {
+      this.#streaming = new StreamingSink(this.plan, layersOf(this.coding), this.outlet);
+      this.#streaming.write(this.#wire.bytes);
+    }
+    return this.#streaming;
   }
 }
 

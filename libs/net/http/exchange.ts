@@ -1,4 +1,4 @@
-import { type EngineRequest, type EngineResponse, FetchFault } from "../engine.ts";
+import { type CodedBody, type EngineRequest, type EngineResponse, FetchFault } from "../engine.ts";
 import { type BodyOutlet, type BodySink, openSink } from "./body-sink.ts";
 import type { Connection, Field, Receiver, Transfer } from "./connection.ts";
 import type { Message } from "./message.ts";
@@ -63,7 +63,7 @@ class Exchange implements Receiver, BodyOutlet {
     const head = headOf(status, fields);
     this.watchdog.onHead(head);
     const { headers, setCookies } = head;
-    this.#response = { status, headers, setCookies, body: null, wireBytes: 0, latencyMs };
+    this.#response = { status, headers, setCookies, body: null, coded: undefined, wireBytes: 0, latencyMs };
     this.#declaredBytes = declaredBytesOf(this.message.method, head);
     try {
       const plan = this.hooks.onHead(head);
@@ -110,9 +110,10 @@ class Exchange implements Receiver, BodyOutlet {
     this.#transfer?.resume();
   }
 
-  finish(body: EngineResponse["body"]): void {
+  finish(body: EngineResponse["body"], coded?: CodedBody): void {
     if (this.#response && this.#settle()) {
       this.#response.body = body;
+      this.#response.coded = coded;
       this.resolve(this.#response);
     } else if (body && !Buffer.isBuffer(body)) {
       // The call was stopped during the last write. Nobody is left to hear if the file will not close.

@@ -14,8 +14,8 @@ const FULL_BATCH = 250;
 const MAX_UNFLUSHED = 2000;
 const MAX_UNFLUSHED_BYTES = 64 * 1024 * 1024;
 
-function bytesOf({ body, attached = [] }: Fetched): number {
-  return attached.reduce((bytes, capture) => bytes + capture.body.length, body?.length ?? 0);
+function bytesOf({ payload, attached = [] }: Fetched): number {
+  return attached.reduce((bytes, capture) => bytes + capture.body.length, payload?.body.length ?? 0);
 }
 
 /** Group commit: the outcomes of all domains share one segment, one ledger write and one parse job. */

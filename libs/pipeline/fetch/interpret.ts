@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { type Capture, putLargeCapture } from "../../backends/store/segment-writer.ts";
 import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
 import type { StoredResponse } from "../../model/request.ts";
-import type { SpooledBody } from "../../net/engine.ts";
+import type { CodedBody, SpooledBody } from "../../net/engine.ts";
 import { parseRobots } from "../../net/robots/robots.ts";
 import { afterRobots, revalidatedHeaders } from "../../policy/fetch/responses.ts";
 import { afterErrorStatus } from "../../policy/fetch/retries.ts";
@@ -11,7 +11,7 @@ import { sha256 } from "../../util/digest.ts";
 import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import { afterResponse } from "./outcomes.ts";
-import type { Fetched } from "./pack-batch.ts";
+import type { Fetched, Payload } from "./pack-batch.ts";
 import type { Prepared, Received } from "./transmit.ts";
 
 /** A download this small shares a segment with pages. */
@@ -23,7 +23,7 @@ function capturesOf({ url, attachments = {} }: Received): [name: string, Capture
   return Object.entries(ATTACHMENT_TYPES).flatMap(([name, type]) => {
     const body = attachments[name as keyof typeof attachments];
     const head = { url: `urn:${name}:${url}`, status: 200, headers: { "content-type": type }, fetchedAt: new Date() };
-    return body ? [[name, { ...head, body, sha256: sha256(body) }]] : [];
+    return body ? [[name, { ...head, body, size: body.length, sha256: sha256(body) }]] : [];
   });
 }
 
@@ -46,6 +46,12 @@ async function contentOf(
   } finally {
     await body.discard();
   }
+}
+
+/** A body is stored as it came, unless it was changed since. */
+function payloadOf(body: Buffer, wire: CodedBody | undefined): Payload {
+  if (wire?.content !== body) return { body, size: body.length };
+  return { body: wire.bytes, size: body.length, coded: { coding: wire.coding, sha256: sha256(wire.bytes) } };
 }
 
 /** What follows from a response for its request, and what is to be stored of it. */
@@ -83,5 +89,7 @@ export async function interpret(
   const captures = received.attachments ? capturesOf(received) : [];
   if (captures.length > 0) response.attachments = Object.fromEntries(captures.map(([name, one]) => [name, one.sha256]));
   const outcome = { response: toKeep(response), ...(await afterResponse(attempt, response, "fetched")) };
-  return { outcome, body: content.body, stored: content.stored, attached: captures.map(([, capture]) => capture) };
+  // A gzip header may hold a file name, in which a secret would go unseen.
+  const payload = content.body && payloadOf(content.body, outgoing.hasSecrets ? undefined : received.response.coded);
+  return { outcome, payload, stored: content.stored, attached: captures.map(([, capture]) => capture) };
 }

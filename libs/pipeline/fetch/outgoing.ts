@@ -84,6 +84,11 @@ export class Outgoing {
     this.#known = new Secrets(knownNames, known, { fields });
   }
 
+  /** Whether there is anything that a response could give away by echoing it. */
+  get hasSecrets(): boolean {
+    return !this.#known.isEmpty;
+  }
+
   /** The stored response that a 304 would stand for, where this request asks for one. */
   get revalidated(): Attempt["claim"]["stored"] {
     const { claim, exchange } = this.attempt;

@@ -4,10 +4,12 @@ import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
 
+export type Payload = Pick<Capture, "body" | "size" | "coded">;
+
 export interface Fetched {
   outcome: FetchOutcome;
   /** The response's body, still to be stored. */
-  body?: Buffer;
+  payload?: Payload;
   /** Where a large download has been put already. */
   stored?: StoredBody;
   /** What is stored beside a rendered page. */
@@ -23,21 +25,18 @@ export interface PackedBatch extends Omit<StoredBatch, "put"> {
 /** Packs the responses of a batch into one segment. */
 export async function packBatch({ ledger, store, metrics }: Backends, batch: Fetched[]): Promise<PackedBatch> {
   const bodies = new Map(batch.flatMap(({ stored }) => (stored ? [[stored.sha256, stored] as const] : [])));
-  const captures = batch.flatMap(({ outcome: { response }, body, attached = [] }): Capture[] => {
-    if (!body || !response?.sha256) return [];
+  const captures = batch.flatMap(({ outcome: { response }, payload, attached = [] }): Capture[] => {
+    if (!payload || !response?.sha256) return [];
     const { url, status, headers, sha256, fetchedAt } = response;
-    return [{ url, status, headers, sha256, fetchedAt: new Date(fetchedAt), body }, ...attached];
+    return [{ url, status, headers, sha256, fetchedAt: new Date(fetchedAt), ...payload }, ...attached];
   });
   if (captures.length === 0) return { bodies, segment: null, segmentBytes: 0, put: async () => {} };
   const known = await knownBodies(
     ledger,
     captures.map(({ sha256 }) => sha256),
   );
-  const { name, bytes, bodies: locations } = await packSegment(captures, (sha256) => known.has(sha256));
-  for (const { sha256, body } of captures) {
-    const location = locations.get(sha256);
-    if (location) bodies.set(sha256, { sha256, size: body.length, ...location });
-  }
+  const { name, bytes, bodies: packed } = await packSegment(captures, known);
+  for (const body of packed.values()) bodies.set(body.sha256, body);
   let putting: Promise<void> | undefined;
   const put = (): Promise<void> => {
     putting ??= timed(metrics.storeSeconds, "put", store.put(name, bytes));
