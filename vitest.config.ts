@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { PROXY_VARIABLES } from "./test/support/environment.ts";
 
 const ROOT = fileURLToPath(new URL(".", import.meta.url));
 
@@ -27,6 +28,7 @@ class LongestFirst extends BaseSequencer {
 export default defineConfig({
   resolve: { alias: [{ find: /^creel$/, replacement: join(ROOT, "apps/library/index.ts") }] },
   test: {
+    env: Object.fromEntries(PROXY_VARIABLES.map((name) => [name, ""])),
     projects: [
       {
         extends: true,

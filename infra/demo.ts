@@ -11,11 +11,11 @@ const SHOWN_RECORDS = 3;
 const SOURCE = "examples/shop.ts";
 const INTERRUPTED = 130;
 
-/** Runs the built command, embedded even where the environment names a fleet. */
+/** Runs the built command, embedded and direct even where the environment names a fleet or a proxy. */
 async function creel(args: string[], stdout: "inherit" | "pipe"): Promise<string> {
   const child = spawn(process.execPath, ["dist/apps/cli/main.js", ...args], {
     stdio: ["inherit", stdout, "inherit"],
-    env: { ...process.env, CREEL_COORDINATOR_URL: undefined },
+    env: { ...process.env, CREEL_COORDINATOR_URL: undefined, no_proxy: "*" },
   });
   process.once("SIGTERM", () => child.kill());
   const [output, [status]] = await Promise.all([child.stdout ? text(child.stdout) : "", once(child, "exit")]);

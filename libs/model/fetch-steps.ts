@@ -1,6 +1,6 @@
 /** What a fetcher may decide about a request. */
 import type { Counts } from "./counts.ts";
-import type { Ending, Hop } from "./request.ts";
+import type { Ending, Hop, ProxyChoice } from "./request.ts";
 
 export interface HopStep {
   state: "queued";
@@ -19,12 +19,18 @@ export type NextStep =
   | { state: "waiting"; waitMs: number; attempts: number; cause: string; reason: string }
   | Ending;
 
+/** How the requests of a site end, once its robots.txt has proved out of reach. */
+export interface SiteFailure extends Ending {
+  /** The fault was that of a request's own proxy, as `proxyKey` names it, and says nothing of other ways to the site. */
+  onlyBy?: string | undefined;
+}
+
 /** What a fetch has shown about its site. */
 export type SiteEvent = { origin: string } & (
-  | { event: "ask-robots"; seenEdition: string | null }
+  | { event: "ask-robots"; seenEdition: string | null; proxy?: ProxyChoice | undefined }
   /** With no body, the cached one stands. */
   | { event: "robots-read"; body?: Buffer; crawlDelayMs: number }
-  | { event: "dead"; ending: Ending }
+  | { event: "dead"; ending: SiteFailure }
   | { event: "answered" }
   | { event: "crawl-delay"; crawlDelayMs: number }
 );

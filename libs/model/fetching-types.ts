@@ -45,8 +45,10 @@ export interface Middleware {
 }
 
 export interface CustomRequest extends Readonly<FetchRequest> {
-  /** The host's addresses that passed the address guard. Connect to one of these. */
+  /** The host's addresses that passed the address guard. Connect to one of these. Empty with a `proxy`. */
   addresses: string[];
+  /** The URL of the proxy to go through, with its credentials. */
+  proxy: string | undefined;
   /** Aborted when time is up, the fetcher stops, or the rest of the body is not wanted. */
   signal: AbortSignal;
 }
@@ -60,5 +62,7 @@ export interface CustomResponse {
 
 /** Makes exactly one exchange, and follows no redirect. What it throws is retried like a broken connection. */
 export interface CustomEngine {
+  /** It goes through `request.proxy`. An engine that does not say so is never called where a proxy applies. */
+  supportsProxy?: boolean;
   fetch(request: CustomRequest): Promise<CustomResponse>;
 }

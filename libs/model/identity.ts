@@ -1,6 +1,6 @@
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
-import type { EngineChoice, Exchange, NewRequest, RequestDetails, RequestKind } from "./request.ts";
+import type { EngineChoice, Exchange, NewRequest, ProxyChoice, RequestDetails, RequestKind } from "./request.ts";
 
 const TRACKING_PARAMETER =
   /^(utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok)$/i;
@@ -46,10 +46,18 @@ export function askedUrl({ url, response }: { url: string; response: { url: stri
   return pageUrl(knownAs, response.url);
 }
 
-export function responseKey(source: string, normalUrl: string, sent: Omit<Exchange, "url"> & EngineChoice): string {
+type Sent = Omit<Exchange, "url"> & EngineChoice & Pick<RequestDetails, "proxy">;
+
+export function responseKey(source: string, normalUrl: string, sent: Sent): string {
   const headers = sent.headers ? canonicalJson(sent.headers) : "";
   const engine = (sent.engine ?? "http") + (sent.rendering ? canonicalJson(sent.rendering) : "");
-  return digest(source, engine, sent.method ?? "GET", normalUrl, headers, sent.body ?? "");
+  // A proxy is often chosen for the country that it shows the site.
+  const route = sent.proxy ? JSON.stringify(sent.proxy.urls) : "";
+  return digest(source, engine + route, sent.method ?? "GET", normalUrl, headers, sent.body ?? "");
+}
+
+export function proxyKey(proxy: ProxyChoice | undefined): string | undefined {
+  return proxy && digest(...proxy.urls);
 }
 
 /** The responses of one exchange before and after a POST have keys that agree in this many digits. */

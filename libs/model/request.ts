@@ -39,6 +39,13 @@ export interface EngineChoice {
   rendering?: Rendering;
 }
 
+/** A request's own proxies. With none, it goes direct. */
+export interface ProxyChoice {
+  urls: string[];
+  /** Apart from the request's other secrets, so that no URL that a page gives can have these values put in. */
+  secrets?: string[] | undefined;
+}
+
 /** What a request was followed from, directly or not. Each POST is known by its handler. */
 export interface After {
   login?: string | undefined;
@@ -58,6 +65,8 @@ export interface RequestDetails extends Omit<Exchange, "url">, EngineChoice {
   /** The age up to which a stored response is used without asking the site. */
   reuseMs?: number;
   download?: Download;
+  proxy?: ProxyChoice | undefined;
+  timeoutSeconds?: number | undefined;
   filter?: ListingFilter;
   after?: After;
   /** The URL as `canonicalize` spells it, where that changes its query. */

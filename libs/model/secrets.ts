@@ -99,6 +99,12 @@ export class Secrets {
     }
   }
 
+  /** For one that comes to light only as the request is sent. */
+  add(name: string, value: string): void {
+    this.#values.set(name, value);
+    this.#finder = undefined;
+  }
+
   get isEmpty(): boolean {
     return this.#values.size === 0;
   }

@@ -32,6 +32,12 @@ export function isAllowed(address: string, networks: readonly Network[]): boolea
   return isPublic(parsed) || networks.some((network) => contains(network, parsed) || contains(network, unmapped));
 }
 
+/** False also where `range` is neither an address nor a CIDR range. */
+export function isInNetwork(address: string, range: string): boolean {
+  const [parsed, network] = [parseAddress(address), readNetwork(range)];
+  return parsed !== undefined && network !== undefined && contains(network, parsed);
+}
+
 function isPublic(address: Address): boolean {
   const carrier = IPV4_CARRIERS.find(({ network }) => contains(network, address));
   if (carrier) return isPublic(new ipaddr.IPv4(address.toByteArray().slice(carrier.offset, carrier.offset + 4)));
@@ -42,12 +48,17 @@ function contains({ base, prefixBits }: Network, address: Address): boolean {
   return address.kind() === base.kind() && address.match(base, prefixBits);
 }
 
-function parseNetwork(entry: string): Network {
+function readNetwork(entry: string): Network | undefined {
   const [, address = "", prefix] = /^\[?([^/\]]*)\]?(?:\/(\d+))?$/.exec(entry) ?? [];
   const base = parseAddress(address);
   const addressBits = base?.kind() === "ipv4" ? 32 : 128;
   const prefixBits = Number(prefix ?? addressBits);
-  if (base && prefixBits <= addressBits) return { base, prefixBits };
+  return base && prefixBits <= addressBits ? { base, prefixBits } : undefined;
+}
+
+function parseNetwork(entry: string): Network {
+  const network = readNetwork(entry);
+  if (network) return network;
   throw new UsageError(
     `CREEL_ALLOW_NETWORKS has ${JSON.stringify(entry)}, which is not an IP address or a CIDR range. ` +
       "Write it like 127.0.0.1,10.0.0.0/8,fd00::/8.",

@@ -18,3 +18,12 @@ test.each([
 test("an answer may have no body, as fetch gives for a 204", async () => {
   expect(await answering({ status: 204, headers: {}, body: null }).text(URL)).toBe("");
 });
+
+test("an engine gets the proxy only if it supports one, and only for a site that passes the guard", async () => {
+  const fetch = async ({ proxy }) => ({ status: 200, headers: {}, body: proxy });
+  const clientOf = (supportsProxy) => clientOver((http) => customEngine("own", { fetch, supportsProxy }, http));
+  const proxies = ["socks5h://me:secret@proxy.test"];
+  expect(await clientOf(true)().text(URL, { proxies })).toBe(proxies[0]);
+  expect(await clientOf(true)({ allowNetworks: [] }).fault(URL, { proxies })).toMatchObject({ kind: "address" });
+  expect((await clientOf(false)().fault(URL, { proxies })).message).toContain("pass by the proxy proxy.test.");
+});

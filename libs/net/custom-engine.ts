@@ -28,13 +28,22 @@ function checked(given: unknown): CustomResponse {
 }
 
 /** A source's own engine, which is called only for a host that has passed the address guard. */
-export function customEngine(name: string, custom: CustomEngine, { dialer, silenceTimeoutMs }: HttpEngine): Engine {
+export function customEngine(name: string, custom: CustomEngine, http: HttpEngine): Engine {
+  const { dialer, silenceTimeoutMs } = http;
   const client: ForeignClient = {
     async connect({ request: { url, body, trusted, proxies }, message: { method, headers }, target, signal }) {
-      if (proxies.length > 0) throw new FetchFault("invalid", `The ${name} engine would pass by the source's proxy`);
-      const addresses = await dialer.allowedAddresses(target, trusted);
+      const [proxy] = http.proxies.candidates(proxies);
+      if (proxy && !custom.supportsProxy) {
+        throw new FetchFault(
+          "invalid",
+          `The ${name} engine would pass by the proxy ${proxy.endpoint.host}. Give it supportsProxy, or set proxy: false`,
+        );
+      }
+      if (proxy) await dialer.hostBehind(proxy, target, trusted);
+      const addresses = proxy ? [] : await dialer.allowedAddresses(target, trusted);
       if (body !== undefined) headers["content-length"] = String(Buffer.byteLength(body));
-      return async () => checked(await custom.fetch({ url, method, headers, body, addresses, signal }));
+      return async () =>
+        checked(await custom.fetch({ url, method, headers, body, addresses, proxy: proxy?.url, signal }));
     },
     async close() {},
   };

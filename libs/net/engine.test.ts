@@ -12,7 +12,7 @@ import { ServiceError } from "../util/errors.ts";
 import { customEngine } from "./custom-engine.ts";
 import { IDENTITY } from "./testing/certificates.ts";
 import { clientOver, httpClient } from "./testing/client.ts";
-import { startProxy } from "./testing/proxy.ts";
+import { startProxy, startSocksProxy } from "./testing/proxy.ts";
 import { drip, flood, serve, stoppedServer, until } from "./testing/servers.ts";
 import { loadTransport } from "./transport/transport-engine.ts";
 
@@ -20,6 +20,8 @@ import { loadTransport } from "./transport/transport-engine.ts";
 const authority = join(await mkdtemp(join(tmpdir(), "creel-authority-")), "cert.pem");
 await writeFile(authority, IDENTITY.cert);
 process.env.SSL_CERT_FILE = authority;
+// No client may take this for leave to pass by the sockets that Creel opens for it.
+process.env.NO_PROXY = process.env.no_proxy = "*";
 afterAll(() => rm(dirname(authority), { recursive: true }));
 
 const transportClient = clientOver(await loadTransport("chrome"));
@@ -135,7 +137,7 @@ describe.each(ENGINES)("the $engine engine over $protocol", ({ engine: name, pro
       [{ headers: { "x-key: secret": "1" } }, "x-key"],
       [{ method: "GET /" }, "method"],
       [{ url: "ftp://user:secret@127.0.0.1/" }, "URL"],
-      [{ proxies: ["socks5://user:secret@127.0.0.1"] }, "proxy"],
+      [{ proxies: ["socks4://user:secret@127.0.0.1"] }, "proxy"],
     ])("refuses to send %j", async (options, named) => {
       const { url, sockets } = await siteOf("");
       const fault = await client().fault(url, options);
@@ -186,9 +188,9 @@ describe.each(ENGINES)("the $engine engine over $protocol", ({ engine: name, pro
     });
 
     if (!isCustom)
-      test("goes through a proxy", async () => {
-        const [{ url }, proxy] = await Promise.all([siteOf("page"), startProxy()]);
-        expect(await client().text(url, { proxies: [proxy.url] })).toBe("page");
+      test.each([startProxy, startSocksProxy])("goes through a proxy, past a dead one (%#)", async (start) => {
+        const [{ url }, proxy, dead] = await Promise.all([siteOf("page"), start(), stoppedServer()]);
+        expect(await client().text(url, { proxies: [dead.url, proxy.url] })).toBe("page");
         expect(proxy.asked).toHaveLength(1);
       });
 

@@ -17,9 +17,13 @@ export interface EngineRequest {
   timeoutMs: number;
   /** For how long the body may come at under 1 kB a second. Never less than the limit for a silence. */
   dripMs?: number;
+  /** For how long the server may be silent, where that is longer than the engine's own limit. */
+  silenceMs?: number | undefined;
   signal: AbortSignal;
   /** Called once connected, just before the request is written. If it throws, nothing is sent and `fetch` rethrows. */
   onSend(): void;
+  /** Hears the credential that goes to a proxy beside the request, where the answer could echo it. */
+  onProxyCredential?(base64: string): void;
   /** Decides, from the head alone, what becomes of the body. */
   onHead(head: ResponseHead): BodyPlan;
 }

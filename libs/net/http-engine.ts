@@ -33,8 +33,8 @@ export class HttpEngine implements Engine {
   readonly name = "http";
   /** For other clients, which then pass the same guard. */
   readonly dialer: Dialer;
+  readonly proxies = new ProxyPool();
   readonly #connections = new ConnectionPool(MAX_IDLE_CONNECTIONS);
-  readonly #proxies = new ProxyPool();
   readonly #watchdogs = new WatchdogsBySignal();
   readonly #names: NameService;
   readonly silenceTimeoutMs: number;
@@ -77,36 +77,33 @@ export class HttpEngine implements Engine {
     this.#names.close();
   }
 
-  async #sendByAnyProxy(
+  #sendByAnyProxy(
     target: Endpoint,
     message: Message,
     request: EngineRequest,
     watchdog: Watchdog,
   ): Promise<EngineResponse> {
-    let lastFault: unknown;
-    for (const proxy of this.#proxies.candidates(request.proxies)) {
-      let sent = false;
+    let isSent = false;
+    const sendBy = (proxy: ProxyServer): Promise<EngineResponse> => {
+      const forwards = proxy.forwardsTo(target);
       const hooks = {
         onSend() {
-          sent = true;
+          isSent = true;
           request.onSend();
+          const credential = proxy.headers["proxy-authorization"];
+          if (forwards && credential) request.onProxyCredential?.(credential.replace("Basic ", ""));
         },
         onHead(head: ResponseHead) {
           // Inside a tunnel the proxy has no voice, and a 407 is the site's own.
-          if (head.status === 407 && !target.secure) throw proxy.refusedCredentials();
+          if (head.status === 407 && forwards) throw proxy.refusedCredentials();
           proxy.worked();
           return request.onHead(head);
         },
       };
-      try {
-        const route = { target, trusted: request.trusted, proxy };
-        return await this.#send(route, target.secure ? message : toForward(message, target, proxy), hooks, watchdog);
-      } catch (error) {
-        if (sent || !(error instanceof FetchFault && error.kind === "proxy")) throw error;
-        lastFault = error;
-      }
-    }
-    throw lastFault;
+      const route = { target, trusted: request.trusted, proxy };
+      return this.#send(route, forwards ? toForward(message, target, proxy) : message, hooks, watchdog);
+    };
+    return this.proxies.tryEach(request.proxies, sendBy, () => !isSent);
   }
 
   async #send(route: Route, message: Message, hooks: Hooks, watchdog: Watchdog): Promise<EngineResponse> {
@@ -120,7 +117,7 @@ export class HttpEngine implements Engine {
     const socket = await this.#dial(route, watchdog);
     const response = await exchange(this.#connections.adopt(key, socket), message, hooks, watchdog);
     if (response) return response;
-    if (proxy && !target.secure) throw proxy.failed("closed the connection at once");
+    if (proxy?.forwardsTo(target)) throw proxy.failed("closed the connection at once");
     throw new FetchFault("connect", `${target.host} closed the connection at once`);
   }
 

@@ -21,7 +21,10 @@ function run(folder: string, node: string | undefined, command: string, ...args:
     ([name]) => !/^(CREEL_|npm_(package|lifecycle|config_local_prefix))/.test(name),
   );
   const PATH = [node && dirname(nodes[node]), process.env.PATH].filter(Boolean).join(delimiter);
-  const env = { ...Object.fromEntries(own), PATH, npm_config_prefer_offline: "true", npm_config_audit: "false" };
+  // npm may need the machine's proxy, and the crawls on loopback must not go there.
+  const no_proxy = [process.env.no_proxy ?? process.env.NO_PROXY ?? [], "localhost", "127.0.0.0/8"].flat().join();
+  const npm = { npm_config_prefer_offline: "true", npm_config_audit: "false" };
+  const env = { ...Object.fromEntries(own), PATH, no_proxy, ...npm };
   return promisify(execFile)(command, args, { cwd, env, maxBuffer: 2 ** 26 });
 }
 

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { neutralEnvironment } from "./environment.ts";
 import { until } from "./until.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -25,9 +26,8 @@ export class Running {
 
   /** `wrapper` is a command to run it under, such as strace. */
   constructor(args: string[], cwd: string, env: Env, wrapper: string[] = []) {
-    const outside = Object.entries(process.env).filter(([name]) => !name.startsWith("CREEL_"));
     const [command = "", ...rest] = [...wrapper, process.execPath, CLI, ...args];
-    this.process = spawn(command, rest, { cwd, env: { ...Object.fromEntries(outside), ...env } });
+    this.process = spawn(command, rest, { cwd, env: { ...neutralEnvironment(), ...env } });
     for (const name of ["stdout", "stderr"] as const) {
       this.process[name]?.setEncoding("utf8").on("data", (text) => {
         this[name] += text;

@@ -3,7 +3,7 @@ import type { CustomEngine, Middleware } from "../../model/fetching-types.ts";
 import { BUILT_IN_ENGINES } from "../../model/rendering.ts";
 import { isPlainObject } from "../../util/json.ts";
 import { options } from "../../util/validate.ts";
-import { encoding, headers, headerValue, oneOrMany, patterns } from "./option-schemas.ts";
+import { encoding, headers, headerValue, oneOrMany, patterns, proxies, seconds } from "./option-schemas.ts";
 import { declaredSchedule } from "./schedule.ts";
 import { splitParams, TUNING } from "./tuning.ts";
 import type { CheckFunction, Handler, PageObject, Source, Step } from "./types.ts";
@@ -23,7 +23,6 @@ const name = z.string().regex(NAME_PATTERN, 'expected up to 100 letters, digits,
 const share = z.number().min(0).max(1, "expected a share from 0 to 1, such as 0.1 for 10%");
 const count = z.int().nonnegative();
 const size = z.int().positive();
-const seconds = z.number().positive().max(2_000_000);
 
 const domain = z.string().transform((text, context) => {
   const url = URL.parse(`http://${text.replace(/^\*?\./, "")}`);
@@ -117,7 +116,7 @@ export const definitionSchema = options({
   contact: headerValue.optional(),
   headers: headers.default({}),
   encoding: encoding.optional(),
-  proxy: oneOrMany(z.string().regex(/^(https?:\/\/|\*secret\.)/, "expected an http:// or https:// URL")).default([]),
+  proxy: proxies.optional(),
   engine: z.string().default("http"),
   transport: z
     .custom(isPlainObject, `${TRANSPORT_REASON}: write { profile: "chrome", reason: "…" }`)

@@ -37,6 +37,18 @@ export const headers = z
   .record(z.string().regex(HTTP_TOKEN), headerValue)
   .transform((all) => Object.fromEntries(Object.entries(all).map(([name, value]) => [name.toLowerCase(), value])));
 
+export const seconds = z.number().positive().max(2_000_000);
+
+const proxyUrl = z
+  .string("expected a proxy's URL, or false")
+  .regex(/^((https?|socks5h?):\/\/|\*secret\.)/, "expected an http://, https://, socks5:// or socks5h:// URL");
+
+/** Gives a list, which is empty only for `false`. An empty list chooses nothing, as if it were left out. */
+export const proxies = z.preprocess(
+  (value) => (value === false ? [] : Array.isArray(value) && value.length === 0 ? undefined : value),
+  oneOrMany(proxyUrl).optional(),
+);
+
 const reuseMs = z.string().transform((refresh, context) => {
   if (refresh === "always") return undefined;
   const ageMs = refresh === "never" ? Number.MAX_SAFE_INTEGER : parseDurationMs(refresh);
@@ -108,6 +120,8 @@ const shared = {
     z.string().toLowerCase().includes("/", 'expected a media type, such as "application/pdf"'),
   ).optional(),
   refresh: reuseMs.optional(),
+  proxy: proxies.optional(),
+  timeoutSeconds: seconds.optional(),
 };
 
 export const requestOptions = options({

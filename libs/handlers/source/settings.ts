@@ -34,6 +34,8 @@ export interface SourceSettings
   userAgent: string;
   headers: Record<string, string>;
   proxies: string[];
+  /** It goes through no proxy, whatever the environment says. */
+  isDirect?: true;
   /** The secrets that `headers` and `proxies` use. */
   secrets: string[];
   /** Its code may call `secret()`. Other sources are spared the look-up of which secrets were sent. */
@@ -75,7 +77,8 @@ export function settingsOf(definition: Definition): SourceSettings {
     license: definition.license ?? null,
     userAgent: contact ? `${agent} (+${contact})` : agent,
     headers: mapValues(headers, (value) => sealSecrets(value, secrets)),
-    proxies: definition.proxy.map((url) => sealSecrets(url, secrets)),
+    proxies: definition.proxy?.map((url) => sealSecrets(url, secrets)) ?? [],
+    isDirect: definition.proxy?.length === 0 || undefined,
     secrets: [...secrets],
     transport: definition.transport,
     fetchesWithCode: definition.middleware.length + Object.keys(definition.engines).length > 0 || undefined,

@@ -35,6 +35,10 @@ export interface RequestOptions extends EngineOptions {
   charset?: string;
   /** `"always"` (the default) revalidates a stored response. `"never"`, or an age such as `"24h"`, reuses it. */
   refresh?: string;
+  /** Takes the place of the source's `proxy`. `false` goes direct. */
+  proxy?: string | string[] | false;
+  /** The time for the whole response, all of which the server may spend in silence. Default: the source's `limits`. */
+  timeoutSeconds?: number;
   /**
    * Streams the body to the store and emits a `file` record for it, in place of running a handler.
    * `checksum` is written as `"sha256:…"`, `"sha512:…"`, `"sha1:…"` or `"md5:…"`.
@@ -45,7 +49,7 @@ export interface RequestOptions extends EngineOptions {
 /** Options for `sitemap()` and `feed()`. The request options are those of the pages that it lists. */
 export interface ListingOptions
   extends EngineOptions,
-    Pick<RequestOptions, "handler" | "data" | "priority" | "accept" | "refresh"> {
+    Pick<RequestOptions, "handler" | "data" | "priority" | "accept" | "refresh" | "proxy" | "timeoutSeconds"> {
   /** Follows only entries changed or published since then, and those with no date. The run then removes nothing. */
   modifiedSince?: Date | string;
   include?: UrlPattern | UrlPattern[];
@@ -212,8 +216,8 @@ export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknow
   headers?: Record<string, string>;
   /** The encoding of pages that declare none, or the wrong one, such as `"windows-1251"`. */
   encoding?: string;
-  /** An HTTP(S) proxy's URL, or a pool of them. */
-  proxy?: string | string[];
+  /** An HTTP(S) or SOCKS5 proxy's URL, a pool of them, or `false` for none. Default: `HTTPS_PROXY` and the like. */
+  proxy?: string | string[] | false;
   /** For pages that name no engine of their own. Default: `"http"`. */
   engine?: EngineName;
   /** Connects with a browser's TLS and HTTP/2 profile. Every report of the source shows the reason. */

@@ -65,6 +65,13 @@ function sentPart(options: Options, sender: Sender | undefined): SentPart {
   return { ...sent, secrets: secrets.size ? [...secrets] : undefined };
 }
 
+/** What a sitemap or feed has for itself, and also hands on to its pages. */
+function controlPart({ proxy, timeoutSeconds }: Pick<Options, "proxy" | "timeoutSeconds">): Partial<RequestDetails> {
+  const secrets = new Set<string>();
+  const urls = proxy?.map((url) => sealSecrets(url, secrets));
+  return { proxy: urls && { urls, secrets: secrets.size > 0 ? [...secrets] : undefined }, timeoutSeconds };
+}
+
 function storedData(data: unknown): RequestDetails["data"] {
   const json = toJson(data, "data");
   return json === null || (isPlainObject(json) && Object.keys(json).length === 0) ? undefined : json;
@@ -108,6 +115,7 @@ export class RequestTemplate {
       const details = {
         ...{ handler: handler ?? defaultHandler, data: storedData(data), accept, reuseMs: refresh },
         ...engineChoiceOf(source, options),
+        ...controlPart(options),
         filter: { modifiedSince, include, exclude },
       };
       return new RequestTemplate(source, listing, details, Math.round(priority ?? 0));
@@ -120,6 +128,7 @@ export class RequestTemplate {
       data: storedData(options.data),
       ...sentPart(options, sender),
       ...engineChoiceOf(source, options, Boolean(download)),
+      ...controlPart(options),
       accept,
       reuseMs: refresh,
       download,

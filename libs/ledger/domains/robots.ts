@@ -5,6 +5,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { SiteEvent } from "../../model/fetch-steps.ts";
+import { proxyKey } from "../../model/identity.ts";
 import { digest } from "../../util/digest.ts";
 import { inMs } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
@@ -28,17 +29,19 @@ function keepRobots(transaction: Transaction, origin: string, body: Buffer | nul
 }
 
 /** Does nothing where robots.txt has been read since the asker looked. */
-function askRobots(transaction: Transaction, run: number, origin: string, seenEdition: string | null): void {
+function askRobots(transaction: Transaction, run: number, wish: Extract<SiteEvent, { event: "ask-robots" }>): void {
+  const { origin, seenEdition, proxy } = wish;
   const key = digest("robots", origin);
   transaction.send(sql`
     with closed as (
       update sites set awaits_robots = true
-      where run = ${run} and origin = ${origin} and not awaits_robots and dead is null
+      where run = ${run} and origin = ${origin} and not awaits_robots
+        and (dead is null or dead ->> 'onlyBy' <> ${proxyKey(proxy) ?? ""})
         and (select edition from robots where origin = ${origin} and expires_at > now() and edition is distinct from ${seenEdition}::uuid) is null
       returning origin, domain
     ), asked as (
       insert into discovered_requests (run, key, response_key, kind, url, details, is_start, depth, priority)
-      select ${run}, ${key}, ${key}, 'robots', origin || '/robots.txt', ${JSON.stringify({ handler: "", data: seenEdition })},
+      select ${run}, ${key}, ${key}, 'robots', origin || '/robots.txt', ${JSON.stringify({ handler: "", data: seenEdition, proxy })},
         false, 0, ${ROBOTS_PRIORITY}
       from closed on conflict (run, key) do update set details = excluded.details returning id, run, kind, priority, response_key
     ), reopened as (
@@ -57,7 +60,7 @@ export function recordSiteEvent(transaction: Transaction, run: number, site: Sit
     transaction.send(sql`update sites set ${changes} where run = ${run} and origin = ${site.origin}`);
   switch (site.event) {
     case "ask-robots":
-      askRobots(transaction, run, site.origin, site.seenEdition);
+      askRobots(transaction, run, site);
       return;
     case "robots-read":
       if (site.body) keepRobots(transaction, site.origin, site.body);

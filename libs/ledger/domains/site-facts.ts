@@ -1,5 +1,5 @@
 import type { Backoff, RateLimit } from "../../backends/rate-limits/buckets.ts";
-import type { Ending } from "../../model/request.ts";
+import type { SiteFailure } from "../../model/fetch-steps.ts";
 import type { RefusalHistory } from "../../policy/fetch/refusals.ts";
 import { isOffline, msBetween } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
@@ -17,7 +17,7 @@ export interface ClaimedSite extends RefusalHistory {
   wasAlive: boolean;
   /** For how long the domain has refused this run without a healthy answer. */
   refusedForMs: number;
-  dead: Ending | null;
+  dead: SiteFailure | null;
   /** Why an operator has blocked the domain. */
   blocked: string | null;
   crawlDelayMs: number;

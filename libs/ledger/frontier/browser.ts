@@ -1,5 +1,6 @@
 /** Requests begin in the plain queue. Those that must be rendered are moved to the browser's, by `frontier.browser`. */
 
+import type { SiteEvent } from "../../model/fetch-steps.ts";
 import type { Ending } from "../../model/request.ts";
 import { inMs, isFor, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
@@ -18,9 +19,9 @@ export async function noteBrowserNeed(session: Session, source: string, origin: 
 }
 
 /** For a navigation to an origin whose robots.txt is not known. */
-export async function askRobotsOf(ledger: Ledger, run: number, origin: string, seen: string | null): Promise<void> {
+export async function askRobotsOf(ledger: Ledger, run: number, wish: SiteEvent): Promise<void> {
   await withRun(ledger, run, async (transaction, { state }) => {
-    if (isOpen(state)) recordSiteEvent(transaction, run, { event: "ask-robots", origin, seenEdition: seen });
+    if (isOpen(state)) recordSiteEvent(transaction, run, wish);
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Ending } from "../../model/request.ts";
+import type { SiteFailure } from "../../model/fetch-steps.ts";
 import { bigint, boolean, bytea, float8, integer, json, text, timestamptz, uuid } from "./columns.ts";
 
 export const domainTables = {
@@ -25,7 +25,7 @@ export const domainTables = {
     awaitsRobots: boolean.defaulted,
     answered: boolean.defaulted,
     crawlDelayMs: float8.defaulted,
-    dead: json<Ending>().nullable,
+    dead: json<SiteFailure>().nullable,
     hasBrokenPages: boolean.defaulted,
   },
   wakeups: {

@@ -6,6 +6,7 @@ import { type HostCache, isLocalhost } from "./host-cache.ts";
 import type { Endpoint } from "./message.ts";
 import type { ProxyServer } from "./proxy-pool.ts";
 import { connectTcp, requestTunnel, type TlsClient } from "./sockets.ts";
+import { requestSocksTunnel } from "./socks.ts";
 
 /** Only requests with the same route may share a connection. */
 export interface Route {
@@ -29,15 +30,17 @@ export class Dialer {
   /** A socket on which the request can be written: to the site, through a tunnel, or to a proxy that forwards. */
   async dial({ target, trusted, proxy }: Route, signal: AbortSignal): Promise<Socket> {
     if (!proxy) return this.#connect(target, trusted, SITE_PROTOCOLS, signal);
-    const socket = await this.#reachProxy(proxy, target, trusted, signal);
-    return target.secure ? this.#tunnel(socket, proxy, target, signal) : socket;
+    const host = await this.hostBehind(proxy, target, trusted);
+    const socket = await this.#reachProxy(proxy, signal);
+    return proxy.forwardsTo(target) ? socket : this.#tunnel(socket, proxy, host, target, signal);
   }
 
   /** A socket to the site with no TLS yet, for a client that brings its own. */
   async dialBare({ target, trusted, proxy }: Route, signal: AbortSignal): Promise<Socket> {
     const bare = { ...target, secure: false };
     if (!proxy) return this.#connect(bare, trusted, [], signal);
-    return this.#tunnel(await this.#reachProxy(proxy, target, trusted, signal), proxy, bare, signal);
+    const host = await this.hostBehind(proxy, target, trusted);
+    return this.#tunnel(await this.#reachProxy(proxy, signal), proxy, host, bare, signal);
   }
 
   /** At least one, or a FetchFault. */
@@ -48,8 +51,15 @@ export class Dialer {
     return allowed;
   }
 
-  async #reachProxy(proxy: ProxyServer, target: Endpoint, trusted: boolean, signal: AbortSignal): Promise<Socket> {
-    if (!trusted) await this.#guardBehindProxy(target);
+  /** The name or address to ask the proxy for, once the site has passed the guard. */
+  async hostBehind(proxy: ProxyServer, target: Endpoint, trusted: boolean): Promise<string> {
+    if (proxy.protocol === "socks5") return (await this.allowedAddresses(target, trusted))[0] as string;
+    // RFC 7686 forbids asking a name server about an onion, which has no address.
+    if (!trusted && !/\.onion\.?$/.test(target.hostname)) await this.#guardBehindProxy(target);
+    return target.hostname;
+  }
+
+  #reachProxy(proxy: ProxyServer, signal: AbortSignal): Promise<Socket> {
     return this.#connect(proxy.endpoint, true, PROXY_PROTOCOLS, signal).catch((error) => {
       signal.throwIfAborted();
       throw proxy.failed(`cannot be reached. ${messageOf(error)}`);
@@ -71,13 +81,17 @@ export class Dialer {
     if (refused.length > 0) throw refusal(target, refused);
   }
 
-  /** Short of a 407, what goes wrong here may be the site's doing, so it does not count against the proxy. */
-  #tunnel(socket: Socket, proxy: ProxyServer, target: Endpoint, signal: AbortSignal): Promise<Socket> {
+  /** Short of a refused login, what goes wrong here may be the site's doing, so it does not count against the proxy. */
+  #tunnel(socket: Socket, proxy: ProxyServer, host: string, target: Endpoint, signal: AbortSignal): Promise<Socket> {
     return this.#inTime(`${target.host} through the proxy ${proxy.endpoint.host}`, signal, async (inTime) => {
       try {
-        const status = await requestTunnel(socket, target, proxy.headers, inTime);
-        if (status === 407) throw proxy.refusedCredentials();
-        if (status < 200 || status > 299) throw new Error(`it answered ${status}`);
+        if (proxy.protocol === "http") {
+          const status = await requestTunnel(socket, target, proxy.headers, inTime);
+          if (status === 407) throw proxy.refusedCredentials();
+          if (status < 200 || status > 299) throw new Error(`it answered ${status}`);
+        } else {
+          await requestSocksTunnel(socket, proxy, { host, port: target.port }, inTime);
+        }
         return target.secure ? await this.tls.secure(socket, target, SITE_PROTOCOLS, inTime) : socket;
       } catch (error) {
         socket.destroy();

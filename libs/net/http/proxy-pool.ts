@@ -1,13 +1,20 @@
+import querystring from "node:querystring";
 import { LRUCache } from "lru-cache";
 import { FetchFault } from "../engine.ts";
 import { basicAuthorization, type Endpoint, endpointOf } from "./message.ts";
+import { MAX_SOCKS_TEXT_BYTES } from "./socks.ts";
 
 const FIRST_COOLDOWN_MS = 2000;
 const LONGEST_COOLDOWN_MS = 120_000;
 const MAX_PROXIES = 10_000;
+const SOCKS_PORT = 1080;
 
 export class ProxyServer {
   readonly endpoint: Endpoint;
+  /** With `socks5` Creel resolves the site's name, and with the others the proxy does. */
+  readonly protocol: "http" | "socks5" | "socks5h";
+  readonly username: string;
+  readonly password: string;
   /** For the proxy's eyes alone. */
   readonly headers: Record<string, string>;
   lastUse = 0;
@@ -17,16 +24,32 @@ export class ProxyServer {
   constructor(readonly url: string) {
     const parsed = URL.parse(url);
     // A path or a query is most likely the rest of a password, whose start would then be shown as the host.
-    if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.pathname + parsed.search + parsed.hash !== "/") {
+    if (!parsed || !/^(https?|socks5h?):\/\/[^/?#]+\/?$/.test(parsed.href)) {
       throw new FetchFault(
         "invalid",
-        "A proxy's URL is not valid. Write it like http://user:password@host:port or with https://, " +
-          "and percent-encode any / ? or # in the password",
+        "A proxy's URL is not valid. Write it like http://user:password@host:port, or with https://, socks5:// or " +
+          "socks5h://, and percent-encode any / ? or # in the password",
       );
     }
+    this.protocol = parsed.protocol === "socks5:" ? "socks5" : parsed.protocol === "socks5h:" ? "socks5h" : "http";
     this.endpoint = endpointOf(parsed);
+    this.username = querystring.unescape(parsed.username);
+    this.password = querystring.unescape(parsed.password);
+    if (this.protocol !== "http") {
+      this.endpoint.port = Number(parsed.port || SOCKS_PORT);
+      if ([this.username, this.password].some((text) => Buffer.byteLength(text) > MAX_SOCKS_TEXT_BYTES))
+        throw new FetchFault(
+          "invalid",
+          `SOCKS5 takes a user name and a password of up to ${MAX_SOCKS_TEXT_BYTES} bytes`,
+        );
+    }
     const authorization = basicAuthorization(parsed);
     this.headers = authorization ? { "proxy-authorization": authorization } : {};
+  }
+
+  /** Whether it is handed the request itself, and not asked for a tunnel. */
+  forwardsTo(target: Endpoint): boolean {
+    return this.protocol === "http" && !target.secure;
   }
 
   /** Starts the proxy's cooldown, and gives the fault to throw. */
@@ -69,6 +92,24 @@ export class ProxyPool {
       untried.delete(proxy);
       yield proxy;
     }
+  }
+
+  /** Calls `use` with one candidate after another, for as long as the fault is the proxy's and `mayGoOn`. */
+  async tryEach<Result>(
+    urls: readonly string[],
+    use: (proxy: ProxyServer) => Promise<Result>,
+    mayGoOn = (): boolean => true,
+  ): Promise<Result> {
+    let lastFault: unknown;
+    for (const proxy of this.candidates(urls)) {
+      try {
+        return await use(proxy);
+      } catch (error) {
+        if (!(error instanceof FetchFault && error.kind === "proxy" && mayGoOn())) throw error;
+        lastFault = error;
+      }
+    }
+    throw lastFault;
   }
 }
 

@@ -14,7 +14,8 @@ export class Watchdog {
   #stopped: { reason: unknown } | undefined;
   #interrupt: ((reason: unknown) => void) | undefined;
 
-  constructor(host: string, { timeoutMs, dripMs = 0 }: EngineRequest, silenceTimeoutMs: number) {
+  constructor(host: string, { timeoutMs, dripMs = 0, silenceMs = 0 }: EngineRequest, leastSilenceMs: number) {
+    const silenceTimeoutMs = Math.max(silenceMs, leastSilenceMs);
     this.#dripMs = Math.max(dripMs, silenceTimeoutMs);
     this.#host = host;
     this.#timeoutMs = timeoutMs;

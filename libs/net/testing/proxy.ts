@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import net from "node:net";
@@ -47,4 +48,36 @@ export async function startProxy({ secure = false, credentials, port }: ProxyOpt
   });
 
   return { ...(await listen(server, secure ? "https" : "http", port)), asked };
+}
+
+/** A SOCKS5 proxy (RFC 1928 and 1929). Whatever host it is asked for, it goes to that port on 127.0.0.1. */
+export async function startSocksProxy({ credentials }: Pick<ProxyOptions, "credentials"> = {}) {
+  /** Each `host:port`. */
+  const asked: string[] = [];
+  async function greet(client: net.Socket): Promise<unknown> {
+    const next = async (): Promise<Buffer> => (await once(client, "data"))[0];
+    const method = credentials ? 2 : 0;
+    if (!(await next()).subarray(2).includes(method)) return client.end(Buffer.of(5, 255));
+    client.write(Buffer.of(5, method));
+    if (credentials) {
+      const login = await next();
+      const nameEnd = 2 + login.readUInt8(1);
+      if (`${login.subarray(2, nameEnd)}:${login.subarray(nameEnd + 1)}` !== credentials)
+        return client.end(Buffer.of(1, 1));
+      client.write(Buffer.of(1, 0));
+    }
+    const wish = await next();
+    const port = wish.readUInt16BE(wish.length - 2);
+    asked.push(`${wish[3] === 3 ? wish.subarray(5, -2) : wish.subarray(4, -2).join(".")}:${port}`);
+    const reply = (code: number) => Buffer.of(5, code, 0, 1, 0, 0, 0, 0, 0, 0);
+    const refuse = () => client.end(reply(5));
+    const site = net.connect(port, "127.0.0.1", () => {
+      site.off("error", refuse);
+      client.write(reply(0));
+      pipeline(client, site, client, () => {});
+    });
+    return site.on("error", refuse);
+  }
+  const server = net.createServer((client) => void greet(client).catch(() => client.destroy()));
+  return { ...(await listen(server, "socks5")), asked };
 }

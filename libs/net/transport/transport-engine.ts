@@ -5,7 +5,7 @@ import { messageOf } from "../../util/errors.ts";
 import { type Engine, FetchFault, LackError } from "../engine.ts";
 import { type ForeignClient, ForeignEngine, type ForeignExchange } from "../foreign-engine.ts";
 import type { Route } from "../http/dialer.ts";
-import { ProxyPool } from "../http/proxy-pool.ts";
+import type { ProxyServer } from "../http/proxy-pool.ts";
 import type { HttpEngine } from "../http-engine.ts";
 import { Relay } from "./relay.ts";
 
@@ -24,7 +24,6 @@ interface Line {
 
 class WreqClient implements ForeignClient {
   readonly #relay = new Relay();
-  readonly #proxies = new ProxyPool();
   readonly #sockets = new Set<Socket>();
   readonly #idle = new Map<string, Set<Line>>();
 
@@ -36,10 +35,12 @@ class WreqClient implements ForeignClient {
 
   async connect(exchange: ForeignExchange): Promise<() => Promise<CustomResponse>> {
     const { request, target, signal } = exchange;
-    const { trusted } = request;
-    const [proxy] = this.#proxies.candidates(request.proxies);
-    const key = `${trusted} ${target.host} ${proxy?.url}`;
-    const line = this.#take(key) ?? (await this.#open(key, { target, trusted, proxy }, signal));
+    const { trusted, proxies } = request;
+    const lineBy = async (proxy?: ProxyServer): Promise<Line> => {
+      const key = `${trusted} ${target.host} ${proxy?.url}`;
+      return this.#take(key) ?? this.#open(key, { target, trusted, proxy }, signal);
+    };
+    const line = await (proxies.length > 0 ? this.http.proxies.tryEach(proxies, lineBy) : lineBy());
     let isSent = false;
     const leave = (): void => void (isSent ? line.socket.destroy() : this.#rest(line));
     if (signal.aborted) leave();

@@ -16,13 +16,14 @@ import {
 } from "../../model/secrets.ts";
 import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../../net/engine.ts";
 import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
-import { accepts } from "../../policy/fetch/attempt.ts";
+import { accepts, timeLimitOf } from "../../policy/fetch/attempt.ts";
 import { isRedirect, SETS_COOKIE } from "../../policy/fetch/redirects.ts";
 import { mapValues } from "../../util/map-values.ts";
 import { encodeText, formEncode } from "../../util/text/encode.ts";
 import type { Backends } from "../backends.ts";
 import type { Attempt } from "./attempt.ts";
 import { concealBody, concealFile } from "./conceal-body.ts";
+import { proxiesOf } from "./proxies.ts";
 
 const MAX_ERROR_PAGE_BYTES = 1024 * 1024;
 
@@ -64,7 +65,7 @@ export class Outgoing {
 
   private constructor(
     private readonly attempt: Attempt,
-    environment: Environment,
+    private readonly environment: Environment,
     sent: string[],
   ) {
     const { exchange, details, run } = attempt;
@@ -78,7 +79,8 @@ export class Outgoing {
     // Any other token in a request's own header was most likely read from a page, and may be needed from the next.
     const { authorization = "" } = { ...run.settings.headers, ...exchange.headers };
     const basic = /^Basic (.+)/is.exec(encodeBasic(this.#own.reveal(this.#shared.reveal(authorization))))?.[1];
-    const known = { ...this.#values, basic_credential: basic };
+    const ofProxy = Object.fromEntries(details.proxy?.secrets?.map((name) => [name, environment[name]]) ?? []);
+    const known = { ...this.#values, ...ofProxy, basic_credential: basic };
     const knownNames = Object.entries(known).flatMap(([name, value]) => (value ? [name] : []));
     const fields = knownNames.length > 0 ? fieldsWithSecrets(`${exchange.url} ${exchange.body ?? ""}`) : [];
     this.#known = new Secrets(knownNames, known, { fields });
@@ -98,11 +100,9 @@ export class Outgoing {
     return claim.stored?.status === 200 && claim.stored.sha256 && !exchange.method && !asksItself ? claim.stored : null;
   }
 
-  async request(
-    cookies: string,
-  ): Promise<Pick<EngineRequest, "url" | "method" | "headers" | "body" | "proxies" | "timeoutMs">> {
-    const { exchange, run, claim } = this.attempt;
-    const { userAgent, proxies, limits } = run.settings;
+  async request(cookies: string): Promise<Omit<EngineRequest, "trusted" | "signal" | "onSend" | "onHead">> {
+    const { exchange, run, details } = this.attempt;
+    const { userAgent } = run.settings;
     const headers: Record<string, string> = {
       "user-agent": userAgent,
       ...mapValues(await this.#sourceHeaders(), (value) => this.#shared.reveal(value)),
@@ -113,15 +113,18 @@ export class Outgoing {
     const { etag, "last-modified": lastModified } = this.revalidated?.headers ?? {};
     if (etag && /^[\x20-\x7e]+$/.test(etag)) headers["if-none-match"] = etag;
     if (lastModified && /^[\x20-\x7e]+$/.test(lastModified)) headers["if-modified-since"] = lastModified;
-    const { charset } = this.attempt.details;
+    const { charset, timeoutSeconds } = details;
     const body = exchange.body && this.#own.reveal(exchange.body, bodyEncoder(headers["content-type"], charset));
     return {
       url: this.#own.revealUrl(exchange.url, fieldEncoder(charset)),
       method: exchange.method ?? "GET",
       headers,
       body: body && charset ? encodeText(body, charset) : body,
-      proxies: proxies.map((proxy) => this.#shared.revealUrl(proxy)),
-      timeoutMs: 1000 * (claim.kind === "download" ? limits.downloadSeconds : limits.timeoutSeconds),
+      proxies: proxiesOf(this.attempt, this.environment),
+      onProxyCredential: (base64) => this.#known.add("proxy_credential", base64),
+      timeoutMs: 1000 * timeLimitOf(this.attempt).seconds,
+      // A request is given its own time because its server thinks long before it answers.
+      silenceMs: timeoutSeconds && 1000 * timeoutSeconds,
     };
   }
 

@@ -10,6 +10,7 @@ import {
 import { hasLiteralHost } from "../../model/scope.ts";
 import { Secrets } from "../../model/secrets.ts";
 import type { Engine } from "../../net/engine.ts";
+import { environmentProxies } from "../../net/environment-proxy.ts";
 import { messageOf } from "../../util/errors.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
 import { PeriodicTask } from "../../util/periodic-task.ts";
@@ -36,7 +37,8 @@ async function post(
   { id, source, payload, webhook }: Delivery,
   signal: AbortSignal,
 ): Promise<void> {
-  const secrets = new Secrets(webhook.secrets, backends.environmentOf(source));
+  const environment = backends.environmentOf(source);
+  const secrets = new Secrets(webhook.secrets, environment);
   const url = new URL(secrets.revealUrl(webhook.url));
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac("sha256", secrets.reveal(webhook.secret))
@@ -53,7 +55,7 @@ async function post(
       "webhook-signature": `v1,${signature}`,
     },
     body: payload,
-    proxies: [],
+    proxies: environmentProxies(environment, url),
     trusted: options.trustsLiteralHosts && hasLiteralHost(url),
     timeoutMs: TIMEOUT_MS,
     signal,

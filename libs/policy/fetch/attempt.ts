@@ -1,8 +1,7 @@
 /** All that the decisions of fetching know of a request, its site and its run. */
-import type { FetchDecision, SelectedBy } from "../../model/fetch-steps.ts";
+import type { FetchDecision, SelectedBy, SiteFailure } from "../../model/fetch-steps.ts";
 import { isAccepted, mediaTypeOf } from "../../model/media-type.ts";
 import {
-  type Ending,
   type Exchange,
   endingFor,
   type Hop,
@@ -25,7 +24,7 @@ export interface SiteFacts {
   refusedInARow: number;
   /** A page of the site keeps answering 503 while others are well. */
   hasBrokenPages: boolean;
-  dead: Ending | null;
+  dead: SiteFailure | null;
   /** Why an operator has blocked the domain. */
   blocked: string | null;
   robotsEdition: string | null;
@@ -93,8 +92,15 @@ export function accepts({ claim, details }: AttemptFacts, headers: Record<string
   return claim.kind !== "page" || claim.isStart || isAccepted(mediaTypeOf(headers), details.accept);
 }
 
+/** The time for a whole response, and the setting that gives it. */
+export function timeLimitOf({ claim, details, run }: AttemptFacts): { seconds: number; setting: string } {
+  if (details.timeoutSeconds) return { seconds: details.timeoutSeconds, setting: "its timeoutSeconds" };
+  const limit = claim.kind === "download" ? "downloadSeconds" : "timeoutSeconds";
+  return { seconds: run.settings.limits[limit], setting: `limits.${limit}` };
+}
+
 /** Ends the request. Where that is a site's robots.txt, the site's other requests end the same way. */
-export function end(attempt: AttemptFacts, ending: Ending): FetchDecision {
+export function end(attempt: AttemptFacts, ending: SiteFailure): FetchDecision {
   const { claim, isRobots } = attempt;
   if (isRobots) return { next: { state: "done" }, site: { event: "dead", origin: homeOrigin(attempt), ending } };
   // The user set the cap, so a start request past it is no failure.

@@ -91,8 +91,8 @@ export function followRedirect(attempt: AttemptFacts, head: Head, isStartHost: b
   }
 
   const trail = [...(hop?.trail ?? []), claim.responseKey];
-  const { engine, rendering } = attempt.details;
-  const plainKey = responseKey(run.settings.name, normaliseUrl(to), { ...exchange, engine, rendering });
+  const { engine, rendering, proxy } = attempt.details;
+  const plainKey = responseKey(run.settings.name, normaliseUrl(to), { ...exchange, engine, rendering, proxy });
   const unmarked = hop?.unmarked;
   const sharedKey = unmarked ? plainKey : toggleMark(plainKey, attempt.details);
   const stateful =

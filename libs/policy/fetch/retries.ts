@@ -1,8 +1,9 @@
 /** Whether a request that failed is tried again, and when. */
 import type { FaultKind } from "../../model/faults.ts";
 import type { FetchDecision } from "../../model/fetch-steps.ts";
+import { proxyKey } from "../../model/identity.ts";
 import { failed, isTransientError } from "../../model/request.ts";
-import { type AttemptFacts, end, homeOrigin } from "./attempt.ts";
+import { type AttemptFacts, end, homeOrigin, timeLimitOf } from "./attempt.ts";
 import type { Reception } from "./refusals.ts";
 import { refusedTooLong, unresolved } from "./triage.ts";
 
@@ -31,7 +32,8 @@ function giveUp(attempt: AttemptFacts, cause: string, reason: string): FetchDeci
   const tries = `after ${attempt.claim.attempts + 1} attempt(s)`;
   if (!attempt.isRobots) return end(attempt, failed(cause, `${reason}, ${tries}`));
   const unreachable = `robots.txt of ${homeOrigin(attempt)} is unreachable ${tries}, which forbids everything`;
-  return end(attempt, failed("unreachable", `${unreachable}: ${reason}`));
+  const onlyBy = cause === "proxy" ? proxyKey(attempt.details.proxy) : undefined;
+  return end(attempt, { ...failed("unreachable", `${unreachable}: ${reason}`), ...(onlyBy && { onlyBy }) });
 }
 
 export function retryOrGiveUp(attempt: AttemptFacts, cause: string, reason: string): FetchDecision {
@@ -91,7 +93,7 @@ export function afterFault(attempt: AttemptFacts, { kind, reason, isEndless }: F
     return end(attempt, failed(kind, `${reason} (limits.${SIZE_LIMIT_OF_KIND[claim.kind] ?? "maxBytes"})`));
   if (kind === "address" || kind === "certificate" || kind === "invalid" || kind === "middleware")
     return end(attempt, failed(kind, reason));
-  const limit = claim.kind === "download" ? "downloadSeconds" : "timeoutSeconds";
-  const named = kind === "timeout" ? `${reason} (limits.${limit} is ${attempt.run.settings.limits[limit]})` : reason;
+  const { seconds, setting } = timeLimitOf(attempt);
+  const named = kind === "timeout" ? `${reason} (${setting} is ${seconds})` : reason;
   return isEndless ? giveUp(attempt, kind, named) : retryOrGiveUp(attempt, kind, named);
 }

@@ -1,5 +1,6 @@
 /** Settles what can be settled without the network. */
-import type { FetchDecision } from "../../model/fetch-steps.ts";
+import type { FetchDecision, SiteEvent } from "../../model/fetch-steps.ts";
+import { proxyKey } from "../../model/identity.ts";
 import { type Ending, failed, skipped } from "../../model/request.ts";
 import { formatDuration } from "../../util/duration.ts";
 import { type AttemptFacts, accepts, type Candidate, end } from "./attempt.ts";
@@ -47,8 +48,19 @@ function notStored({ run }: AttemptFacts): Ending {
   return failed("missing", 'the store has no response for it. "creel retry" fetches what is missing');
 }
 
-function askRobots({ claim: { origin, site } }: AttemptFacts): Triage {
-  return settle({ next: { state: "queued" }, site: { event: "ask-robots", origin, seenEdition: site.robotsEdition } });
+/** robots.txt goes by the proxy of the request that asks, which may be the only way to the site. */
+export function robotsWish({ claim: { origin, site }, details: { proxy } }: AttemptFacts): SiteEvent {
+  return { event: "ask-robots", origin, seenEdition: site.robotsEdition, proxy };
+}
+
+function askRobots(attempt: AttemptFacts): Triage {
+  return settle({ next: { state: "queued" }, site: robotsWish(attempt) });
+}
+
+function whyDead({ claim: { site }, details, isRobots }: AttemptFacts): Ending | null {
+  if (!site.dead || isRobots) return null;
+  const { onlyBy, ...ending } = site.dead;
+  return !onlyBy || onlyBy === proxyKey(details.proxy) ? ending : null;
 }
 
 function triageRobotsRequest({ claim: { origin, site }, details, hop }: AttemptFacts): Triage {
@@ -72,7 +84,7 @@ export function triage<Stored extends Candidate>(
   }
   if (site.blocked !== null)
     return settle(end(attempt, failed("operator", `an operator has blocked ${site.domain}: ${site.blocked}`)));
-  const hopeless = (isRobots ? null : site.dead) ?? refusedTooLong(attempt, site.backoff.pausedForMs);
+  const hopeless = whyDead(attempt) ?? refusedTooLong(attempt, site.backoff.pausedForMs);
   if (hopeless) return settle(end(attempt, hopeless));
   if (isRobots) return triageRobotsRequest(attempt);
   if (run.ignoresRobots) return SEND;

@@ -5,6 +5,7 @@ import { domainOf } from "../../../model/domain.ts";
 import type { Ending } from "../../../model/request.ts";
 import { FetchFault } from "../../../net/engine.ts";
 import { whyNotFollowed } from "../../../policy/fetch/redirects.ts";
+import { robotsWish } from "../../../policy/fetch/triage.ts";
 import { CreelError } from "../../../util/errors.ts";
 import type { Backends } from "../../backends.ts";
 import { throughOutages } from "../../outages.ts";
@@ -66,7 +67,7 @@ export class Navigator {
         const { next } = plan.outcome;
         return { ...next, reason: `it goes on to ${wanted.url.href}: ${next.reason}` };
       }
-      await throughOutages(log, signal, () => askRobotsOf(ledger, run, origin, site.robotsEdition));
+      await throughOutages(log, signal, () => askRobotsOf(ledger, run, robotsWish(attempt)));
       wake(this.backends, "fetch", [{ domain: site.domain, lane: 0 }]);
       await sleep(POLL_MS, undefined, { signal });
     }

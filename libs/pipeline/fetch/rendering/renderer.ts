@@ -9,6 +9,7 @@ import { SITE_ENCODING } from "../../../model/steady-headers.ts";
 import { BrowserLost, type BrowserPool } from "../../../net/browser/browser-pool.ts";
 import type { PageReply } from "../../../net/browser/page-network.ts";
 import { type Rendered, render } from "../../../net/browser/render.ts";
+import { timeLimitOf } from "../../../policy/fetch/attempt.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { encodingOf } from "../../../util/text/encoding.ts";
 import { throughOutages } from "../../outages.ts";
@@ -76,7 +77,7 @@ export class Renderer {
       ...{ url: url.href, rendering: details.rendering ?? {}, userAgent, storage, signal: this.signal },
       cookies: await jar.forBrowser(),
       maxBytes: limits.maxBytes,
-      timeoutMs: limits.timeoutSeconds * 1000,
+      timeoutMs: timeLimitOf(attempt).seconds * 1000,
       loaderFor: (signal) => (request) => visit.load(request, signal),
       reveal(value, pageUrl) {
         const revealed = typed.reveal(value);
