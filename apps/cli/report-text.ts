@@ -30,6 +30,7 @@ export function reportText(report: Report): string {
     ["requests", amounts(requests)],
     ["skipped", listed(report.skipped)],
     ["failed", listed(report.failed)],
+    ["onError", listed(report.handled)],
     ["not followed", listed(report.outOfScope)],
     [
       "network",

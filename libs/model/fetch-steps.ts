@@ -1,6 +1,6 @@
 /** What a fetcher may decide about a request. */
 import type { Counts } from "./counts.ts";
-import type { Ending, Hop, ProxyChoice } from "./request.ts";
+import type { Ending, Hop, ProxyChoice, RequestError } from "./request.ts";
 
 export interface HopStep {
   state: "queued";
@@ -15,6 +15,8 @@ export interface HopStep {
 export type NextStep =
   | { state: "fetched" | "queued" | "done" }
   | { state: "queued"; browser: true }
+  /** For its `onError`. */
+  | ({ state: "fetched" } & RequestError)
   | HopStep
   | { state: "waiting"; waitMs: number; attempts: number; cause: string; reason: string }
   | Ending;

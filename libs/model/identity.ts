@@ -72,7 +72,10 @@ export function toggleMark(key: string, { after, data }: RequestDetails): string
 }
 
 /** What tells apart requests that share a response. */
-export function variantOf(kind: RequestKind, { handler, data, download, filter, accept }: RequestDetails): string {
+export function variantOf(kind: RequestKind, details: RequestDetails): string {
+  const { handler, data, download, filter, accept, statuses, onError } = details;
+  // What `onError` has made of a refused type cannot be taken back when another link accepts it.
+  if (statuses || onError) return canonicalJson([kind, handler, data, download, filter, accept, statuses, onError]);
   // A sitemap or feed hands `accept` on to its pages, so it is read for each.
   return canonicalJson([kind, handler, data, download, filter, ...(filter && accept ? [accept] : [])]);
 }

@@ -67,17 +67,26 @@ export interface RequestDetails extends Omit<Exchange, "url">, EngineChoice {
   download?: Download;
   proxy?: ProxyChoice | undefined;
   timeoutSeconds?: number | undefined;
+  /** Those that its handler gets besides a success, in order. */
+  statuses?: number[] | undefined;
+  onError?: string | undefined;
   filter?: ListingFilter;
   after?: After;
   /** The URL as `canonicalize` spells it, where that changes its query. */
   knownAs?: string;
 }
 
-/** Why a request did not end as done. `cause` groups endings, and `reason` explains this one. */
-export interface Ending {
-  state: "skipped" | "failed";
+/** Why a request did not get its page. */
+export interface RequestError {
+  /** One word, such as `status`, `robots`, `dns` or `timeout`. */
   cause: string;
+  /** A sentence. */
   reason: string;
+}
+
+/** Why a request did not end as done. */
+export interface Ending extends RequestError {
+  state: "skipped" | "failed";
 }
 
 export type FailureStage = "discover" | "fetch" | "parse" | "validate";
@@ -109,6 +118,9 @@ export interface StoredResponse {
   /** The SHA-256 of each. */
   attachments?: Attachments<string> | null;
 }
+
+/** The SHA-256 of no bytes, which a record cites where its request got no body. The store need not have it. */
+export const NO_BODY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 
 /** The stored bodies that a response cites. */
 export function hashesOf({ sha256, attachments }: StoredResponse): string[] {

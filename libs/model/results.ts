@@ -1,6 +1,6 @@
 /** What running a source's code gives. */
 import type { Counts } from "./counts.ts";
-import type { Ending, FailureStage, NewRequest } from "./request.ts";
+import type { Ending, FailureStage, NewRequest, RequestError } from "./request.ts";
 
 export interface Link extends NewRequest {
   /** Set where the link is in scope only if a start URL has this host, which the ledger knows. */
@@ -25,9 +25,22 @@ export interface Rejection {
   data: string | null;
 }
 
-/** What sets a response apart from a whole HTML page at the URL that was asked for. `cut` is `unclosed` with no length. */
+/**
+ * What sets a response apart from a whole HTML page at the URL that was asked for. `cut` is `unclosed` with no length.
+ * `error` stands alone, for what a handler got through `onError` or `statuses`.
+ */
 export type Sign =
-  "notHtml" | "partial" | "empty" | "unclosed" | "cut" | "outage" | "notFound" | "noResults" | "login" | "home";
+  | "notHtml"
+  | "partial"
+  | "empty"
+  | "unclosed"
+  | "cut"
+  | "outage"
+  | "notFound"
+  | "noResults"
+  | "login"
+  | "home"
+  | "error";
 
 /** The little that is kept of each page, by which a later run tells that the page is no longer itself. */
 export interface PageTraits {
@@ -67,6 +80,10 @@ export interface PageResult {
   hasNewRecords?: boolean;
   /** Absent where the page is done. */
   ending?: Ending & { stage: FailureStage };
+  /** The page is done, but its handler got this error, and not the page itself. */
+  error?: RequestError | undefined;
+  /** What its `onError` got may answer no other request. */
+  isResponseSpoilt?: boolean;
   links: Link[];
   records: EmittedRecord[];
   rejections: Rejection[];
@@ -77,6 +94,11 @@ export interface PageResult {
 
 export function emptyResult(ending?: PageResult["ending"]): PageResult {
   return { ...(ending && { ending }), links: [], records: [], rejections: [], counts: {} };
+}
+
+/** A response that failed its request, or was skipped after it was read, is not the page. No ETag may bring it back. */
+export function spoilsResponse({ ending, traits, isResponseSpoilt = false }: PageResult): boolean {
+  return isResponseSpoilt || (ending?.stage === "fetch" && (ending.state === "failed" || traits !== undefined));
 }
 
 export interface CheckResult {

@@ -1,9 +1,11 @@
 // These subjects share one embedded coordinator and one fleet, which cost more to start than most subjects take.
 // To run one, name it: npx vitest run test/e2e/crawling -t discovery
 import "./crawling/content.ts";
+import "./crawling/control.ts";
 import "./crawling/discovery.ts";
 import "./crawling/fetch-code.ts";
 import "./crawling/fetching.ts";
 import "./crawling/politeness.ts";
+import "./crawling/proxies.ts";
 import "./crawling/releases.ts";
 import "./crawling/retries.ts";

@@ -32,6 +32,7 @@ const domain = z.string().transform((text, context) => {
 
 const limits = options({
   maxPages: size.optional(),
+  maxSeconds: seconds.optional(),
   maxDepth: count.optional(),
   maxBytes: size.max(512 * MIB, "a body is held in memory, up to 512 MiB: download a larger one").default(32 * MIB),
   maxSitemapBytes: size.max(512 * MIB).default(50 * MIB),

@@ -22,20 +22,30 @@ export { drop } from "./steps.ts";
 export type * from "./types.ts";
 
 /** Gives a source its types. It is checked when it is loaded. */
-export function defineSource<Schemas = Record<string, unknown>, ParamsSchema = unknown>(
-  source: Source<Schemas, ParamsSchema>,
-): Source<Schemas, ParamsSchema> {
+export function defineSource<
+  Schemas = Record<string, unknown>,
+  ParamsSchema = unknown,
+  Handlers extends string = string,
+  StartName extends string = string,
+>(source: Source<Schemas, ParamsSchema, Handlers, StartName>): Source<Schemas, ParamsSchema>;
+export function defineSource(source: Source): Source {
   noteDefiningFile(source, defineSource);
   return source;
 }
 
 /** The pages that a sitemap lists, through any indexes. A site's root or robots.txt stands for those named there. */
-export function sitemap(url: string | URL, options: ListingOptions = {}): Listing {
+export function sitemap<Name extends string = never>(
+  url: string | URL,
+  options: ListingOptions<Name> = {},
+): Listing<NoInfer<Name>> {
   return { ...options, listing: "sitemap", url };
 }
 
 /** The pages that an RSS, Atom or JSON feed lists. */
-export function feed(url: string | URL, options: ListingOptions = {}): Listing {
+export function feed<Name extends string = never>(
+  url: string | URL,
+  options: ListingOptions<Name> = {},
+): Listing<NoInfer<Name>> {
   return { ...options, listing: "feed", url };
 }
 
@@ -45,7 +55,10 @@ export function feed(url: string | URL, options: ListingOptions = {}): Listing {
  * A relative path is taken from the working directory; `new URL("./urls.csv", import.meta.url)` names a file beside
  * the source.
  */
-export function urlList(file: string | URL, options: RequestOptions & { column?: string } = {}): AsyncIterable<Target> {
+export function urlList<Name extends string = never>(
+  file: string | URL,
+  options: RequestOptions<Name> & { column?: string } = {},
+): AsyncIterable<Target<NoInfer<Name>>> {
   const { column, data, ...request } = options;
   return {
     async *[Symbol.asyncIterator]() {

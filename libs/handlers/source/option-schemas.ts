@@ -122,6 +122,10 @@ const shared = {
   refresh: reuseMs.optional(),
   proxy: proxies.optional(),
   timeoutSeconds: seconds.optional(),
+  statuses: oneOrMany(z.int("expected a status, such as 404").min(100).max(599))
+    .transform((all) => [...new Set(all.filter((status) => status >= 300))].sort())
+    .optional(),
+  onError: z.string().optional(),
 };
 
 export const requestOptions = options({

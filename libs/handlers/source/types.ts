@@ -4,6 +4,7 @@ import type { Page } from "../../extract/page/page.ts";
 import type { License } from "../../model/exported-record.ts";
 import type { CustomEngine, EngineName, EngineOptions, Middleware } from "../../model/fetching-types.ts";
 import type { Enctype } from "../../model/form.ts";
+import type { RequestError } from "../../model/request.ts";
 import type { Retention } from "../../model/retention.ts";
 import type { Dropped } from "./steps.ts";
 import type { Tunable } from "./tuning.ts";
@@ -11,11 +12,18 @@ import type { Tunable } from "./tuning.ts";
 /** A glob, in which `*` stands for any characters and `{a,b}` for a choice, or a RegExp. It sees the whole URL. */
 export type UrlPattern = string | RegExp;
 
-export type { License };
+export type { License, RequestError };
 
-export interface RequestOptions extends EngineOptions {
+/** A name that is written out must be one of the `Known`. Any other string is checked when the source runs. */
+type HandlerName<Given, Known> = string extends Given ? Given : Given extends Known ? Given : Known;
+
+export interface RequestOptions<Name = string> extends EngineOptions {
   /** The handler that gets the response. Default: the one running, or `parse` for a start request. */
-  handler?: string;
+  handler?: Name;
+  /** The statuses that the handler gets besides a success, such as `[404]`. A redirect that is listed is not followed. */
+  statuses?: number | readonly number[];
+  /** The handler that runs, with `error` in its context, where the request would be skipped or fail at fetching. */
+  onError?: Name;
   /** Handed to that handler as `data`. It is stored as JSON, and is part of the request's identity. */
   data?: unknown;
   /** Higher goes first. Default: 0. */
@@ -47,23 +55,26 @@ export interface RequestOptions extends EngineOptions {
 }
 
 /** Options for `sitemap()` and `feed()`. The request options are those of the pages that it lists. */
-export interface ListingOptions
+export interface ListingOptions<Name = string>
   extends EngineOptions,
-    Pick<RequestOptions, "handler" | "data" | "priority" | "accept" | "refresh" | "proxy" | "timeoutSeconds"> {
+    Pick<
+      RequestOptions<Name>,
+      "handler" | "statuses" | "onError" | "data" | "priority" | "accept" | "refresh" | "proxy" | "timeoutSeconds"
+    > {
   /** Follows only entries changed or published since then, and those with no date. The run then removes nothing. */
   modifiedSince?: Date | string;
   include?: UrlPattern | UrlPattern[];
   exclude?: UrlPattern | UrlPattern[];
 }
 
-export interface Listing extends ListingOptions {
+export interface Listing<Name = string> extends ListingOptions<Name> {
   listing: "sitemap" | "feed";
   url: string | URL;
 }
 
-export type Target = string | URL | (RequestOptions & { url: string | URL }) | Listing;
+export type Target<Name = string> = string | URL | (RequestOptions<Name> & { url: string | URL }) | Listing<Name>;
 
-export type Targets = Iterable<Target | AsyncIterable<Target>> | AsyncIterable<Target>;
+export type Targets<Name = string> = Iterable<Target<Name> | AsyncIterable<Target<Name>>> | AsyncIterable<Target<Name>>;
 
 export interface KindExpectations<Params> {
   /** The least number of records. */
@@ -100,20 +111,29 @@ type SchemaOutput<Schema> = Schema extends z.ZodType ? z.output<Schema> : Untype
 type SchemaInput<Schema> = Schema extends z.ZodType ? Unchecked<z.input<Schema>> : object;
 type ParamsOf<Schema> = Schema extends z.ZodType ? z.output<Schema> : Record<string, string>;
 
-export interface Context<Schemas = Record<string, unknown>, Params = Record<string, string>> {
+export interface Context<Schemas = Record<string, unknown>, Params = Record<string, string>, Handlers = string> {
   emit<Kind extends keyof Schemas & string>(kind: Kind, data: SchemaInput<Schemas[Kind]>): void;
   /** Asks for more pages. Relative URLs are resolved against this page, and null is ignored. */
-  follow(targets: Target | Iterable<Target | null | undefined> | null | undefined, options?: RequestOptions): void;
+  follow<Name extends string = string, SharedName extends string = string>(
+    targets:
+      | Target<HandlerName<Name, Handlers>>
+      | Iterable<Target<HandlerName<Name, Handlers>> | null | undefined>
+      | null
+      | undefined,
+    options?: RequestOptions<HandlerName<SharedName, Handlers>>,
+  ): void;
   /** Adds to a counter of the run, which the report shows and checks can read. */
   count(name: string, amount?: number): void;
   /** The `data` that this request was given; `{}` where it had none. */
   data: Untyped;
   params: Params;
+  /** Why the request did not get its page. It is there only where the handler runs as an `onError`. */
+  error: RequestError;
 }
 
-export type Handler<Schemas = Record<string, unknown>, Params = Record<string, string>> = (
+export type Handler<Schemas = Record<string, unknown>, Params = Record<string, string>, Handlers = string> = (
   page: Page,
-  context: Context<Schemas, Params>,
+  context: Context<Schemas, Params, Handlers>,
 ) => void | Promise<void>;
 
 /** Sees each emitted record before its schema does. It returns new data, `drop(reason)`, or nothing to leave it be. */
@@ -147,6 +167,8 @@ export type Check<Params> =
 export interface Limits {
   /** The most pages and downloads that a run requests. */
   maxPages?: number;
+  /** The longest that a run is worked on. Time in which it is paused or interrupted does not count. */
+  maxSeconds?: number;
   /** The most links between a start URL and a page. */
   maxDepth?: number;
   /** For a body, after decompression. Default: 32 MiB. */
@@ -177,7 +199,14 @@ export interface Limits {
   maxEmptyChain?: number;
 }
 
-export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknown> {
+type Start<Name, Params> = Target<Name> | Targets<Name> | ((params: Params) => Targets<Name> | Promise<Targets<Name>>);
+
+export interface Source<
+  Schemas = Record<string, unknown>,
+  ParamsSchema = unknown,
+  Handlers extends string = string,
+  StartName = string,
+> {
   /** Letters, digits, `.`, `_` and `-`. Runs and records are kept under it. */
   name: string;
   /** One line, which `creel sources` shows. */
@@ -188,7 +217,7 @@ export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknow
   params?: ParamsSchema & z.ZodType;
   /** The settings that a run may replace with a param of the same name, as in `--param rate=5`. */
   tunable?: Tunable[];
-  start: Target | Targets | ((params: ParamsOf<ParamsSchema>) => Targets | Promise<Targets>);
+  start: Start<HandlerName<StartName, NoInfer<Handlers>>, ParamsOf<ParamsSchema>>;
   /** Default: the start URLs' hosts, with or without `www.`, and wherever a start URL moved permanently. */
   scope?: {
     /** Each includes its subdomains. `"*"` is every domain. */
@@ -268,7 +297,7 @@ export interface Source<Schemas = Record<string, unknown>, ParamsSchema = unknow
   retention?: Retention;
   /** Told of each run's end by a POST, signed with `secret`. */
   webhook?: { url: string; secret: string };
-  handlers: Record<string, Handler<NoInfer<KindsOrAny<Schemas>>, NoInfer<ParamsOf<ParamsSchema>>>>;
+  handlers: Record<Handlers, Handler<NoInfer<KindsOrAny<Schemas>>, NoInfer<ParamsOf<ParamsSchema>>, NoInfer<Handlers>>>;
 }
 
 /** A source that declares no kinds may emit any. */

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { DamagedError } from "../../backends/store/store.ts";
 import { unpackBody } from "../../backends/store/warc-record.ts";
 import { Page } from "../../extract/page/page.ts";
-import { type Ending, failed, isListing, type RequestDetails } from "../../model/request.ts";
+import { type Ending, failed, isListing, type RequestDetails, type RequestError } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
 import { watchHeaders } from "../../model/steady-headers.ts";
 import { blockSign } from "../../net/block-signs/block-signs.ts";
@@ -22,12 +22,12 @@ import { describeUserError } from "./user-error.ts";
 
 const STRAGGLER_MS = 1000;
 
-function refusalOf(source: LoadedSource, task: PageTask, page: Page): Ending | null {
+function refusalOf(source: LoadedSource, task: PageTask, { statuses }: RequestDetails, page: Page): Ending | null {
   const { kind, isStart, member, body } = task;
   // Not the page's own headers, which note what the handler reads.
   const { status, headers } = task.response;
   const sign = blockSign({ status, headers, body: page.bytes }) ?? ((member ?? body) && source.blocked?.(page));
-  return whyUnhandled({ kind, isStart, url: page.url, status, blockSign: sign });
+  return whyUnhandled({ kind, isStart, url: page.url, status, statuses, blockSign: sign });
 }
 
 /** How many timers, file reads and sockets this thread is waiting on. */
@@ -35,15 +35,16 @@ function pendingWork(): number {
   return process.getActiveResourcesInfo().length;
 }
 
-async function runHandler(output: PageOutput, details: RequestDetails, params: unknown): Promise<void> {
+async function runHandler(output: PageOutput, params: unknown, error?: RequestError): Promise<void> {
+  const { details } = output;
   const context: Context<Record<string, unknown>, unknown> = {
     emit: (kind, data) => emitThroughSteps(output, kind, data, params),
     follow: (targets, options) => output.follow(targets, options),
     count: (name, amount) => output.count(name, amount),
     data: details.data ?? {},
     params,
+    error: error as RequestError,
   };
-  await emitPageObjects(output, params);
   const { handlers } = output.source;
   if (!Object.hasOwn(handlers, details.handler)) {
     throw new UsageError(
@@ -60,15 +61,32 @@ async function runHandler(output: PageOutput, details: RequestDetails, params: u
   for (let waited = 0; pendingWork() > pendingBefore && waited < STRAGGLER_MS; waited += 10) await sleep(10);
 }
 
-async function read(source: LoadedSource, task: PageTask, page: Page, params: unknown): Promise<PageResult> {
-  const details: RequestDetails = JSON.parse(task.details);
-  const output = new PageOutput(source, page, details);
+async function read(output: PageOutput, task: PageTask, params: unknown): Promise<PageResult> {
+  const { details } = output;
   if (task.kind === "sitemap") await readSitemap(output, details, task);
   else if (task.kind === "feed") await readFeed(output, details, task);
   else if (task.kind === "download") emitFile(output, task, details);
-  else await runHandler(output, details, params);
+  else {
+    await emitPageObjects(output, params);
+    await runHandler(output, params);
+  }
   emitScreenshot(output, task, details);
   return output.finish();
+}
+
+/** For `onError`, and for a status that the request lists. The handler gets what is not the page, so nothing else reads it. */
+async function readError(output: PageOutput, task: PageTask, params: unknown): Promise<PageResult> {
+  const { error, response } = task;
+  await runHandler(output, params, error);
+  if (error) output.note(`handled.${error.cause}`);
+  else if (response.status === 401 || response.status === 403) output.note("expectedForbidden");
+  const result = output.finish();
+  return {
+    ...result,
+    error: error ?? { cause: "status", reason: `HTTP ${response.status}` },
+    traits: { records: result.records.length, links: result.links.length, signs: ["error"] },
+    isVolatile: true,
+  };
 }
 
 function endingOf(error: unknown, task: PageTask): PageResult["ending"] {
@@ -97,9 +115,14 @@ function addTraits(result: PageResult, task: PageTask, { bytes }: Page): PageRes
 }
 
 async function answer(source: LoadedSource, task: PageTask, page: Page, params: unknown): Promise<PageResult> {
-  const refusal = refusalOf(source, task, page);
+  const details: RequestDetails = JSON.parse(task.details);
+  if (task.error)
+    return readError(new PageOutput(source, page, { ...details, handler: details.onError ?? "" }), task, params);
+  const refusal = refusalOf(source, task, details, page);
   if (refusal) return emptyResult({ ...refusal, stage: "fetch" });
-  const result = await read(source, task, page, params).catch((error) => emptyResult(endingOf(error, task)));
+  const output = new PageOutput(source, page, details);
+  if (task.kind === "page" && page.status >= 300) return readError(output, task, params);
+  const result = await read(output, task, params).catch((error) => emptyResult(endingOf(error, task)));
   return addTraits(result, task, page);
 }
 
@@ -127,7 +150,7 @@ export async function handlePage(source: LoadedSource, task: PageTask, params: u
   } catch (error) {
     result = emptyResult(endingOf(error, task));
   }
-  result.counts[`status.${status}`] = 1;
+  if (status !== 0) result.counts[`status.${status}`] = 1;
   if (result.ending && isListing(task.kind)) result.counts["partial.listing"] = 1;
   return result;
 }

@@ -3,7 +3,7 @@
 import type { Query } from "../../extract/page/queries.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { Attachments } from "../../model/rendering.ts";
-import type { RequestKind, StoredResponse } from "../../model/request.ts";
+import type { RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
 import type { CheckResult, Link, PageResult } from "../../model/results.ts";
 import type { Bundle } from "../source/bundle.ts";
 import type { SourceSettings } from "../source/settings.ts";
@@ -19,6 +19,8 @@ export interface PageTask {
   priority: number;
   /** Its run has a `maxPages`. */
   isCapped?: boolean;
+  /** It goes to its `onError` with this. */
+  error?: RequestError | undefined;
   response: StoredResponse;
   size: number;
   /** The body's WARC record, still compressed. Null where there is no body, or it is a large download. */

@@ -65,11 +65,18 @@ function sentPart(options: Options, sender: Sender | undefined): SentPart {
   return { ...sent, secrets: secrets.size ? [...secrets] : undefined };
 }
 
-/** What a sitemap or feed has for itself, and also hands on to its pages. */
-function controlPart({ proxy, timeoutSeconds }: Pick<Options, "proxy" | "timeoutSeconds">): Partial<RequestDetails> {
+function controlPart(
+  options: Pick<Options, "proxy" | "timeoutSeconds" | "statuses" | "onError">,
+): Partial<RequestDetails> {
+  const { proxy, timeoutSeconds, statuses, onError } = options;
   const secrets = new Set<string>();
   const urls = proxy?.map((url) => sealSecrets(url, secrets));
-  return { proxy: urls && { urls, secrets: secrets.size > 0 ? [...secrets] : undefined }, timeoutSeconds };
+  return {
+    proxy: urls && { urls, secrets: secrets.size > 0 ? [...secrets] : undefined },
+    timeoutSeconds,
+    statuses: statuses?.length ? statuses : undefined,
+    onError,
+  };
 }
 
 function storedData(data: unknown): RequestDetails["data"] {
@@ -92,9 +99,12 @@ export class RequestTemplate {
     readonly priority: number,
   ) {
     const known = Object.keys(source.handlers);
-    if (kind !== "download" && !known.includes(details.handler)) {
-      throw new UsageError(`there is no handler "${details.handler}". ${suggest(details.handler, known)}`);
+    for (const name of [kind === "download" ? undefined : details.handler, details.onError]) {
+      if (name !== undefined && !known.includes(name))
+        throw new UsageError(`there is no handler "${name}". ${suggest(name, known)}`);
     }
+    if (kind === "download" && details.statuses)
+      throw new UsageError('a download has no handler for "statuses": give it an "onError"');
     this.#variant = variantOf(kind, details);
     this.#json = JSON.stringify(details);
     this.identity = `${kind} ${priority} ${this.#json}`;

@@ -11,6 +11,7 @@ import type { Run } from "../runs/runs.ts";
 import { pagesLeft, pastMaxPages } from "./page-budget.ts";
 import { replayedFrom } from "./replay.ts";
 import { endRequests, ROWS_A_STATEMENT, reopenRequests } from "./request-states.ts";
+import { isOutOfTime, pastMaxSeconds } from "./time-budget.ts";
 import { widenAccept } from "./widen-accept.ts";
 
 const NEXT_ID = sql`nextval('discovered_requests_id_seq')`;
@@ -38,6 +39,7 @@ function cutBy(limits: Limits, run: LockedRun, { request, parent, depth }: Place
   if (limits.maxDepth !== undefined && depth > limits.maxDepth) {
     return skipped("maxDepth", `depth ${depth} is past limits.maxDepth of ${limits.maxDepth}`);
   }
+  if (isOutOfTime(run)) return pastMaxSeconds(limits);
   return pagesLeft(run, limits) === 0 ? pastMaxPages(limits) : undefined;
 }
 

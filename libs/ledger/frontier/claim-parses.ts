@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
+import type { Probe, RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
 import type { PageResult } from "../../model/results.ts";
 import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
@@ -22,7 +22,9 @@ export interface ParseClaim extends Claim {
   priority: number;
   suspect: boolean;
   strikes: number;
-  /** Null for the run's discovery. */
+  /** What its `onError` is to get. */
+  error: RequestError | null;
+  /** Null for the run's discovery, and for an error that came with none. */
   response: StoredResponse | null;
   body: StoredBody | null;
 }
@@ -33,10 +35,12 @@ export interface ParsedPage {
 }
 
 /** A claim with its response and body side by side, which costs Postgres far less than JSON. */
-type ClaimRow = Omit<ParseClaim, "response" | "body"> &
+type ClaimRow = Omit<ParseClaim, "error" | "response" | "body"> &
   Omit<StoredResponse, "url" | "fetchedAt"> &
   Omit<StoredBody, "sha256" | "size"> & {
     place: number;
+    cause: string | null;
+    reason: string;
     landedUrl: string | null;
     fetchedAt: Date;
     size: number | null;
@@ -50,7 +54,24 @@ function toClaim(row: ClaimRow): ParseClaim {
       ? null
       : { url: landedUrl, status, headers, engine, fetchedAt: fetchedAt.toISOString(), sha256, attachments };
   const body = sha256 === null || size === null ? null : { sha256, size, segment, offset, length };
-  return { id, lease, page, pageKey, kind, url, details, isStart, probe, priority, suspect, strikes, response, body };
+  const error = row.cause === null ? null : { cause: row.cause, reason: row.reason };
+  return {
+    id,
+    lease,
+    page,
+    pageKey,
+    kind,
+    url,
+    details,
+    isStart,
+    probe,
+    priority,
+    suspect,
+    strikes,
+    error,
+    response,
+    body,
+  };
 }
 
 /**
@@ -79,7 +100,7 @@ export async function claimParses(session: Session, run: Run, limit: number, max
       and (place = 1 or not past_suspect and coalesce(bytes, 0) <= ${maxBytes})
     returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, probe, priority, suspect, strikes, place,
       case probe when 'again' then (select key from discovered_requests where id = sized.parent) else key end as page,
-      landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`);
+      cause, reason, landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`);
   return rows.sort((a, b) => a.place - b.place).map(toClaim);
 }
 

@@ -1,6 +1,6 @@
 import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
 import { type Ending, isCounted, isListing, skipped } from "../../model/request.ts";
-import type { Link, PageResult } from "../../model/results.ts";
+import { type Link, spoilsResponse } from "../../model/results.ts";
 import { storableText } from "../../util/json.ts";
 import { anyOf, given, givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
@@ -104,7 +104,7 @@ function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[],
   // With one start URL, any move of it is known before the first link.
   const scopeMayGrow = (run.counts.starts ?? 0) > 1;
   const rejections: object[] = [];
-  const rows = pages.map(({ claim, result: { ending, rejections: rejected, traits }, offsite, tally }) => {
+  const rows = pages.map(({ claim, result: { ending, error, rejections: rejected, traits }, offsite, tally }) => {
     const counted = !repeated.has(claim.id);
     if (counted) {
       boundCounters(run, tally);
@@ -114,9 +114,12 @@ function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[],
     }
     if (isCounted(claim.kind)) addCount(run.counts, ending ? endingName(ending) : "done");
     run.unparsed -= 1;
+    // A page that is done with an error keeps its cause, by which removals know that it was not read.
+    const why = ending ?? (error && { ...error, stage: "fetch" });
     return {
       id: claim.id,
-      ...(ending ? { ...ending, reason: storableText(ending.reason) } : { state: "done" }),
+      state: "done",
+      ...(why && { ...why, reason: storableText(why.reason) }),
       tally: counted ? tally : null,
       traits,
       offsite: scopeMayGrow && offsite.length > 0 ? offsite : null,
@@ -142,11 +145,6 @@ function cutChain({ settings }: Run, { counts }: LockedRun, depth: number): Endi
   const limit = settings.limits.maxEmptyChain;
   if (!(depth > (counts.deepestRecord ?? 0) + limit)) return undefined;
   return skipped("chain", `the ${limit} pages that lead to it gave no new record (limits.maxEmptyChain)`);
-}
-
-/** A page that is skipped after it was read was not itself, and no ETag may bring it back. */
-function isFaultOfResponse({ ending, traits }: PageResult): boolean {
-  return ending?.stage === "fetch" && (ending.state === "failed" || traits !== undefined);
 }
 
 /** Rolls back a commit that has written the records of pages which were no longer its own. */
@@ -191,7 +189,7 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   endPages(transaction, locked, pages, repeated);
   invalidateResponses(
     transaction,
-    pages.filter(({ result }) => isFaultOfResponse(result)),
+    pages.filter(({ result }) => spoilsResponse(result)),
   );
   const added = await adding;
   addCounts(locked.counts, await recording);

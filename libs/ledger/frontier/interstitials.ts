@@ -42,7 +42,7 @@ export async function endDetours(transaction: Transaction, run: Run, locked: Loc
   if (!locked.counts["skipped.redirect"]) return;
   const detours = await transaction.rows(sql<{ place: string; ids: number[] }>`
     select place, json_agg(id) filter (where is_new) as ids from (
-      select id, cause, split_part(hop::json ->> 'url', '?', 1) as place, state = 'done' and traits ->> 'records' <> '0' and (
+      select id, cause, split_part(hop::json ->> 'url', '?', 1) as place, cause is null and traits ->> 'records' <> '0' and (
         select true from known_pages where (collection, response_key) = (${collectionOf(run)}, ${firstResponseKey("r")})
           and traits is not null limit 1) is null as is_new
       from requests r where run = ${run.id} and probe is null and hop is not null and traits is not null

@@ -1,8 +1,9 @@
 /** A reparse takes most pages straight from their link to a parser, since a fetcher would only pass them on. */
 
-import { isOffline } from "../db/fragments.ts";
+import type { RequestError } from "../../model/request.ts";
+import { isOffline, lookUp } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 
 /** Whether any of these runs gave a URL one response before and after a POST, as those of format 1 did. */
@@ -24,4 +25,27 @@ export function replayedFrom({ id, mode, reuses, settings }: Run): Query {
       and given.kind = 'page' and given.parent is not null and given.state is null
       and (select ${isOffline("runs")} from runs where id = ${id})
     order by run desc limit 1)`;
+}
+
+/** The errors with no response that the replayed runs had for a request, or for the one with `otherKey`. Latest first. */
+export function earlierFetchErrors(session: Session, id: number, otherKey: string): Promise<RequestError[]> {
+  return session.rows(
+    db
+      .selectFrom("discovered_requests as own")
+      .innerJoin("runs", "runs.id", "own.run")
+      .crossJoinLateral(
+        lookUp(
+          db
+            .selectFrom("requests")
+            .select(["run", "cause", "reason"])
+            .where(sql<boolean>`run = any(runs.reuses) and key = any(array[own.key, ${otherKey}::uuid])`)
+            .where("stage", "=", "fetch")
+            .where("responseRun", "is", null),
+        ).as("earlier"),
+      )
+      .select(["earlier.cause", "earlier.reason"])
+      .where("own.id", "=", id)
+      .orderBy("earlier.run", "desc")
+      .$narrowType<RequestError>(),
+  );
 }

@@ -89,9 +89,11 @@ function parseAgain(transaction: Transaction, requests: { id: number; origin: st
       )} returning *
     )
     insert into frontier (id, run, kind, priority, response_key, domain, origin, state, fetched_at, hop, landed_key,
-      response_run, attempts, budgeted, suspect, traits)
+      response_run, attempts, budgeted, suspect, traits, cause, reason)
     select id, run, kind, priority, coalesce(ended.response_key, known.response_key), domain, given.origin, 'fetched', now(), hop,
-      landed_key, response_run, attempts, budgeted, suspect, traits
+      landed_key, response_run, attempts, budgeted, suspect, traits,
+      -- The error for its onError, unless its response tells that again.
+      case when ended.state = 'done' then nullif(cause, 'status') end, reason
     from ${given(rows, "id bigint, domain text, origin text")} full join ended using (id)
     cross join lateral (select kind, priority, response_key from discovered_requests where id = given.id offset 0) as known`);
 }
@@ -106,7 +108,9 @@ export async function reopenRequests(
   condition: Query,
   state: "queued" | "fetched",
 ): Promise<Queued> {
-  const countedAs = sql<string | null>`case when ${IS_COUNTED} then concat_ws('.', state, cause) end`;
+  const countedAs = sql<
+    string | null
+  >`case when ${IS_COUNTED} then concat_ws('.', state, case when state <> 'done' then cause end) end`;
   const ended = await transaction.rows(
     db
       .selectFrom("requests")

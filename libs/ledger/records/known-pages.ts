@@ -5,13 +5,18 @@ import type { Age } from "../../policy/release/patience.ts";
 import { type Reading, type Served, UNUSABLE_CAUSES } from "../../policy/release/unusable.ts";
 import { anyOf, given, lookUp, msBetween } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { db, raw, sql } from "../db/sql.ts";
+import { db, type Query, raw, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
 import { collectionOf, firstResponseKey, giversOf, releasedVersion, standingGiversOf } from "./observed.ts";
 import { sawEverything } from "./pending-changes.ts";
 
 /** For a page that was parsed under format 1, which did not note how a body ended. */
 const UNKNOWN_TRAITS = JSON.stringify({ records: 0, links: 0, signs: ["unclosed"] } satisfies PageTraits);
+
+/** Of a row of `known_pages`: it has once been read as itself, and not only as an error. */
+function hasServed(page: string): Query<boolean> {
+  return raw(`(${page}.traits is not null and (${page}.traits -> 'signs' ->> 0) is distinct from 'error')`);
+}
 
 export interface StandingPage {
   id: number;
@@ -52,7 +57,7 @@ export async function readUsualSigns(session: Session, run: Run): Promise<Map<st
   const rows = await session.rows(sql<{ handler: string; signs: Sign[] }>`
     select details::json ->> 'handler' as handler, array_remove(array_agg(distinct sign), null) as signs
     from known_pages left join lateral json_array_elements_text(traits -> 'signs') as sign on true
-    where collection = ${collectionOf(run)} and traits is not null and kind in ('page', 'download') group by 1`);
+    where collection = ${collectionOf(run)} and ${hasServed("known_pages")} and kind in ('page', 'download') group by 1`);
   return new Map(rows.map(({ handler, signs }) => [handler, signs]));
 }
 
@@ -71,7 +76,7 @@ export function readPageHistories(
   const collection = collectionOf(run);
   return session.rows(sql<PageHistory>`
     select given.id,
-      case when known.traits is not null then json_build_object(
+      case when ${hasServed("known")} then json_build_object(
         'url', coalesce(landed_url, known.url), 'sha256', encode(sha256, 'hex'), 'traits', known.traits) end as served,
       case when lost_runs > 0
         then json_build_object('runs', lost_runs, 'ms', ${msBetween(sql`lost_since`, sql`now()`)}) end as lost_for,
@@ -87,7 +92,7 @@ export function readPageHistories(
     cross join lateral (select * from requests where id = case r.probe when 'again' then r.parent else r.id end offset 0) as page
     left join lateral (
       select * from known_pages where (collection, response_key) = (${collection}, ${firstResponseKey("page")})
-      order by traits is null, key <> page.key limit 1
+      order by not ${hasServed("known_pages")}, key <> page.key limit 1
     ) as known on true`);
 }
 
@@ -143,7 +148,7 @@ async function pagesBehindDoubts(session: Session, collection: string): Promise<
  */
 export async function rememberPages(transaction: Transaction, run: Run): Promise<void> {
   const collection = collectionOf(run);
-  const isUnusable = sql`(r.state <> 'done' and r.traits is not null
+  const isUnusable = sql`(r.cause is not null and r.traits is not null
     and (r.cause = any(${UNUSABLE_CAUSES}) or r.traits ->> 'login' is not null))`;
   const columns = raw("collection, response_key, key, kind, url, details, priority, depth");
   const values = sql`${collection}, ${firstResponseKey("r")}, r.key, r.kind, r.url, r.details, r.priority, r.depth`;
@@ -161,7 +166,7 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
     from requests r
     cross join lateral (select * from responses where (key, run) = (r.response_key, r.response_run) offset 0) as response
     left join lateral (select * from citations where (run, page) = (r.run, r.key) offset 0) as c on true
-    where r.run = ${run.id} and r.state = 'done' and r.probe is null
+    where r.run = ${run.id} and r.state = 'done' and r.cause is null and r.probe is null
     on conflict (collection, response_key, key) do update
     set parent = excluded.parent, details = excluded.details, run = excluded.run, landed_url = excluded.landed_url,
       status = excluded.status, engine = excluded.engine, fetched_at = excluded.fetched_at, sha256 = excluded.sha256,
@@ -169,6 +174,16 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
       (traits, lost_since) = (
         select case when less then known.traits else excluded.traits end, case when less then coalesce(known.lost_since, now()) end
         from (select ${givesLess} as less) as page)`);
+  // A handler has had the error of these. What it gave is theirs, and they stay known as the pages that they last were.
+  transaction.send(sql`
+    insert into known_pages as known (${columns}, parent, run, traits, output, fetched_at)
+    select ${values}, (select key from requests where id = r.parent), r.run, r.traits,
+      (select output from citations where (run, page) = (r.run, r.key)), r.fetched_at
+    from requests r where r.id = any(array(
+      select id from ended_requests where run = ${run.id} and state = 'done' and cause is not null)) and r.probe is null
+    on conflict (collection, response_key, key) do update
+    set parent = excluded.parent, details = excluded.details, run = excluded.run, output = excluded.output, is_stale = false,
+      fetched_at = excluded.fetched_at, traits = coalesce(known.traits, excluded.traits)`);
   if (run.mode === "crawl") {
     transaction.send(sql`
       insert into known_pages as known (${columns}, lost_since, lost_runs)

@@ -47,7 +47,7 @@ export function readMissingRecords(session: Session, run: Run): Promise<MissingF
       select distinct on (record) * from (
         select o.record, k.key as page from ${pagesLeftBy(run)} as k ${recordsLostIn(run)}
         union all select record, page from doubts where collection = ${collection}
-      ) as held order by record, (select state <> 'done' from requests where (run, key) = (${run.id}, page)) desc, page
+      ) as held order by record, (select cause is not null from requests where (run, key) = (${run.id}, page)) desc, page
     ) as m
     cross join lateral (
       select bool_or(probe is distinct from 'direct') as is_found, (array_agg(page order by page))[1] as direct_page
@@ -110,11 +110,11 @@ export function readRowLists(ledger: Ledger, run: Run, handlers: string[]): Prom
     sql<RowList>`
     with probes as (
       select case probe when 'again' then (select key from requests where id = r.parent) else key end as key,
-        state = 'done' and (probe = 'direct' or traits ->> 'records' <> '0') as answered
+        state = 'done' and cause is null and (probe = 'direct' or traits ->> 'records' <> '0') as answered
       from requests r where run = ${run.id} and probe is not null
     ), linked as (
       select key, (select key from requests where id = r.parent) as parent, url, details, (traits ->> 'records')::integer as rows
-      from requests r where run = ${run.id} and probe is null and state = 'done' and ${isOfHandlers}
+      from requests r where run = ${run.id} and probe is null and state = 'done' and cause is null and ${isOfHandlers}
     ), known as (
       select key, parent, url, details from known_pages
       where collection = ${collectionOf(run)} and traits ->> 'records' <> '0' and ${isOfHandlers}

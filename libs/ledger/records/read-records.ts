@@ -69,6 +69,7 @@ export function streamRelease(
     cross join lateral (
       select q.run, s.url, s.status, s.engine, s.fetched_at, s.sha256
       from requests q join responses s on (s.key, s.run) = (q.response_key, q.response_run) where (q.run, q.key) = (${release.run}, r.page)
+        and s.sha256 is not null
       union all select run, url, status, engine, fetched_at, sha256 from outputs where id = r.output limit 1
     ) as cited
     cross join lateral (select data, cites from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version

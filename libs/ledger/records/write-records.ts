@@ -1,4 +1,5 @@
 import { addCount, type Counts } from "../../model/counts.ts";
+import { NO_BODY } from "../../model/request.ts";
 import type { EmittedRecord } from "../../model/results.ts";
 import { given, givenKeys } from "../db/fragments.ts";
 import type { Transaction } from "../db/ledger.ts";
@@ -43,7 +44,7 @@ function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]):
     };
     if (!hasNewOutput(parsed) || !claim.response) return row;
     const { url, status, engine, fetchedAt, sha256 } = claim.response;
-    return { url, status, engine, fetchedAt, sha256, digest, replaces, ...row };
+    return { url, status, engine, fetchedAt, sha256: sha256 ?? NO_BODY, digest, replaces, ...row };
   });
   const columns = `page uuid, output bigint, "inputKey" uuid, memo text, probe text, "landedKey" uuid, url text, status integer,
     engine text, "fetchedAt" timestamptz, sha256 text, digest uuid, replaces bigint`;

@@ -40,6 +40,6 @@ export function streamStoredPages(ledger: Ledger, run: number): AsyncIterable<St
       from citations c ${observationsOf("c.output")} where (c.run, c.page) = (${run}, requests.key)
     ) as given
     where requests.run = ${run} and kind = 'page' and status < 300 and not lost
-      and (state = 'done' or state = 'failed' and stage = 'parse')
+      and (state = 'done' and cause is null or state = 'failed' and stage = 'parse')
     order by requests.url collate "C", requests.key`);
 }

@@ -8,6 +8,7 @@ export function whyPartial({ incremental }: SourceSettings, counts: Counts): str
   if (incremental ?? Boolean(counts["partial.feed"])) return "the source is incremental";
   if (counts["partial.modifiedSince"]) return "it filtered by last-modified date";
   if (counts["skipped.maxPages"] || counts["partial.maxPages"]) return "limits.maxPages cut it";
+  if (counts["skipped.maxSeconds"] || counts["partial.maxSeconds"]) return "limits.maxSeconds cut it";
   if (counts["skipped.maxDepth"]) return "limits.maxDepth cut it";
   if (counts["skipped.trap"]) return "a trap rule cut it";
   if (counts["skipped.chain"]) return "limits.maxEmptyChain cut it";

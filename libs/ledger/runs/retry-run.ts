@@ -7,6 +7,7 @@ import { sql } from "../db/sql.ts";
 import { makeDomainsDue } from "../domains/wakeups.ts";
 import { finishCutoff } from "../frontier/cutoffs.ts";
 import { hasOpenRequests, reopenRequests } from "../frontier/request-states.ts";
+import { resetClock } from "../frontier/time-budget.ts";
 import { distrustPages, isBadPage } from "../responses/invalidate.ts";
 import { requireLatest, resumeRun } from "./control-run.ts";
 import { isOpen, type LockedRun, lockRun, lockSource } from "./run-lock.ts";
@@ -79,6 +80,7 @@ async function reopenFailures(transaction: Transaction, locked: LockedRun): Prom
     "queued",
   );
   if (!(await hasOpenRequests(transaction, id))) return false;
+  await resetClock(transaction, locked);
   await transaction.rows(sql`
     update runs set state = 'running', mode = 'crawl', attended = true, resumed_at = now(), ended_at = null, checks = '[]',
       failures_distrusted = false,

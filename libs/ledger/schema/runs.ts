@@ -52,6 +52,11 @@ export const runTables = {
     counts: json<Counts>().defaulted,
     unparsed: integer.defaulted,
   },
+  run_clocks: {
+    run: integer,
+    workedMs: float8,
+    tickedAt: timestamptz,
+  },
   run_deletions: {
     run: integer,
   },

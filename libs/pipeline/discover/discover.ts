@@ -2,6 +2,8 @@ import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
 import { addQueued, type Queued } from "../../ledger/domains/sites.ts";
 import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
 import { commitStarts } from "../../ledger/frontier/commit-parses.ts";
+import { isOutOfTime } from "../../ledger/frontier/time-budget.ts";
+import { getRun } from "../../ledger/runs/runs.ts";
 import { failed } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
 import type { Backends } from "../backends.ts";
@@ -44,6 +46,9 @@ export function discover(
         addQueued(queued, added);
         backends.metrics.discovered.inc({ source: run.source }, starts.length);
         if (last) return { result: { ...emptyResult(), counts }, queued };
+        if (run.settings.limits.maxSeconds === undefined) continue;
+        if (isOutOfTime(await throughOutages(backends.log, signal, () => getRun(backends.ledger, run.id))))
+          return { result: { ...emptyResult(), counts: { ...counts, "partial.maxSeconds": 1 } }, queued };
       }
     } catch (error) {
       if (threadPool.isClosed || !(error instanceof SourceThrew || error instanceof ThreadDied)) throw error;

@@ -3,6 +3,7 @@ import type { RateLimit } from "../../backends/rate-limits/buckets.ts";
 import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { wakeDomainIn } from "../../ledger/domains/domains.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
+import { withOnError } from "../../policy/fetch/on-error.ts";
 import { needsCanary } from "../../policy/fetch/refusals.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
 import { fetchJobsFor, wake } from "../wake.ts";
@@ -232,10 +233,11 @@ export class DomainJob {
     return cookies;
   }
 
-  #settle({ claim, run }: Attempt, fetched: Fetched): void {
+  #settle({ claim, run, details }: Attempt, fetched: Fetched): void {
     const { site, next } = fetched.outcome;
     if ((site && site.event !== "crawl-delay") || ("cause" in next && next.cause === "refused"))
       this.#batchIsStale = true;
+    fetched.outcome.next = withOnError(claim.kind, details, next);
     fetched.outcome.endsJob = this.#isLastBatch;
     this.#unsettled.delete(claim);
     this.#settled += 1;

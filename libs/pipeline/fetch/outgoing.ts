@@ -16,7 +16,7 @@ import {
 } from "../../model/secrets.ts";
 import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../../net/engine.ts";
 import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
-import { accepts, timeLimitOf } from "../../policy/fetch/attempt.ts";
+import { accepts, takesStatus, timeLimitOf } from "../../policy/fetch/attempt.ts";
 import { isRedirect, SETS_COOKIE } from "../../policy/fetch/redirects.ts";
 import { mapValues } from "../../util/map-values.ts";
 import { encodeText, formEncode } from "../../util/text/encode.ts";
@@ -133,6 +133,7 @@ export class Outgoing {
     const { kind } = attempt.claim;
     const { limits } = attempt.run.settings;
     if (isRedirect(head) || head.status === 304) return { keep: "nothing" };
+    if (takesStatus(attempt, head.status)) return { keep: "whole", maxBytes: limits.maxBytes };
     if (head.status >= 300) return { keep: "start", maxBytes: Math.min(MAX_ERROR_PAGE_BYTES, limits.maxBytes) };
     if (kind === "robots") return { keep: "start", maxBytes: ROBOTS_MAX_BYTES + 1 };
     if (kind === "download") return { keep: "file", maxBytes: limits.maxDownloadBytes };

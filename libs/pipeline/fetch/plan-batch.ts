@@ -5,6 +5,7 @@ import { isSameVariant, selectedBy, variedNames } from "../../policy/fetch/vary.
 import type { Backends } from "../backends.ts";
 import { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
+import { withReplayedError } from "./replayed-errors.ts";
 import type { RobotsCache } from "./robots-cache.ts";
 import type { RunContext } from "./run-context.ts";
 import { type Plan, planFor } from "./triage.ts";
@@ -68,6 +69,7 @@ export async function planBatch(tools: PlanningTools, claims: FetchClaim[], cook
     const attempt = new Attempt(claim, await tools.runOf(claim.run));
     if (await hasOtherVariant(tools, cookiesOf, attempt)) claim.stored = null;
     const plan = await planFor(attempt, tools.robots);
+    if (plan.to === "settle") plan.outcome = await withReplayedError(tools.backends.ledger, attempt, plan.outcome);
     const movesOn = plan.to === "send" && attempt.mayRender && (await isForBrowser(tools, attempt));
     steps.push({ attempt, plan: movesOn ? { to: "settle", outcome: attempt.toBrowser() } : plan });
   }

@@ -6,6 +6,7 @@ import { hasUnmarkedRun } from "../../ledger/frontier/replay.ts";
 import { findRun, getRun } from "../../ledger/runs/runs.ts";
 import { isSameSite } from "../../model/credentials.ts";
 import { bareHost, hasLiteralHost, Scope } from "../../model/scope.ts";
+import { CAPS, type Cap } from "../../policy/fetch/attempt.ts";
 
 const HOSTS_REMEMBERED = 10_000;
 
@@ -19,8 +20,8 @@ export class RunContext {
     readonly id: number,
     readonly settings: SourceSettings,
     readonly parserVersion: string,
-    /** The run that this one replays was cut by `maxPages`, so the store lacks pages for a good reason. */
-    readonly replaysCappedRun: boolean,
+    /** What cut the run that this one replays, so that the store lacks pages for a good reason. */
+    readonly replayedCap: Cap | undefined,
     readonly replaysUnmarkedRun: boolean,
   ) {
     this.scope = new Scope(settings.scope);
@@ -34,8 +35,8 @@ export class RunContext {
     const { settings, parserVersion, reuses } = await getRun(ledger, id);
     const [baseId] = reuses;
     const base = baseId === undefined ? undefined : await findRun(ledger, baseId);
-    const wasCapped = Boolean(base?.counts["skipped.maxPages"]);
-    return new RunContext(ledger, id, settings, parserVersion, wasCapped, await hasUnmarkedRun(ledger, reuses));
+    const cap = CAPS.find((limit) => base?.counts[`skipped.${limit}`]);
+    return new RunContext(ledger, id, settings, parserVersion, cap, await hasUnmarkedRun(ledger, reuses));
   }
 
   /** Whether the source's own credentials belong at this URL. */

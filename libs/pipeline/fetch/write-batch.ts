@@ -41,7 +41,8 @@ function countOutcomes({ metrics }: Backends, settings: SettingsByRun, outcomes:
   for (const { claim, next } of outcomes.filter((outcome) => isCounted(outcome.claim.kind))) {
     const source = settings.get(claim.run)?.name;
     if (next.state === "waiting") metrics.retries.inc({ source, cause: next.cause });
-    else if ("cause" in next) metrics.ended.inc({ source, outcome: next.state, cause: next.cause });
+    else if (next.state === "skipped" || next.state === "failed")
+      metrics.ended.inc({ source, outcome: next.state, cause: next.cause });
   }
 }
 

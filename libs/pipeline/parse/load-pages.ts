@@ -3,8 +3,9 @@ import { readMembers, streamBody } from "../../backends/store/segment-reader.ts"
 import { DamagedError } from "../../backends/store/store.ts";
 import type { ParseClaim, ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import { findBody, markBodiesLost, type StoredBody } from "../../ledger/responses/bodies.ts";
+import { pageUrl } from "../../model/identity.ts";
 import type { Attachments } from "../../model/rendering.ts";
-import { type Ending, failed, hashesOf, type RequestDetails } from "../../model/request.ts";
+import { type Ending, failed, hashesOf, type RequestDetails, type StoredResponse } from "../../model/request.ts";
 import { emptyResult } from "../../model/results.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
@@ -18,13 +19,25 @@ function needsBytes({ kind, body }: ParseClaim): boolean {
   return body !== null && (kind !== "download" || body.size <= MAX_INSPECTED_DOWNLOAD_BYTES);
 }
 
+/** What an `onError` handler gets as its page where the site gave none. */
+function noResponse({ url }: ParseClaim): StoredResponse {
+  return {
+    url: pageUrl(url),
+    status: 0,
+    headers: {},
+    engine: "http",
+    fetchedAt: new Date().toISOString(),
+    sha256: null,
+  };
+}
+
 async function checksumFault(
   backends: Backends,
-  { kind, details, response }: ParseClaim,
+  { kind, details, response, error }: ParseClaim,
   body: StoredBody | null,
 ): Promise<Ending | null> {
   const checksum = kind === "download" ? (JSON.parse(details) as RequestDetails).download?.checksum : undefined;
-  if (!checksum || !body || (response?.status ?? 0) >= 300) return null;
+  if (!checksum || !body || error || (response?.status ?? 0) >= 300) return null;
   const [algorithm = "", expected] = checksum.split(":");
   let actual = body.sha256;
   if (algorithm !== "sha256") {
@@ -62,6 +75,7 @@ export async function loadPages(
   const memberOf = new Map(wanted.map((claim, index) => [claim, members[index]]));
   const [ready, failures]: [PageInHand[], ParsedPage[]] = [[], []];
   for (const claim of claims) {
+    if (claim.error) claim.response ??= noResponse(claim);
     const { url, kind, details, isStart, priority, response, body } = claim;
     try {
       const member = memberOf.get(claim) ?? null;
@@ -79,6 +93,7 @@ export async function loadPages(
             details,
             isStart,
             priority,
+            error: claim.error ?? undefined,
             response,
             member,
             attachments,

@@ -16,6 +16,7 @@ import { LeaseKeeper } from "../lease-keeper.ts";
 import { commitOrIsolate, throughOutages, within } from "../outages.ts";
 import { Judge } from "../release/judge.ts";
 import { wake, wakeDomains } from "../wake.ts";
+import { withErrorsHandled } from "./fetch-errors.ts";
 import { KnownLinks } from "./known-links.ts";
 import { loadPages, noteLostBodies } from "./load-pages.ts";
 import { Reuser } from "./reuse.ts";
@@ -175,7 +176,8 @@ export class Parser implements Stage {
     const recalled = claims.flatMap((claim) => reuser.recall(claim, standing.get(claim.id)) ?? []);
     const isRecalled = new Set(recalled.map(({ claim }) => claim));
     const rest = claims.filter((claim) => !isRecalled.has(claim));
-    const parsed = rest.length > 0 ? await this.#runHandlers(code, rest) : [];
+    const parse = (some: ParseClaim[]): Promise<ParsedPage[]> => this.#runHandlers(code, some);
+    const parsed = rest.length > 0 ? await withErrorsHandled(await parse(rest), parse) : [];
     for (const page of parsed) reuser.note(page, standing.get(page.claim.id));
     return [...recalled, ...parsed];
   }

@@ -35,7 +35,7 @@ function landedKeyOf(run: Run, { claim }: ParsedPage): string | null {
 
 function readingOf({ claim, result }: ParsedPage, history: PageHistory, versions: Versions): Reading | null {
   const { response, body } = claim;
-  if (!result.traits || !response || (claim.kind !== "page" && claim.kind !== "download")) return null;
+  if (!result.traits || result.error || !response || (claim.kind !== "page" && claim.kind !== "download")) return null;
   return {
     ...{
       askedUrl: claim.url,
@@ -63,12 +63,13 @@ function ended({ claim, result }: ParsedPage, ending: Ending): PageResult {
 }
 
 /** A probe confirms what was released, and adds nothing to the run: no link, no counter, no new record and no failure. */
-function asProbe({ ending, records, rejections, traits }: PageResult, versions: Versions): PageResult {
+function asProbe({ ending, error, records, rejections, traits }: PageResult, versions: Versions): PageResult {
   const [rejection] = rejections;
   const fault = ending ?? (rejection && { ...skipped("rejected", rejection.reason), stage: "parse" as const });
   return {
     ...emptyResult(fault && { ...fault, state: "skipped" }),
     records: records.filter(({ record }) => versions.get(record)?.isFound === false),
+    error,
     traits,
   };
 }

@@ -2,6 +2,7 @@ import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { takeDueDomains } from "../../ledger/domains/wakeups.ts";
 import { continueCutoffs } from "../../ledger/frontier/cutoffs.ts";
 import { endStalledSessions, reviveRequests, runsForParsers } from "../../ledger/frontier/sweep.ts";
+import { spendTime } from "../../ledger/frontier/time-budget.ts";
 import { PeriodicTask } from "../../util/periodic-task.ts";
 import type { Backends } from "../backends.ts";
 import { fetchJobsFor } from "../wake.ts";
@@ -27,6 +28,7 @@ export function startSweep(backends: Backends, browserLack?: string): PeriodicTa
     const now = performance.now();
     if (now - lastSweptAt > SETTLE_MS + SWEEP_EVERY_MS) steadySince = now;
     const { lost } = await reviveRequests(ledger, now - steadySince >= SETTLE_MS ? "lapsed" : "none");
+    await spendTime(ledger);
     const domains = await takeDueDomains(ledger);
     const jobsFor = (wanted: FetchQueue) =>
       domains

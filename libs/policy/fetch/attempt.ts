@@ -53,6 +53,9 @@ export interface RequestFacts {
 
 type Limit = "refusalSeconds" | "timeoutSeconds" | "downloadSeconds" | "maxRedirects" | "maxUrlLength";
 
+export const CAPS = ["maxPages", "maxSeconds"] as const;
+export type Cap = (typeof CAPS)[number];
+
 export interface RunFacts {
   settings: {
     name: string;
@@ -66,7 +69,7 @@ export interface RunFacts {
   scope: Scope;
   parserVersion: string;
   ignoresRobots: boolean;
-  replaysCappedRun: boolean;
+  replayedCap: Cap | undefined;
   replaysUnmarkedRun: boolean;
 }
 
@@ -92,6 +95,11 @@ export function accepts({ claim, details }: AttemptFacts, headers: Record<string
   return claim.kind !== "page" || claim.isStart || isAccepted(mediaTypeOf(headers), details.accept);
 }
 
+/** Whether the request's handler gets this status, though it is no success. */
+export function takesStatus({ claim, details }: AttemptFacts, status: number): boolean {
+  return claim.kind === "page" && Boolean(details.statuses?.includes(status));
+}
+
 /** The time for a whole response, and the setting that gives it. */
 export function timeLimitOf({ claim, details, run }: AttemptFacts): { seconds: number; setting: string } {
   if (details.timeoutSeconds) return { seconds: details.timeoutSeconds, setting: "its timeoutSeconds" };
@@ -104,6 +112,6 @@ export function end(attempt: AttemptFacts, ending: SiteFailure): FetchDecision {
   const { claim, isRobots } = attempt;
   if (isRobots) return { next: { state: "done" }, site: { event: "dead", origin: homeOrigin(attempt), ending } };
   // The user set the cap, so a start request past it is no failure.
-  const next = ending.cause === "maxPages" ? ending : endingFor(claim, ending);
+  const next = CAPS.some((cap) => cap === ending.cause) ? ending : endingFor(claim, ending);
   return { next, ...(isListing(claim.kind) && next.state === "skipped" && { counts: { "partial.listing": 1 } }) };
 }

@@ -2,7 +2,7 @@
 import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { mediaTypeOf } from "../../model/media-type.ts";
 import { isTransientError, skipped } from "../../model/request.ts";
-import { type AttemptFacts, accepts, end, homeOrigin } from "./attempt.ts";
+import { type AttemptFacts, accepts, end, homeOrigin, takesStatus } from "./attempt.ts";
 import { followRedirect, type Head, isRedirect } from "./redirects.ts";
 import { retryOrGiveUp } from "./retries.ts";
 
@@ -11,7 +11,7 @@ export type Provenance = "fetched" | "notModified" | "fromStore";
 /** What its status means is the parser's to say. */
 export function afterResponse(attempt: AttemptFacts, head: Head, how: Provenance, isStartHost: boolean): FetchDecision {
   let decision: FetchDecision = { next: { state: "fetched" } };
-  if (isRedirect(head)) {
+  if (isRedirect(head) && !takesStatus(attempt, head.status)) {
     const next = followRedirect(attempt, head, isStartHost);
     if ("hop" in next) return { next, counts: { "network.redirects": 1 } };
     decision = end(attempt, next);

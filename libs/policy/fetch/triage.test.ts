@@ -69,7 +69,8 @@ test.each([
   ["was forbidden in vain", { run: { ignoresRobots: true } }, FORBIDDEN, "failed missing"],
   ["did not resolve", {}, null, "skipped dns"],
   ["has no known robots.txt", { site: { robotsEdition: null } }, null, "failed missing"],
-  ["was past the cap", { run: { replaysCappedRun: true }, isStart: true }, ALLOWED, "skipped maxPages"],
+  ["was past the cap", { run: { replayedCap: "maxPages" }, isStart: true }, ALLOWED, "skipped maxPages"],
+  ["was past the time", { run: { replayedCap: "maxSeconds" }, isStart: true }, ALLOWED, "skipped maxSeconds"],
   ["has a key of format 1", { run: { replaysUnmarkedRun: true }, details: { after: {} } }, ALLOWED, "queued hop"],
 ])("a replay of a missing page that %s", (_, given, rules, expected) => {
   expect(planOf({ ...given, site: { offline: true, ...given.site } }, rules)).toBe(expected);

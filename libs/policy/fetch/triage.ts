@@ -44,7 +44,8 @@ function settle(decision: FetchDecision): Triage {
 }
 
 function notStored({ run }: AttemptFacts): Ending {
-  if (run.replaysCappedRun) return skipped("maxPages", "the run that is replayed had reached limits.maxPages");
+  if (run.replayedCap)
+    return skipped(run.replayedCap, `the run that is replayed had reached limits.${run.replayedCap}`);
   return failed("missing", 'the store has no response for it. "creel retry" fetches what is missing');
 }
 

@@ -40,7 +40,7 @@ function runChecks({ settings, counts }: RunEvidence): CheckResult[] {
   const statuses = Object.entries(countsOf(counts, "status"));
   const answered = (pattern: string): number =>
     statuses.reduce((sum, [status, count]) => sum + (status.startsWith(pattern.replace("xx", "")) ? count : 0), 0);
-  const forbidden = answered("401") + answered("403");
+  const forbidden = answered("401") + answered("403") - (counts.expectedForbidden ?? 0);
   const checks = [
     atMost("maxFailed", failed, discovered, settings.expect.maxFailed, "requests failed"),
     atMost("maxRejected", rejected, records + rejected, settings.expect.maxRejected, "records were rejected"),

@@ -6,6 +6,8 @@ export interface ResponseFacts {
   isStart: boolean;
   url: string;
   status: number;
+  /** Its request's `statuses`. */
+  statuses?: number[] | undefined;
   /** What shows it to be a block page, or `true` where the source's own rule says so. */
   blockSign: string | boolean | null | undefined;
 }
@@ -21,7 +23,7 @@ export function whyUnhandled(response: ResponseFacts): Ending | null {
     const sign = blockSign === true ? "the source's own rule matched" : blockSign;
     return failed("blocked", `blocked: ${sign} (HTTP ${status})`);
   }
-  if (status < 300) return null;
+  if (status < 300 || (kind === "page" && response.statuses?.includes(status))) return null;
   if (isTransientError(status) || status === 429) return failed("status", `HTTP ${status}, and no retry is left`);
   // A site with no robots.txt may still have /sitemap.xml.
   if (kind === "sitemap" && isRobotsUrl(url)) return null;

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { gzipRecord, gzipRecordStream, infoRecord, streamResponse } from "../../../backends/store/warc-writer.ts";
 import type { ExportedRecord, Provenance } from "../../../model/exported-record.ts";
+import { NO_BODY } from "../../../model/request.ts";
 import { digest } from "../../../util/digest.ts";
 import { CREEL_VERSION } from "../../../util/package.ts";
 import type { ExportSubject, Format, StoredBody } from "../format.ts";
@@ -40,6 +41,7 @@ async function* citedResponses(records: AsyncIterable<ExportedRecord>): AsyncGen
   database.run("CREATE TABLE seen (response TEXT PRIMARY KEY) WITHOUT ROWID");
   const remember = database.prepare("INSERT OR IGNORE INTO seen VALUES (?)");
   for await (const { provenance } of records) {
+    if (provenance.sha256 === NO_BODY) continue;
     if (remember([digest(provenance.sha256, provenance.fetchedAt, provenance.url)]) > 0) yield provenance;
   }
 }

@@ -63,8 +63,8 @@ export class Navigator {
         await this.#afterHalt(page, signal);
         continue;
       }
-      if (plan.to === "settle" && "reason" in plan.outcome.next && plan.outcome.next.state !== "waiting") {
-        const { next } = plan.outcome;
+      const next = plan.to === "settle" ? plan.outcome.next : undefined;
+      if (next?.state === "skipped" || next?.state === "failed") {
         return { ...next, reason: `it goes on to ${wanted.url.href}: ${next.reason}` };
       }
       await throughOutages(log, signal, () => askRobotsOf(ledger, run, robotsWish(attempt)));

@@ -36,7 +36,7 @@ export function attemptWith({ site, run, jitter = 1, ...given }: Differences = {
   const details = { handler: "parse", ...ownDetails };
   const hop = ownHop ? { url: claim.url, trail: [], stateful: false, foreign: false, ...ownHop } : null;
   const exchange = hop ?? { url: claim.url, ...details };
-  const flags = { ignoresRobots: false, replaysCappedRun: false, replaysUnmarkedRun: false };
+  const flags = { ignoresRobots: false, replayedCap: undefined, replaysUnmarkedRun: false };
   return {
     ...{ claim, details, hop, exchange, jitter, url: new URL(exchange.url), isRobots: claim.kind === "robots" },
     run: { settings, scope: new Scope(settings.scope), parserVersion: "one", ...flags, ...run },

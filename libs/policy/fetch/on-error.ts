@@ -1,0 +1,20 @@
+/** Which endings go to a request's `onError` handler. */
+import type { NextStep } from "../../model/fetch-steps.ts";
+import type { RequestDetails, RequestKind } from "../../model/request.ts";
+import { CAPS } from "./attempt.ts";
+
+/** These come of the run's limits or of Creel's own set-up. They say nothing of the page, and no handler may hide them. */
+const OWN_CAUSES = [
+  ...[...CAPS, "cancelled", "stopped"],
+  ...["secret", "engine", "browser", "missing", "store", "internal"],
+];
+
+export function goesToOnError(kind: RequestKind, { onError }: RequestDetails, cause: string): boolean {
+  return onError !== undefined && (kind === "page" || kind === "download") && !OWN_CAUSES.includes(cause);
+}
+
+/** Sends a request that would end in the fetcher's hands on to a parser, where it has a handler for that. */
+export function withOnError(kind: RequestKind, details: RequestDetails, next: NextStep): NextStep {
+  if ((next.state !== "skipped" && next.state !== "failed") || !goesToOnError(kind, details, next.cause)) return next;
+  return { state: "fetched", cause: next.cause, reason: next.reason };
+}
