@@ -42,7 +42,7 @@ test("the command reference is that of the code", async () => {
 test("the settings reference is that of the code", async () => {
   const rows = Object.entries(settingsSchema.shape).map(([name, schema]) => `| \`${name}\` | ${schema.description} |`);
   const introduction =
-    "Settings are environment variables. With none set, Creel runs embedded. An empty one counts as unset.";
+    "Settings are environment variables. With none set, Creel runs embedded. An empty one counts as unset. Creel also reads the usual [proxy variables](engines.md#proxies).";
   const table = ["| Variable | Meaning |", "|---|---|", ...rows].join("\n");
   await expect(`${["# Settings", GENERATED, introduction, table].join("\n\n")}\n`).toMatchFileSnapshot(
     "../../docs/settings.md",

@@ -33,7 +33,10 @@ function giveUp(attempt: AttemptFacts, cause: string, reason: string): FetchDeci
   if (!attempt.isRobots) return end(attempt, failed(cause, `${reason}, ${tries}`));
   const unreachable = `robots.txt of ${homeOrigin(attempt)} is unreachable ${tries}, which forbids everything`;
   const onlyBy = cause === "proxy" ? proxyKey(attempt.details.proxy) : undefined;
-  return end(attempt, { ...failed("unreachable", `${unreachable}: ${reason}`), ...(onlyBy && { onlyBy }) });
+  return end(
+    attempt,
+    onlyBy ? { ...failed(cause, `${reason}, ${tries}`), onlyBy } : failed("unreachable", `${unreachable}: ${reason}`),
+  );
 }
 
 export function retryOrGiveUp(attempt: AttemptFacts, cause: string, reason: string): FetchDecision {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { proxyKey } from "../../model/identity.ts";
 import { failed } from "../../model/request.ts";
 import { attemptWith } from "./testing/attempts.ts";
 import { triage, triageByRobots } from "./triage.ts";
@@ -82,4 +83,13 @@ test("a request is sent with its site's Crawl-delay", () => {
 
 test("a sitemap that is skipped makes its run partial", () => {
   expect(triageByRobots(attemptWith({ kind: "sitemap" }), FORBIDDEN).decision.counts).toEqual({ "partial.listing": 1 });
+});
+
+test("a site that one request's proxy could not reach is dead for that proxy alone", () => {
+  const proxy = { urls: ["http://down.example"] };
+  const site = { robotsFresh: false, dead: { ...failed("proxy", "down"), onlyBy: proxyKey(proxy) } };
+  const plans = [proxy, { urls: ["http://up.example"] }, undefined].map((own) =>
+    planOf({ site, details: { proxy: own } }),
+  );
+  expect(plans).toEqual(["failed proxy", "ask-robots", "ask-robots"]);
 });

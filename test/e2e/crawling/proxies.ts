@@ -54,7 +54,7 @@ test("proxies: a request takes its own, else the environment's, in the browser t
   expect(got).toMatchObject({
     "/echo": expect.stringContaining("*secret.proxy_credential*"),
     "/*secret.SOCKS_PASSWORD*": expect.stringContaining("*secret.SOCKS_PASSWORD*"),
-    ...{ "/exempt": null, "/refused": "address", "/dead": "unreachable", "/app": "rendered" },
+    ...{ "/exempt": null, "/refused": "address", "/dead": "proxy", "/app": "rendered" },
   });
   expect(office.asked.sort()).toEqual(["/", "/echo", "/robots.txt"].map((path) => `GET ${site.url}${path}`));
   expect(new Set(socks.asked)).toEqual(new Set([`shop.onion:${port}`]));
