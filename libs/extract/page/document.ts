@@ -11,9 +11,11 @@ import { parseXml } from "./parse-xml.ts";
 import { select } from "./select.ts";
 import { searchTree, type Tree } from "./tree.ts";
 import { UrlResolver } from "./urls.ts";
+import type { TreeView } from "./xpath-view.ts";
 
 const MAX_MISSED_SELECTORS = 20;
 const START_BYTES = 2048;
+const BOM = Buffer.from("\ufeff");
 const MAY_HAVE_BASE = /<base[\s/]/i;
 
 /** What a page and its elements share. Each part is worked out when it is first needed, and once. */
@@ -22,6 +24,7 @@ export class PageDocument {
   readonly contentType: ContentType;
   /** What was read from it then depends on more than its bytes. */
   wasTimeRead = false;
+  xpathView: TreeView | undefined;
   readonly #fetchedAt: Date;
   readonly #url: string;
   readonly #headers: Record<string, string>;
@@ -82,8 +85,14 @@ export class PageDocument {
     return this.#built.root;
   }
 
+  /** The text as UTF-8, which the body nearly always is already. */
+  get #utf8(): Buffer {
+    if (this.encoding !== "UTF-8") return Buffer.from(this.decoded.text);
+    return BOM.equals(this.#bytes.subarray(0, BOM.length)) ? this.#bytes.subarray(BOM.length) : this.#bytes;
+  }
+
   get #built(): Tree {
-    this.#tree ??= this.xmlMode ? parseXml(this.decoded.text) : parseHtml(this.decoded.text);
+    this.#tree ??= this.xmlMode ? parseXml(this.decoded.text) : parseHtml(this.#utf8);
     return this.#tree;
   }
 
@@ -128,16 +137,16 @@ export class PageDocument {
   #resolverForBase(): UrlResolver {
     if (this.contentType.syntax === "other" || this.contentType.syntax === "xml")
       return new UrlResolver(this.#url, "UTF-8");
-    const { text } = this.decoded;
     const encoding = this.siteEncoding;
     const own = new UrlResolver(this.#url, encoding);
     // No tree is built for this alone.
-    const href = this.#tree || MAY_HAVE_BASE.test(text) ? this.find(this.root, isBase, 1)[0]?.attribs.href : undefined;
+    const mayHaveBase = this.#tree || MAY_HAVE_BASE.test(this.#utf8.toString("latin1"));
+    const href = mayHaveBase ? this.find(this.root, isBase, 1)[0]?.attribs.href : undefined;
     const base = href === undefined ? null : own.absolute(href);
     return base === null || /^(?:data|javascript):/.test(base) ? own : new UrlResolver(base, encoding);
   }
 }
 
-function isBase({ name, namespace, attribs }: Element): boolean {
-  return name === "base" && "href" in attribs && (namespace === undefined || namespace.endsWith("/xhtml"));
+function isBase(element: Element): boolean {
+  return element.name === "base" && "href" in element.attribs && (element.namespace?.endsWith("/xhtml") ?? true);
 }

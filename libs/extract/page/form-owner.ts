@@ -3,21 +3,26 @@ import { type Element, isTag, type ParentNode } from "domhandler";
 
 const CONTROLS = new Set(["button", "input", "select", "textarea"]);
 
-/** In `<table><form><tr>…`, the parser leaves the form empty, and its controls belong to it all the same. */
-const openForms = new WeakMap<Element, Element>();
+/**
+ * In `<table><form><tr>…`, the parser leaves the form empty, and its controls belong to it all the same. This is kept on
+ * the control, since a WeakMap whose value leads back to its key keeps the whole tree until a full collection.
+ */
+const OPEN_FORM = Symbol("open form");
+
+type Control = Element & { [OPEN_FORM]?: Element };
 
 export function isControl({ name }: Element): boolean {
   return CONTROLS.has(name);
 }
 
 /** For the parser, which knows the form whose end tag is still to come. */
-export function noteOpenForm(element: Element, form: Element): void {
-  if (isControl(element)) openForms.set(element, form);
+export function noteOpenForm(element: Control, form: Element): void {
+  if (isControl(element)) element[OPEN_FORM] = form;
 }
 
-export function formOwnerOf(control: Element, byId: (id: string) => Element | undefined): Element | undefined {
+export function formOwnerOf(control: Control, byId: (id: string) => Element | undefined): Element | undefined {
   const { form: id } = control.attribs;
-  if (id === undefined) return openForms.get(control) ?? closest(control, ({ name }) => name === "form");
+  if (id === undefined) return control[OPEN_FORM] ?? closest(control, ({ name }) => name === "form");
   const named = byId(id);
   return named?.name === "form" ? named : undefined;
 }

@@ -19,8 +19,8 @@ export function readJsonLd(tree: Document): Record<string, unknown>[] {
     .filter(isFilledObject);
 }
 
-function isJsonLd({ name, attribs }: Element): boolean {
-  return name === "script" && /^\s*application\/ld\+json\s*(?:;|$)/i.test(attribs.type ?? "");
+function isJsonLd(element: Element): boolean {
+  return element.name === "script" && /^\s*application\/ld\+json\s*(?:;|$)/i.test(element.attribs.type ?? "");
 }
 
 function parseLeniently(source: string): unknown {

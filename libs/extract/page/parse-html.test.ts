@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { parse } from "parse5";
 import { adapter } from "parse5-htmlparser2-tree-adapter";
 import { describe, expect, test } from "vitest";
+import { attributeOf } from "./lazy-nodes.ts";
 import { parseHtml } from "./parse-html.ts";
 import { rawTextOf } from "./text.ts";
 import { findElements } from "./tree.ts";
@@ -16,8 +17,11 @@ const name = words(
 );
 const scrap = fc.oneof(
   fc.constantFrom(" ", "\n", "\r\n", "\r", "\t", "\f", " x y ", "\nx"),
-  words("x é 😀 \ud83d < > / = ' \" & &amp; &amp &ampx &notit; &#10; &#13; &#32; &#0; &#x1F600; - -- ! ]]> </ <?"),
+  words("x é 😀 \0 \ufeff < > / = ' \" & &amp; &amp &ampx &notit; &#10; &#13; &#32; &#0; &#x1F600; - -- ! ]]> </ <?"),
   words("<!-- --> --!> <!--> <!---> <!--x--> <![CDATA[ <!DOCTYPE> <!doctype\thtml> <script </script"),
+  words(
+    "<script> </script> </SCRIPT\n <!--<script> --!--> <!- <! </> </1 </title/ </style> <svg><![CDATA[ <!doctype\tx\tPUBLIC\t'",
+  ),
 );
 const attribute = fc
   .tuple(
@@ -39,20 +43,56 @@ function shapeOf(node) {
       child.parent === node && child.prev === (all[index - 1] ?? null) && child.next === (all[index + 1] ?? null);
     return [isLinked, shapeOf(child)];
   });
+  const alone = node.children && node.name && ["id", "é", "é", "__proto__"].map((key) => attributeOf(node, key));
   const attributes = node.attribs && node.attributes.map((one) => [one.name, one.value, one.namespace, one.prefix]);
-  return [node.type, node.name, node.namespace, node.data, node["x-mode"], attributes, children];
+  return [node.type, node.name, node.namespace, node.data, node["x-mode"], alone, attributes, children];
 }
 
+const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** In SVG, parse5 gives one U+FFFD for a run of NULs, where browsers give one for each. */
+const spelt = (root, hasNul) => JSON.stringify(shapeOf(root)).replace(/\ufffd+/g, (run) => (hasNul ? run[0] : run));
+
 function expectSameTree(html) {
-  expect(JSON.stringify(shapeOf(parseHtml(html).root))).toBe(
-    JSON.stringify(shapeOf(parse(html, { treeAdapter: adapter }))),
-  );
+  const text = typeof html === "string" ? html : UTF8.decode(html);
+  const hasNul = text.includes("\0");
+  expect(spelt(parseHtml(html).root, hasNul)).toBe(spelt(parse(text, { treeAdapter: adapter }), hasNul));
 }
 
 describe("gives the tree of plain parse5", () => {
-  test("for any tag soup", () => {
-    const soup = joined(fc.oneof(tag, plainTag, plainTag, scrap, scrap), 30);
-    fc.assert(fc.property(soup, expectSameTree), { seed: 1, numRuns: 4000 });
+  const SEED = Number(process.env.SEED ?? 1);
+  const piece = fc.oneof(tag, plainTag, plainTag, scrap, scrap);
+  const soup = joined(piece, 30);
+
+  test("for any tag soup", () => fc.assert(fc.property(soup, expectSameTree), { seed: SEED, numRuns: 2500 }));
+
+  test("for soup in a body, where text stays undecoded and elements nest", () => {
+    const nested = fc.letrec((tie) => ({
+      node: fc.oneof(
+        { maxDepth: 4 },
+        piece,
+        fc
+          .tuple(name, joined(attribute, 1), joined(tie("node"), 3))
+          .map(([one, rest, inner]) => `<${one}${rest}>${inner}</${one}>`),
+      ),
+    })).node;
+    const start = words("<body> <body><table><td> <body><svg> <body><b><p> <body><template>");
+    const page = fc.tuple(start, joined(nested, 8)).map((parts) => parts.join("").replaceAll("\0", ""));
+    fc.assert(fc.property(page, expectSameTree), { seed: SEED, numRuns: 1500 });
+  });
+
+  test("for bytes that are cut anywhere, and are not all UTF-8", () => {
+    const spoilt = fc.tuple(
+      soup,
+      fc.array(fc.tuple(fc.nat(), fc.constantFrom(0x80, 0xc3, 0xe2, 0xed, 0xf0, 0xff))),
+      fc.nat(),
+    );
+    const property = fc.property(spoilt, ([html, faults, cut]) => {
+      const bytes = Buffer.from(`<body>${html}`);
+      for (const [at, byte] of faults) bytes[at % bytes.length] = byte;
+      expectSameTree(bytes.subarray(0, 1 + (cut % bytes.length)));
+    });
+    fc.assert(property, { seed: SEED, numRuns: 1000 });
   });
 
   test.each([
@@ -91,6 +131,11 @@ describe("a hostile page", () => {
     const { root: tree } = parseHtml(html);
     expect(findElements(tree, () => true).length).toBeLessThan(html.length);
     expect(rawTextOf(tree)).toBe("x".repeat(3000));
+  });
+
+  test("of scripts that each open a comment is searched once", () => {
+    const { elements } = parseHtml("<script><!--</script>".repeat(100_000));
+    expect(elements.filter((element) => element.children[0]?.data === "<!--").length).toBe(100_000);
   });
 
   test("keeps a huge number of attributes", () => {

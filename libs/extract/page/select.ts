@@ -1,8 +1,10 @@
 import { select as selectLikeCheerio } from "cheerio-select";
 import { compile } from "css-select";
 import { type AnyNode, Element, isTag, type ParentNode } from "domhandler";
+import * as domutils from "domutils";
 import { LRUCache } from "lru-cache";
 import { CreelError, messageOf } from "../../util/errors.ts";
+import { attributeOf } from "./lazy-nodes.ts";
 import { compileLinear } from "./siblings.ts";
 import { contentOf, searchTree, type Tree } from "./tree.ts";
 
@@ -19,6 +21,12 @@ const STAND_IN_SCOPE = Object.assign(new Element("div", {}), { parent: new Eleme
  * combination of them. Past this depth, compiling it anew for each search is the cheaper way.
  */
 const MAX_SHALLOW_DEPTH = 48;
+
+const adapter = {
+  ...domutils,
+  getAttributeValue: attributeOf,
+  hasAttrib: (element: Element, name: string) => (attributeOf(element, name) ?? null) !== null,
+};
 
 const searchesBySelector = new LRUCache<string, (Search | undefined)[]>({ max: 1000 });
 
@@ -57,7 +65,11 @@ function compiledSearch(selector: string, xmlMode: boolean, isRelative: boolean)
   let compiled: ReturnType<typeof compileLinear>;
   try {
     compiled = compileLinear(selector, (tokens, pseudos) =>
-      compile<AnyNode, Element>(tokens, { xmlMode, pseudos, cacheResults: false }, isRelative ? context : undefined),
+      compile<AnyNode, Element>(
+        tokens,
+        { xmlMode, adapter, pseudos, cacheResults: false },
+        isRelative ? context : undefined,
+      ),
     );
   } catch {
     // Either positional (`:first`, `:eq(2)`) or invalid. cheerio knows which.

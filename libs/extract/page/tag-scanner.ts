@@ -1,142 +1,147 @@
-import { decodeHTMLAttribute } from "entities/decode";
-import { html as spec, Token } from "parse5";
+import { html as spec } from "parse5";
+import type { Markup } from "./markup.ts";
+import { emptyAttributes } from "./tree.ts";
 
 const QUOTE = 0x22;
 const APOSTROPHE = 0x27;
-const SLASH = 0x2f;
+export const SLASH = 0x2f;
 const EQUALS = 0x3d;
-const GREATER_THAN = 0x3e;
+export const GREATER_THAN = 0x3e;
 
-/** Duplicates are found by comparing every pair, which is the fastest way only for a few. */
-const MAX_ATTRIBUTES = 32;
+/** Bits that say what a byte is. */
+const SPACE = 1;
+const ENDS_TAG_NAME = 2;
+const ENDS_ATTRIBUTE_NAME = 4;
+const ENDS_VALUE = 8;
+const KINDS = new Uint8Array(256);
+for (const byte of Buffer.from(" \t\n\f\r")) KINDS[byte] = SPACE | ENDS_TAG_NAME | ENDS_ATTRIBUTE_NAME | ENDS_VALUE;
+KINDS[GREATER_THAN] = ENDS_TAG_NAME | ENDS_ATTRIBUTE_NAME | ENDS_VALUE;
+KINDS[SLASH] = ENDS_TAG_NAME | ENDS_ATTRIBUTE_NAME;
+KINDS[EQUALS] = ENDS_ATTRIBUTE_NAME;
 
-const NAME_CHARACTERS = new Uint8Array(128);
-for (const character of "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_:.@") {
-  NAME_CHARACTERS[character.charCodeAt(0)] = 1;
-}
-
-interface Name {
-  written: string;
+export interface Name {
+  written: Uint8Array;
   lowerCase: string;
   tagID: spec.TAG_ID;
 }
 
 /** Pages repeat a few names. Each keeps the slot of its hash until another name takes it. */
 const recentNames = new Array<Name | undefined>(4096).fill(undefined);
-const MAX_CACHED_NAME_LENGTH = 64;
+const MAX_CACHED_NAME_BYTES = 64;
 
-/**
- * Reads a whole tag at once, where it is written in the ordinary way. It declines anything else (odd characters in a
- * name, a stray slash, the end of the file), and parse5 then reads that tag by the standard's steps.
- */
+/** Reads the parts of a tag by the standard's rules. */
 export class TagScanner {
-  /** After a tag was read, the index that follows it. */
+  /** The index that follows what was last read. Past the document's length where a tag has no end. */
   at = 0;
-  readonly #html: string;
+  isSelfClosing = false;
+  #nameStart = 0;
+  #nameEnd = 0;
+  #valueStart = 0;
+  #valueEnd = 0;
 
-  constructor(html: string) {
-    this.#html = html;
+  constructor(readonly markup: Markup) {}
+
+  readTagName(start: number): Name {
+    this.at = skipUntil(ENDS_TAG_NAME, this.markup.bytes, start + 1);
+    return nameAt(this.markup, start, this.at);
   }
 
-  /** Reads the tag whose `<` is at `start`. */
-  read(start: number): Token.TagToken | null {
-    const html = this.#html;
-    const isEndTag = html.charCodeAt(start + 1) === SLASH;
-    this.at = start + (isEndTag ? 2 : 1);
-    const name = isLetter(html.charCodeAt(this.at)) ? this.#readName() : null;
-    if (!name) return null;
+  /** Goes from the end of a tag's name past its `>`. */
+  skipAttributes(start: number): void {
+    this.at = start;
+    while (this.#nextAttribute());
+  }
 
-    const attrs: Token.Attribute[] = [];
-    let next = this.#skipWhitespace();
-    while (next !== GREATER_THAN && next !== SLASH) {
-      const attribute = attrs.length < MAX_ATTRIBUTES ? this.#readAttribute() : null;
-      if (!attribute) return null;
-      if (!attrs.some((earlier) => earlier.name === attribute.name)) attrs.push(attribute);
-      next = this.#skipWhitespace();
+  /** Of attributes with one name, the first counts. */
+  attributesAt(start: number): Record<string, string> {
+    const attributes = emptyAttributes();
+    this.at = start;
+    while (this.#nextAttribute()) attributes[this.#name] ??= this.markup.value(this.#valueStart, this.#valueEnd);
+    return attributes;
+  }
+
+  attributeAt(start: number, name: string): string | undefined {
+    this.at = start;
+    while (this.#nextAttribute()) {
+      const isLongEnough = this.#nameEnd - this.#nameStart >= name.length;
+      if (isLongEnough && this.#name === name) return this.markup.value(this.#valueStart, this.#valueEnd);
     }
-    const selfClosing = next === SLASH;
-    if (selfClosing && html.charCodeAt(++this.at) !== GREATER_THAN) return null;
-    this.at++;
-    const type = isEndTag ? Token.TokenType.END_TAG : Token.TokenType.START_TAG;
-    return {
-      type,
-      tagName: name.lowerCase,
-      tagID: name.tagID,
-      selfClosing,
-      ackSelfClosing: false,
-      attrs,
-      location: null,
-    };
+    return undefined;
   }
 
-  /** Where a name goes on with an odd character, the next read finds an empty name there and declines the tag. */
-  #readName(): Name | null {
-    const html = this.#html;
-    const start = this.at;
-    let end = start;
-    let hash = 0;
-    for (let code = html.charCodeAt(end); NAME_CHARACTERS[code] === 1; code = html.charCodeAt(++end)) {
-      hash = (hash * 31 + code) & (recentNames.length - 1);
+  get #name(): string {
+    return nameAt(this.markup, this.#nameStart, this.#nameEnd).lowerCase;
+  }
+
+  /** Reads one more attribute, or else the end of the tag. */
+  #nextAttribute(): boolean {
+    const { bytes } = this.markup;
+    let { at } = this;
+    while (at < bytes.length && (bytes[at] === SLASH || is(SPACE, bytes, at))) at++;
+    if (at >= bytes.length || bytes[at] === GREATER_THAN) {
+      this.isSelfClosing = at > this.at && bytes[at - 1] === SLASH;
+      this.at = at + 1;
+      return false;
     }
-    if (end === start) return null;
-    this.at = end;
-
-    const recent = recentNames[hash];
-    if (recent?.written.length === end - start && html.startsWith(recent.written, start)) return recent;
-    // A slice would keep its whole page alive in the cache.
-    const written = Buffer.from(html.slice(start, end), "latin1").toString("latin1");
-    const lowerCase = written.toLowerCase();
-    const name = { written, lowerCase, tagID: spec.getTagID(lowerCase) };
-    if (written.length <= MAX_CACHED_NAME_LENGTH) recentNames[hash] = name;
-    return name;
-  }
-
-  #readAttribute(): Token.Attribute | null {
-    const name = this.#readName();
-    if (!name) return null;
-    if (this.#skipWhitespace() !== EQUALS) return { name: name.lowerCase, value: "" };
-    this.at++;
-    const first = this.#skipWhitespace();
-    const value = first === QUOTE || first === APOSTROPHE ? this.#readQuoted(first) : this.#readUnquoted();
-    if (value === null) return null;
-    return { name: name.lowerCase, value: value.includes("&") ? decodeHTMLAttribute(value) : value };
-  }
-
-  #readQuoted(quote: number): string | null {
-    const start = this.at + 1;
-    const end = this.#html.indexOf(quote === QUOTE ? '"' : "'", start);
-    if (end === -1) return null;
-    this.at = end + 1;
-    return this.#html.slice(start, end);
-  }
-
-  #readUnquoted(): string | null {
-    const html = this.#html;
-    for (const start = this.at; this.at < html.length; this.at++) {
-      const code = html.charCodeAt(this.at);
-      if (code === GREATER_THAN || isWhitespace(code)) return html.slice(start, this.at);
+    this.#nameStart = at;
+    this.#nameEnd = skipUntil(ENDS_ATTRIBUTE_NAME, bytes, at + 1);
+    at = skipSpace(bytes, this.#nameEnd);
+    if (bytes[at] !== EQUALS) {
+      this.at = this.#valueStart = this.#valueEnd = at;
+      return true;
     }
-    return null;
-  }
-
-  /** Gives the first character that is not white space. */
-  #skipWhitespace(): number {
-    this.at = endOfWhitespace(this.#html, this.at);
-    return this.#html.charCodeAt(this.at);
+    at = skipSpace(bytes, at + 1);
+    const first = bytes[at];
+    if (first === QUOTE || first === APOSTROPHE) {
+      this.#valueStart = at + 1;
+      this.#valueEnd = this.markup.find(first, at + 1);
+      this.at = this.#valueEnd + 1;
+    } else {
+      this.#valueStart = at;
+      this.at = this.#valueEnd = skipUntil(ENDS_VALUE, bytes, at);
+    }
+    return true;
   }
 }
 
-export function endOfWhitespace(html: string, start: number): number {
-  let end = start;
-  while (end < html.length && isWhitespace(html.charCodeAt(end))) end++;
-  return end;
+export function endsTagName(bytes: Uint8Array, at: number): boolean {
+  return at < bytes.length && is(ENDS_TAG_NAME, bytes, at);
 }
 
-function isWhitespace(code: number): boolean {
-  return code === 0x20 || code === 0x0a || code === 0x09 || code === 0x0c;
+function is(kind: number, bytes: Uint8Array, at: number): boolean {
+  return ((KINDS[bytes[at] as number] as number) & kind) !== 0;
 }
 
-function isLetter(code: number): boolean {
-  const lowerCase = code | 0x20;
-  return lowerCase >= 0x61 && lowerCase <= 0x7a;
+function skipUntil(kind: number, bytes: Uint8Array, start: number): number {
+  let at = start;
+  while (at < bytes.length && !is(kind, bytes, at)) at++;
+  return at;
+}
+
+function skipSpace(bytes: Uint8Array, start: number): number {
+  let at = start;
+  while (at < bytes.length && is(SPACE, bytes, at)) at++;
+  return at;
+}
+
+function nameAt(markup: Markup, start: number, end: number): Name {
+  const { bytes } = markup;
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = (hash * 31 + (bytes[at] as number)) & (recentNames.length - 1);
+  const recent = recentNames[hash];
+  if (recent?.written.length === end - start) {
+    let at = start;
+    while (at < end && bytes[at] === recent.written[at - start]) at++;
+    if (at === end) return recent;
+  }
+  const name = newName(markup, start, end);
+  if (end - start <= MAX_CACHED_NAME_BYTES) recentNames[hash] = name;
+  return name;
+}
+
+function newName(markup: Markup, start: number, end: number): Name {
+  const spelt = markup.raw(start, end).replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  // As a key it becomes V8's one copy of that text, which is compared by address and keeps no page alive.
+  const [lowerCase = spelt] = Object.keys({ [spelt]: true });
+  return { written: new Uint8Array(markup.bytes.subarray(start, end)), lowerCase, tagID: spec.getTagID(lowerCase) };
 }

@@ -1,140 +1,198 @@
-import { InsertionMode, type Parser, Token, Tokenizer, TokenizerMode } from "parse5";
-import type { Htmlparser2TreeAdapterMap } from "parse5-htmlparser2-tree-adapter";
-import { endOfWhitespace, TagScanner } from "./tag-scanner.ts";
-
-const LESS_THAN = 0x3c;
-const COMMENT_END = /--!?>/g;
-
 /**
- * parse5's tokenizer takes one character at a time. This one takes whole runs of text, tags and comments, and hands
- * whatever is unusual back to parse5, so the tree is the same. It needs the whole document at once, with its line
- * ends normalised and no NUL in it.
+ * The standard's tokenizer, on bytes. parse5's takes one character at a time and makes strings of everything. This one
+ * only finds where each text, tag and comment ends, and reports no errors.
  */
-export class SlicingTokenizer extends Tokenizer {
-  readonly #parser: Parser<Htmlparser2TreeAdapterMap>;
-  readonly #html: string;
+import { Token, TokenizerMode } from "parse5";
+import { doctypeOf } from "./doctype.ts";
+import type { Markup } from "./markup.ts";
+import { endsTagName, GREATER_THAN, SLASH, TagScanner } from "./tag-scanner.ts";
+import type { TreeBuilder } from "./tree-builder.ts";
+
+const BANG = 0x21;
+const DASH = 0x2d;
+const LESS_THAN = 0x3c;
+const QUESTION_MARK = 0x3f;
+
+export class ByteTokenizer {
+  readonly #markup: Markup;
+  readonly #bytes: Buffer;
+  readonly #builder: TreeBuilder;
   readonly #tags: TagScanner;
-  // Remembered so that no stretch of the page is searched twice.
-  #nextAmpersand = -1;
-  #nextLessThan = -1;
+  #lastEscapeEnd = -1;
 
-  constructor(parser: Parser<Htmlparser2TreeAdapterMap>, html: string) {
-    super(parser.options, parser);
-    this.#parser = parser;
-    this.#html = html;
-    this.#tags = new TagScanner(html);
-    // parse5 would drop what it has read, which moves every index.
-    this.preprocessor.bufferWaterline = Infinity;
+  constructor(markup: Markup, builder: TreeBuilder) {
+    this.#markup = markup;
+    this.#bytes = markup.bytes;
+    this.#builder = builder;
+    this.#tags = new TagScanner(markup);
   }
 
-  protected override _stateData(codePoint: number): void {
-    const html = this.#html;
-    const start = this.preprocessor.codePointStart;
-    let at = start;
-    while (at < html.length && this.state === TokenizerMode.DATA) {
-      const end = html.charCodeAt(at) === LESS_THAN ? this.#takeMarkup(at) : this.#takeText(at, this.#textEnd(at));
-      if (end === at) break;
-      at = end;
+  run(): void {
+    const { length } = this.#bytes;
+    for (let at = 0; at < length; ) {
+      const start = this.#nextMarkup(at);
+      if (start > at) this.#builder.addText(at, start);
+      at = start < length ? this.#takeMarkup(start) : length;
     }
-    if (!this.#advanced(start, at)) super._stateData(codePoint);
+    this.#builder.onEof({ type: Token.TokenType.EOF, location: null });
   }
 
-  protected override _stateRcdata(codePoint: number): void {
-    const start = this.preprocessor.codePointStart;
-    if (!this.#advanced(start, this.#takeText(start, this.#textEnd(start)))) super._stateRcdata(codePoint);
-  }
-
-  protected override _stateRawtext(codePoint: number): void {
-    if (!this.#tookRawText()) super._stateRawtext(codePoint);
-  }
-
-  protected override _stateScriptData(codePoint: number): void {
-    if (!this.#tookRawText()) super._stateScriptData(codePoint);
-  }
-
-  #tookRawText(): boolean {
-    const start = this.preprocessor.codePointStart;
-    return this.#advanced(start, this.#takeText(start, this.#rawTextEnd(start)));
-  }
-
-  /** Tells parse5 to go on at `end`, if anything was taken. */
-  #advanced(start: number, end: number): boolean {
-    if (end > start) this.preprocessor.pos = end - 1;
-    return end > start;
-  }
-
-  #rawTextEnd(start: number): number {
-    if (this.#nextLessThan < start) this.#nextLessThan = this.#indexOrEnd("<", start);
-    return this.#nextLessThan;
-  }
-
-  #textEnd(start: number): number {
-    if (this.#nextAmpersand < start) this.#nextAmpersand = this.#indexOrEnd("&", start);
-    return Math.min(this.#nextAmpersand, this.#rawTextEnd(start));
-  }
-
-  #indexOrEnd(character: string, start: number): number {
-    const index = this.#html.indexOf(character, start);
-    return index === -1 ? this.#html.length : index;
-  }
-
-  // Each of the "take" methods gives the index after what it took, which is `start` when it leaves it to parse5.
-
-  #takeText(start: number, end: number): number {
-    const blankEnd = endOfWhitespace(this.#html, start);
-    if (blankEnd < end && this.#acceptsMixedText()) {
-      this.#flushText();
-      const chars = this.#html.slice(start, end);
-      this.#parser.onCharacter({ type: Token.TokenType.CHARACTER, chars, location: null });
-      return end;
+  /** The next `<` that is not text, or else the length. */
+  #nextMarkup(from: number): number {
+    const bytes = this.#bytes;
+    let at = this.#markup.find(LESS_THAN, from);
+    for (; at + 1 < bytes.length; at = this.#markup.find(LESS_THAN, at + 1)) {
+      const next = bytes[at + 1];
+      if (next === SLASH ? at + 2 < bytes.length : isLetter(next) || next === BANG || next === QUESTION_MARK) return at;
     }
-    if (blankEnd > start) {
-      this.#flushText();
-      const chars = this.#html.slice(start, blankEnd);
-      this.#parser.onWhitespaceCharacter({ type: Token.TokenType.WHITESPACE_CHARACTER, chars, location: null });
-    }
-    return blankEnd;
+    return bytes.length;
   }
 
-  /** Whether white space and other characters go to the same place just now, so that one token can hold both. */
-  #acceptsMixedText(): boolean {
-    const { insertionMode: mode, skipNextNewLine } = this.#parser;
-    const isPlainMode =
-      mode === InsertionMode.IN_BODY ||
-      mode === InsertionMode.IN_CELL ||
-      mode === InsertionMode.TEXT ||
-      mode === InsertionMode.IN_SELECT;
-    return isPlainMode && !skipNextNewLine;
-  }
+  // Each of the "take" methods gives the index after what it took.
 
   #takeMarkup(start: number): number {
-    const tag = this.#tags.read(start);
-    if (!tag) return this.#takeComment(start);
-    this.#flushText();
-    if (tag.type === Token.TokenType.START_TAG) {
-      this.lastStartTagName = tag.tagName;
-      this.#parser.onStartTag(tag);
-    } else {
-      this.#parser.onEndTag(tag);
+    const next = this.#bytes[start + 1];
+    if (isLetter(next)) return this.#takeStartTag(start + 1);
+    if (next === BANG) return this.#takeDeclaration(start + 2);
+    if (next === QUESTION_MARK) return this.#takeBogusComment(start + 1);
+    if (isLetter(this.#bytes[start + 2])) return this.#takeEndTag(start + 2);
+    return this.#bytes[start + 2] === GREATER_THAN ? start + 3 : this.#takeBogusComment(start + 2);
+  }
+
+  #takeStartTag(start: number): number {
+    const tags = this.#tags;
+    const name = tags.readTagName(start);
+    const nameEnd = tags.at;
+    tags.skipAttributes(nameEnd);
+    const end = tags.at;
+    if (end > this.#bytes.length) return end;
+    this.#builder.addStartTag(name, tags, nameEnd);
+    return this.#builder.tokenizer.state === TokenizerMode.DATA ? end : this.#takeContent(name.lowerCase, end);
+  }
+
+  #takeEndTag(start: number): number {
+    const tags = this.#tags;
+    const name = tags.readTagName(start);
+    tags.skipAttributes(tags.at);
+    const end = tags.at;
+    if (end <= this.#bytes.length) this.#builder.addEndTag(name);
+    return end;
+  }
+
+  /** Takes the content of an element such as `script` or `title`, in which only its own end tag is markup. */
+  #takeContent(name: string, start: number): number {
+    const { tokenizer } = this.#builder;
+    const { state } = tokenizer;
+    tokenizer.state = TokenizerMode.DATA;
+    let end = this.#bytes.length;
+    if (state === TokenizerMode.SCRIPT_DATA) end = this.#scriptEnd(start);
+    else if (state !== TokenizerMode.PLAINTEXT) end = this.#endTagOf(name, start);
+    if (end > start) this.#builder.addContent(start, end, state !== TokenizerMode.RCDATA);
+    return end;
+  }
+
+  #endTagOf(name: string, from: number): number {
+    let at = this.#markup.find(LESS_THAN, from);
+    while (at < this.#bytes.length && !(this.#bytes[at + 1] === SLASH && this.#isTagName(name, at + 2))) {
+      at = this.#markup.find(LESS_THAN, at + 1);
     }
-    return this.#tags.at;
+    return at;
+  }
+
+  /** Between `<!--` and `-->`, a script may write another, whose end tag is then not its own. */
+  #scriptEnd(from: number): number {
+    const bytes = this.#bytes;
+    let escapeEnd = 0;
+    let isInInnerScript = false;
+    let at = this.#markup.find(LESS_THAN, from);
+    for (; at < bytes.length; at = this.#markup.find(LESS_THAN, at + 1)) {
+      const isEscaped = at < escapeEnd;
+      isInInnerScript &&= isEscaped;
+      if (bytes[at + 1] === SLASH && this.#isTagName("script", at + 2)) {
+        if (!isInInnerScript) break;
+        isInInnerScript = false;
+      } else if (isEscaped) {
+        isInInnerScript ||= this.#isTagName("script", at + 1);
+      } else if (this.#isWritten("!--", at + 1)) {
+        escapeEnd = this.#escapeEndFrom(at + 2);
+      }
+    }
+    return at;
+  }
+
+  /** Remembered, so that many scripts with no `-->` do not each search the rest of the page. */
+  #escapeEndFrom(from: number): number {
+    if (this.#lastEscapeEnd < from) this.#lastEscapeEnd = this.#indexOrLength("-->", from);
+    return this.#lastEscapeEnd;
+  }
+
+  /** `start` follows the `<!`. */
+  #takeDeclaration(start: number): number {
+    if (this.#isWritten("--", start)) return this.#takeComment(start + 2);
+    if (this.#isWord("doctype", start)) return this.#takeDoctype(start - 2);
+    if (!this.#builder.tokenizer.inForeignNode || !this.#isWritten("[CDATA[", start))
+      return this.#takeBogusComment(start);
+    const end = this.#indexOrLength("]]>", start);
+    this.#builder.addCharacters(this.#markup.characters(start + "[CDATA[".length, end));
+    return end + "]]>".length;
   }
 
   #takeComment(start: number): number {
-    const html = this.#html;
-    if (!html.startsWith("<!--", start)) return start;
-    const dataStart = start + "<!--".length;
-    if (html.startsWith(">", dataStart) || html.startsWith("->", dataStart)) return start;
-    COMMENT_END.lastIndex = dataStart;
-    const close = COMMENT_END.exec(html);
-    if (!close) return start;
-    this.#flushText();
-    this.#parser.onComment({ type: Token.TokenType.COMMENT, data: html.slice(dataStart, close.index), location: null });
-    return close.index + close[0].length;
+    const bytes = this.#bytes;
+    let close = this.#markup.find(GREATER_THAN, start);
+    for (; close < bytes.length; close = this.#markup.find(GREATER_THAN, close + 1)) {
+      const hasBang = bytes[close - 1] === BANG;
+      const end = close - (hasBang ? "--!" : "--").length;
+      // In `<!-->` and `<!--->`, the dashes that open the comment also close it.
+      if (bytes[end] !== DASH || bytes[end + 1] !== DASH || (hasBang && end < start)) continue;
+      this.#addComment(this.#markup.raw(start, Math.max(start, end)));
+      return close + 1;
+    }
+    this.#addComment(this.#markup.raw(start, close).replace(/--!$|--?$/, ""));
+    return close;
   }
 
-  /** Emits the characters that parse5 has read and still holds. */
-  #flushText(): void {
-    if (this.currentCharacterToken) this._emitCurrentCharacterToken(null);
+  #takeBogusComment(start: number): number {
+    const end = this.#markup.find(GREATER_THAN, start);
+    this.#addComment(this.#markup.raw(start, end));
+    return end + 1;
   }
+
+  #addComment(data: string): void {
+    this.#builder.onComment({ type: Token.TokenType.COMMENT, data, location: null });
+  }
+
+  #takeDoctype(start: number): number {
+    const end = this.#markup.find(GREATER_THAN, start) + 1;
+    this.#builder.onDoctype(doctypeOf(this.#markup.characters(start, end)));
+    return end;
+  }
+
+  #indexOrLength(text: string, from: number): number {
+    const index = this.#bytes.indexOf(text, from, "latin1");
+    return index < 0 ? this.#bytes.length : index;
+  }
+
+  #isWritten(text: string, at: number): boolean {
+    for (let index = 0; index < text.length; index++)
+      if (this.#bytes[at + index] !== text.charCodeAt(index)) return false;
+    return true;
+  }
+
+  /** In any case. `word` has only lower-case letters. */
+  #isWord(word: string, at: number): boolean {
+    for (let index = 0; index < word.length; index++) {
+      if (((this.#bytes[at + index] ?? 0) | 0x20) !== word.charCodeAt(index)) return false;
+    }
+    return true;
+  }
+
+  #isTagName(name: string, at: number): boolean {
+    return this.#isWord(name, at) && endsTagName(this.#bytes, at + name.length);
+  }
+}
+
+function isLetter(byte = 0): boolean {
+  const lowerCase = byte | 0x20;
+  return lowerCase >= 0x61 && lowerCase <= 0x7a;
 }

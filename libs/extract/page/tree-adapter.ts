@@ -1,6 +1,7 @@
-import { type ChildNode, Element, type ParentNode, Text } from "domhandler";
+import type { ChildNode, Element, ParentNode } from "domhandler";
 import type { Token, TreeAdapter } from "parse5";
 import { adapter, type Htmlparser2TreeAdapterMap } from "parse5-htmlparser2-tree-adapter";
+import { elementOf, textNodeOf } from "./lazy-nodes.ts";
 import { emptyAttributes } from "./tree.ts";
 
 /**
@@ -13,8 +14,7 @@ export const treeAdapter: TreeAdapter<Htmlparser2TreeAdapterMap> = {
   insertBefore,
 
   createElement(name, namespace, attributes) {
-    const element = new Element(name, emptyAttributes(), []);
-    element.namespace = namespace;
+    const element = elementOf(name, namespace);
     for (const attribute of attributes) setAttribute(element, attribute);
     return element;
   },
@@ -28,12 +28,12 @@ export const treeAdapter: TreeAdapter<Htmlparser2TreeAdapterMap> = {
   insertText(parent, text) {
     const last = parent.children.at(-1);
     if (last?.type === "text") last.data += text;
-    else appendChild(parent, new Text(text));
+    else appendChild(parent, textNodeOf(text));
   },
 
   insertTextBefore(parent, text, reference) {
     if (reference.prev?.type === "text") reference.prev.data += text;
-    else insertBefore(parent, new Text(text), reference);
+    else insertBefore(parent, textNodeOf(text), reference);
   },
 
   detachNode(node) {
@@ -55,7 +55,7 @@ function setAttribute(element: Element, { name, value, namespace, prefix }: Toke
   element["x-attribsPrefix"][name] = prefix ?? "";
 }
 
-function appendChild(parent: ParentNode, node: ChildNode): void {
+export function appendChild(parent: ParentNode, node: ChildNode): void {
   const last = parent.children.at(-1);
   node.parent = parent;
   if (last) {

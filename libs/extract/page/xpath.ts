@@ -1,4 +1,4 @@
-import { type Document, isTag, type ParentNode } from "domhandler";
+import { isTag, type ParentNode } from "domhandler";
 import { LRUCache } from "lru-cache";
 import { CreelError, messageOf } from "../../util/errors.ts";
 import { lazyPackage } from "../../util/lazy-package.ts";
@@ -36,7 +36,6 @@ interface NodeSet extends Value {
 
 const xpathPackage = lazyPackage<Library>("xpath");
 const expressions = new LRUCache<string, Expression>({ max: 1000 });
-const views = new WeakMap<Document, TreeView>();
 
 /** Evaluates XPath 1.0. Of the nodes that it finds, attributes, texts and comments are given as strings. */
 export function evaluateXPath(
@@ -45,8 +44,8 @@ export function evaluateXPath(
   document: PageDocument,
 ): string | number | boolean | (string | ParentNode)[] {
   const { XNodeSet, XNumber, XBoolean } = library();
-  const view = views.get(document.root) ?? new TreeView(document.root);
-  views.set(document.root, view);
+  document.xpathView ??= new TreeView(document.root);
+  const view = document.xpathView;
   let value: Value;
   try {
     value = parsed(expression).evaluate({
