@@ -18,16 +18,22 @@ function statusAfter(error: unknown): number {
 // A reader that has had enough, such as `head`, is no fault.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-let status: number = EXIT.ok;
-try {
-  await buildProgram((result) => {
-    status = result;
-  }).parseAsync();
-} catch (error) {
-  status = statusAfter(error);
+async function runCommand(): Promise<void> {
+  let status: number = EXIT.ok;
+  try {
+    await buildProgram((result) => {
+      status = result;
+    }).parseAsync();
+  } catch (error) {
+    status = statusAfter(error);
+  }
+  // Exiting outright would cut short what is still on its way into a pipe.
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+  );
+  process.exit(status);
 }
-// Exiting outright would cut short what is still on its way into a pipe.
-await Promise.all(
-  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
-);
-process.exit(status);
+
+// A command that is left waiting for nothing has not succeeded.
+process.exitCode = EXIT.couldNotRun;
+void runCommand();

@@ -1,9 +1,9 @@
+import { lazyPackage } from "../../libs/util/lazy-package.ts";
 import { printable } from "../../libs/util/printable.ts";
 import type { LogSink } from "../../libs/util/telemetry/log.ts";
 
 const IS_TERMINAL = Boolean(process.stderr.isTTY) && process.env.TERM !== "dumb";
-// It takes a twentieth of a second to load.
-const panels = IS_TERMINAL ? await import("log-update") : null;
+const panels = lazyPackage<typeof import("log-update")>("log-update");
 
 /** Standard error: messages, and on a terminal a panel that stays below them. */
 export class Screen implements LogSink {
@@ -11,7 +11,7 @@ export class Screen implements LogSink {
   // A terminal that does not know its size says 0, at which nothing would be drawn.
   readonly #stream = process.stderr.rows ? process.stderr : Object.assign(process.stderr, { rows: 24, columns: 80 });
   // Hiding the cursor would install signal handlers that end the process before it has stopped cleanly.
-  readonly #draw = panels?.createLogUpdate(this.#stream, { showCursor: true });
+  readonly #draw = IS_TERMINAL ? panels().createLogUpdate(this.#stream, { showCursor: true }) : undefined;
   #panel = "";
 
   say(text: string): void {

@@ -1,2 +1,2 @@
-/** All that Creel runs of kysely, which the build bundles. Elsewhere, import only types from "kysely". */
+/** All that Creel runs of kysely. */
 export { DefaultQueryExecutor, PostgresAdapter, PostgresQueryCompiler, QueryCreator, sql } from "kysely";

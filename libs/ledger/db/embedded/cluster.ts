@@ -1,8 +1,8 @@
 import { fdatasyncSync, fsyncSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
-import { PGlite } from "@electric-sql/pglite";
+import { PGlite, protocol } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { openFile } from "../../../util/durable-files.ts";
+import { limitOptimising, prepareCompiler } from "./optimising.ts";
 
 /** The parts of Emscripten's file system that are not in PGlite's types. */
 interface HostFileSystem {
@@ -17,6 +17,14 @@ function syncDirectoryNow(path: string): void {
   fsyncSync(directory.descriptor);
 }
 
+/** PGlite takes Postgres's shared memory from the top of the heap, and does not zero it. All before it fits this hole. */
+function keepTopOfHeapClean(module: unknown): void {
+  const heap = module as { _malloc(bytes: number): number; _free(address: number): void };
+  const hole = heap._malloc(16 * 2 ** 20);
+  heap._malloc(2 ** 20);
+  heap._free(hole);
+}
+
 /** As shipped, PGlite drops Postgres's fsync calls. This passes them to the disk. */
 class DurableFileSystem extends NodeFS {
   override async init(...parameters: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
@@ -29,6 +37,7 @@ class DurableFileSystem extends NodeFS {
         return 0;
       };
     });
+    emscriptenOpts.postRun = [keepTopOfHeapClean, () => limitOptimising("when hot")];
     return { emscriptenOpts };
   }
 }
@@ -38,6 +47,8 @@ const SETTINGS = [
   "wal_level=minimal",
   "max_wal_senders=0",
   "shared_buffers=64MB",
+  // Emscripten's mmap writes zeros to every page, so that all the buffers would take up memory from the start.
+  "shared_memory_type=sysv",
   "max_wal_size=256MB",
   // Files that are kept for reuse would stay in the data directory, as large as the last crawl made them.
   "wal_recycle=off",
@@ -45,16 +56,26 @@ const SETTINGS = [
   "default_statistics_target=10",
 ];
 
-/**
- * By default V8 recompiles much of Postgres as it starts, which costs a short command more CPU than all its work. With
- * this budget it recompiles only what a crawl keeps running.
- */
-const LATE_OPTIMISING = "--wasm-tiering-budget=500000000";
+/** It has Postgres's large functions run: those that copy, compare, walk and evaluate expressions. */
+const FIRST_STATEMENT =
+  "select nspname from pg_namespace where nspname > current_user group by lower(nspname), nspname";
+
+class Cluster extends PGlite {
+  /** The last step of PGlite's start reads types for its own client, which is not used. */
+  override async _initArrayTypes(): Promise<void> {
+    // An empty statement runs little but the grammar, and Node 24 takes over a gigabyte to optimise that.
+    limitOptimising("never");
+    await this.execProtocolRaw(protocol.serialize.query(";"));
+    limitOptimising("when hot");
+    await this.execProtocolRaw(protocol.serialize.query(FIRST_STATEMENT));
+    limitOptimising("by size");
+  }
+}
 
 /** `onFatal` must end the thread there and then: PGlite swallows the fault, and may then spin for ever. */
-export function startCluster(directory: string, onFatal: (cause: string) => never): Promise<PGlite> {
-  setFlagsFromString(LATE_OPTIMISING);
-  return PGlite.create({
+export async function startCluster(directory: string, onFatal: (cause: string) => never): Promise<PGlite> {
+  prepareCompiler();
+  const cluster = new Cluster({
     fs: new DurableFileSystem(directory),
     startParams: [
       ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
@@ -66,4 +87,6 @@ export function startCluster(directory: string, onFatal: (cause: string) => neve
       return false;
     },
   });
+  await cluster.waitReady;
+  return cluster;
 }
