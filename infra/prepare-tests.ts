@@ -48,6 +48,12 @@ const FOR_A_FEW_TESTS: Requirement[] = [
     advice: "put chromium on the PATH, or set CREEL_CHROMIUM to it or to Chrome.",
   },
   {
+    name: "PgBouncer",
+    isMet: () => findProgram("pgbouncer") !== undefined,
+    debianPackages: ["pgbouncer"],
+    advice: "put pgbouncer on the PATH.",
+  },
+  {
     name: "strace",
     isMet: () => findProgram("strace") !== undefined,
     debianPackages: ["strace"],

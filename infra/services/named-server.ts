@@ -8,3 +8,7 @@ export function namedServer(variable: string, protocols: string[]): URL | undefi
   }
   return url;
 }
+
+/** Only a server that the tests have started may be crashed, copied or set up anew. */
+export const OWNS_POSTGRES = !process.env.CREEL_TEST_DATABASE_URL;
+export const OWNS_REDIS = !process.env.CREEL_TEST_REDIS_URL;

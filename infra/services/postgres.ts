@@ -12,7 +12,7 @@ import { startInSandbox, type ThreadPool } from "./sandbox.ts";
 import type { Service } from "./service.ts";
 
 // Postgres refuses to run as root.
-const ACCOUNT = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
+export const ACCOUNT = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
 const LOCALE = process.platform === "linux" ? "C.UTF-8" : "en_US.UTF-8";
 
 export interface PostgresService extends Service {
@@ -90,7 +90,7 @@ function databaseUrl(serverUrl: string, name: string): string {
   return Object.assign(new URL(serverUrl), { pathname: name }).href;
 }
 
-async function execute(url: string, statement: string): Promise<void> {
+export async function execute(url: string, statement: string): Promise<void> {
   const client = new pg.Client(url);
   try {
     await client.connect();

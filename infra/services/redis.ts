@@ -53,6 +53,12 @@ async function borrowDatabase(server: URL): Promise<Service> {
   throw new Error("Databases 1 to 15 of CREEL_TEST_REDIS_URL are all in use. Empty the server, or name another.");
 }
 
+/** Sends one command, as an operator would. */
+export function tellRedis(url: string, command: string): Promise<unknown> {
+  const [name = "", ...args] = command.split(" ");
+  return withClient(url, (redis) => redis.call(name, ...args));
+}
+
 async function withClient<T>(url: string, use: (redis: Redis) => Promise<T>): Promise<T> {
   const redis = new Redis(url, { lazyConnect: true, retryStrategy: () => null });
   // A failed `connect` only says that the connection is closed; the cause comes as an event.

@@ -50,7 +50,7 @@ async function transact<Result>(
     send: (query) => void inTurn(() => connection.send(query)).catch(() => {}),
   };
   try {
-    transaction.send(sql`begin`);
+    inTurn(connection.begin).catch(() => {});
     const result = await work(transaction);
     // After a failure this is a rollback.
     const committed = transaction.rows(sql`commit`);
@@ -62,6 +62,12 @@ async function transact<Result>(
     await connection.rows(sql`rollback`).catch(() => {});
     throw error;
   }
+}
+
+/** One statement in a transaction of its own, in one round trip. */
+async function transactOne<Row>(connection: Connection, query: Statement<Row>): Promise<Row[]> {
+  const { result, committed } = await transact(connection, async (transaction) => ({ rows: transaction.rows(query) }));
+  return (await Promise.all([result.rows, committed]))[0];
 }
 
 /** Runs, requests, responses and records. The operations on it are this folder's functions. */
@@ -79,8 +85,14 @@ export class Ledger implements Session {
     return this.hasOneConnection && this.#pool.brokeAt >= time;
   }
 
+  /** Changes when another server takes over, which may lack the last commits. */
+  get serverId(): string {
+    return this.#pool.serverStartedAt;
+  }
+
   rows<Row>(query: Statement<Row>): Promise<Row[]> {
     return this.#withConnection((connection) => {
+      if (connection.isPooled) return transactOne(connection, query);
       const answer = connection.rows(query);
       connection.handOn();
       return answer;
@@ -105,14 +117,18 @@ export class Ledger implements Session {
     });
   }
 
-  /** A result of any size from one snapshot, in constant memory, holding no transaction open meanwhile. */
+  /** A result of any size from one snapshot, in constant memory, holding no snapshot or lock meanwhile. */
   async *stream<Row>(query: Statement<Row>): AsyncGenerator<Row[]> {
     const cursor = identifier(randomUUID());
     // A cursor lives in its connection. Where there is only one, others need it too, and it is the same every time.
     using pinned = this.hasOneConnection ? undefined : await this.#pool.connect();
     const session = pinned ?? this;
-    await session.rows(sql`declare ${cursor} no scroll cursor with hold for ${query}`);
+    const pooled = pinned?.isPooled ? pinned : undefined;
     try {
+      await pooled?.begin();
+      await session.rows(sql`declare ${cursor} no scroll cursor with hold for ${query}`);
+      // An empty transaction holds nothing back, and keeps a pooler from giving the session away.
+      await pooled?.rows(sql`commit and chain; set local idle_in_transaction_session_timeout = 0`);
       for (;;) {
         const rows = await session.rows(sql<Row>`fetch ${literal(CURSOR_ROWS)} from ${cursor}`);
         if (rows.length > 0) yield rows;
@@ -120,7 +136,9 @@ export class Ledger implements Session {
       }
     } finally {
       // A lost connection has closed its cursors already.
+      await pooled?.rows(sql`rollback and chain`).catch(() => {});
       await session.rows(sql`close ${cursor}`).catch(() => {});
+      await pooled?.rows(sql`commit`).catch(() => {});
     }
   }
 

@@ -1,9 +1,11 @@
 import pg from "pg";
-import { messageOf, ServiceError } from "../../util/errors.ts";
+import { codeOf, ServiceError } from "../../util/errors.ts";
+import { ReadOnlyServer, ServerSession, type SessionOptions } from "./server-session.ts";
+import { SilenceWatch } from "./silence-watch.ts";
 import { compile, type Statement } from "./sql.ts";
 
-/** A plan that was made for a small table is ruinous for a large one, and a crawl grows them faster than `analyze` runs. */
-const PLAN_LIFE_MS = 4000;
+/** Short, so that a connection begun while the server was out of reach does not outlast its return by much. */
+const CONNECT_WITHIN_MS = 4000;
 /**
  * Deadlocks, serialisation failures, two writers that each found a unique value free, and a statement that the
  * connection's last user was to have prepared.
@@ -13,7 +15,7 @@ const CONFLICT = /^(40001|40P01|23505|26000)$/;
  * SQLSTATEs that say nothing against the statement: connections, credentials, resources, shutdowns, no schema yet, and
  * internal errors, which is how Postgres reports a disk quota or a limit on file size.
  */
-const OUTAGE = /^(08|25|28|3D|40|53|55P03|57|58|42P01|42501|XX)/;
+const OUTAGE = /^(08|25|28|3D|3F|40|53|55P03|57|58|42P01|42501|XX)/;
 
 const SESSION_SETTINGS = [
   // Compiling costs more than any of these statements.
@@ -26,12 +28,18 @@ const SESSION_SETTINGS = [
 
 export interface PoolOptions {
   config: pg.PoolConfig;
+  /** Beside those of every ledger, each as `name = value`. A pooler would refuse them as start-up parameters. */
+  settings?: string[];
   /** Says what is out of reach, why, and how to mend it. */
-  describeOutage(cause: string): string;
+  describeOutage(error: unknown): string;
 }
 
 /** Statements run in the order of the calls, and go out without waiting for each other. */
 export interface Connection extends Disposable {
+  /** It leads to a pooler, and has its settings only inside a transaction. */
+  readonly isPooled: boolean;
+  /** Goes out as `send` does. */
+  begin(): Promise<unknown>;
   /** Goes out at once, so that Postgres works on it while the caller makes the next. */
   rows<Row>(query: Statement<Row>): Promise<Row[]>;
   /** Goes out with the next call of `rows`, or else at the end of this tick. */
@@ -51,15 +59,6 @@ export function isConflict(error: unknown): boolean {
   return cause instanceof pg.DatabaseError && CONFLICT.test(cause.code ?? "");
 }
 
-const preparedNames = new Map<string, string>();
-
-/** Planning costs more than running most of these statements, so each is prepared. A cursor's is never used again. */
-function preparedName(text: string, values: unknown[]): string | undefined {
-  if (values.length === 0 || text.startsWith("declare")) return undefined;
-  if (!preparedNames.has(text)) preparedNames.set(text, `creel_${preparedNames.size}`);
-  return preparedNames.get(text);
-}
-
 function toObjects<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
   // A script of several statements has no rows of its own.
   if (!rows?.length) return [];
@@ -71,56 +70,77 @@ function toObjects<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
   });
 }
 
+/** pg's pool has one time limit for connecting and for waiting until a connection is free, and hands it to its clients. */
+class PromptClient extends pg.Client {
+  constructor(config: pg.ClientConfig = {}) {
+    super({ ...config, connectionTimeoutMillis: CONNECT_WITHIN_MS });
+  }
+}
+
 /** Connections to the ledger. It tells outages from refusals at the one place where both arise. */
 export class Pool {
   readonly hasOneConnection: boolean;
   /** When a connection last broke, by `performance.now()`. */
   brokeAt = Number.NEGATIVE_INFINITY;
+  /** When the server that last answered was started. */
+  serverStartedAt = "";
   readonly #pool: pg.Pool;
   readonly #describeOutage: PoolOptions["describeOutage"];
-  readonly #plannedAt = new WeakMap<pg.PoolClient, number>();
+  readonly #sessionOptions: SessionOptions;
+  readonly #sessions = new WeakMap<pg.PoolClient, ServerSession>();
+  readonly #silence: SilenceWatch | undefined;
+  /** When a connection last proved silent or read-only. Those that were open by then most likely are too. */
+  #ledAstrayAt = Number.NEGATIVE_INFINITY;
 
-  constructor({ config, describeOutage }: PoolOptions) {
+  constructor({ config, settings = [], describeOutage }: PoolOptions) {
     const types = new pg.TypeOverrides();
     types.setTypeParser(pg.types.builtins.INT8, Number);
     types.setTypeParser(pg.types.builtins.NUMERIC, Number);
     types.setTypeParser(pg.types.builtins.UUID, (text: string) => text.replaceAll("-", ""));
-    this.hasOneConnection = config.max === 1;
+    const isEmbedded = config.max === 1;
+    const named = { ...config, application_name: "creel" };
+    this.hasOneConnection = isEmbedded;
     this.#describeOutage = describeOutage;
-    this.#pool = new pg.Pool({ ...config, types, pipeline: true, application_name: "creel" });
+    this.#sessionOptions = {
+      settings: [...SESSION_SETTINGS, ...settings],
+      isEmbedded,
+      onServer: (startedAt) => {
+        this.serverStartedAt = startedAt;
+      },
+    };
+    this.#silence = isEmbedded ? undefined : new SilenceWatch(named);
+    this.#pool = new pg.Pool({ ...named, types, pipeline: true, Client: isEmbedded ? pg.Client : PromptClient });
     // A broken connection shows in its next query, and the pool then replaces it.
     this.#pool.on("error", () => {});
-    this.#pool.on("connect", (client) =>
-      client.on("error", () => {
-        this.brokeAt = performance.now();
-      }),
-    );
   }
 
   async connect(): Promise<Connection> {
-    const client = await this.#pool.connect().catch(this.#explain);
-    await this.#refreshPlans(client).catch((error) => {
-      client.release(true);
-      this.#explain(error);
-    });
-    const { stream } = client.connection;
+    const { client, session } = await this.#checkOut().catch(this.#explain);
+    const { socket } = session;
     let isHeld = true;
     const release = (): void => {
       if (isHeld) client.release();
       isHeld = false;
     };
+    const holdBack = (): void => {
+      if (socket.writableCorked) return;
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    };
     return {
+      isPooled: session.isPooled,
+      begin: () => {
+        holdBack();
+        return session.begin().catch(this.#explain);
+      },
       rows: (query) => {
-        const answer = this.#query(client, query);
-        stream.uncork();
+        const answer = this.#query(session, query);
+        socket.uncork();
         return answer;
       },
       send: (query) => {
-        if (!stream.writableCorked) {
-          stream.cork();
-          process.nextTick(() => stream.uncork());
-        }
-        return this.#query(client, query);
+        holdBack();
+        return this.#query(session, query);
       },
       handOn: () => this.hasOneConnection && release(),
       [Symbol.dispose]: release,
@@ -131,24 +151,44 @@ export class Pool {
     return this.#pool.end();
   }
 
-  #query<Row>(client: pg.PoolClient, query: Statement<Row>): Promise<Row[]> {
-    const { text, values } = compile(query);
-    return client
-      .query({ text, values, name: preparedName(text, values), rowMode: "array" })
-      .then(toObjects<Row>, this.#explain);
+  async #checkOut(): Promise<{ client: pg.PoolClient; session: ServerSession }> {
+    const client = await this.#pool.connect();
+    const session = this.#sessions.get(client) ?? this.#adopt(client);
+    if (session.openedAt < this.#ledAstrayAt) {
+      client.release(true);
+      return this.#checkOut();
+    }
+    try {
+      if (session.needsReview) await session.review();
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
+    return { client, session };
   }
 
-  async #refreshPlans(client: pg.PoolClient): Promise<void> {
-    const plannedAt = this.#plannedAt.get(client);
-    if (plannedAt === undefined) await client.query(SESSION_SETTINGS.map((setting) => `set ${setting}`).join(";"));
-    else if (performance.now() - plannedAt > PLAN_LIFE_MS) await client.query("discard plans");
-    else return;
-    this.#plannedAt.set(client, performance.now());
+  #adopt(client: pg.PoolClient): ServerSession {
+    const session = new ServerSession(client, this.#sessionOptions);
+    this.#sessions.set(client, session);
+    client.on("error", () => {
+      this.brokeAt = performance.now();
+    });
+    this.#silence?.watch(session, () => {
+      this.#ledAstrayAt = performance.now();
+      session.socket.destroy(new Error("it does not answer"));
+    });
+    return session;
+  }
+
+  #query<Row>(session: ServerSession, query: Statement<Row>): Promise<Row[]> {
+    const { text, values } = compile(query);
+    return session.query(text, values).then(toObjects<Row>, this.#explain);
   }
 
   readonly #explain = (error: unknown): never => {
-    const code = error instanceof pg.DatabaseError ? (error.code ?? "") : undefined;
-    if (code !== undefined && !OUTAGE.test(code) && !CONFLICT.test(code)) throw error;
-    throw new ServiceError(this.#describeOutage(messageOf(error)), { cause: error });
+    const code = codeOf(error) ?? "";
+    if (error instanceof pg.DatabaseError && !OUTAGE.test(code) && !CONFLICT.test(code)) throw error;
+    if (code === ReadOnlyServer.CODE) this.#ledAstrayAt = performance.now();
+    throw new ServiceError(this.#describeOutage(error), { cause: error });
   };
 }

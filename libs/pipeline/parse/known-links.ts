@@ -1,3 +1,4 @@
+import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import type { ParseCommit } from "../../ledger/frontier/commit-parses.ts";
 import type { Run } from "../../ledger/runs/runs.ts";
@@ -12,9 +13,15 @@ const GENERATION_SIZE = 100_000;
 export class KnownLinks {
   #young = new Set<string>();
   #old = new Set<string>();
+  #serverId = "";
+
+  constructor(private readonly ledger: Pick<Ledger, "serverId">) {}
 
   /** Under `maxDepth` a known link may be a shorter path, which the ledger must hear of. */
   withoutKnown(run: Run, { claim, result }: ParsedPage): ParsedPage {
+    // A standby that has taken over may lack the commits that these were learned from.
+    if (this.#serverId !== this.ledger.serverId)
+      [this.#young, this.#old, this.#serverId] = [new Set(), new Set(), this.ledger.serverId];
     const links =
       run.settings.limits.maxDepth === undefined
         ? result.links.filter((link) => !this.#has(`${run.id} ${linkKey(link)}`))

@@ -42,7 +42,7 @@ export class Parser implements Stage {
   readonly #leases: LeaseKeeper;
   readonly #judge: Judge;
   readonly #screen: PageScreen;
-  readonly #known = new KnownLinks();
+  readonly #known: KnownLinks;
   readonly #runs = new LRUCache<number, { run: Run; batchSize: number }>({ max: 1000 });
   readonly #reusers = new LRUCache<number, Reuser, RunCode>({
     max: 1000,
@@ -58,6 +58,7 @@ export class Parser implements Stage {
     private readonly catalog: Catalog,
   ) {
     this.#leases = new LeaseKeeper(backends);
+    this.#known = new KnownLinks(backends.ledger);
     this.#judge = new Judge(backends);
     this.#screen = new PageScreen(backends.ledger);
     this.#consumers = (["discover", "parse"] as const).map((stage) =>

@@ -1,5 +1,6 @@
 import { Duplex } from "node:stream";
 import { Worker } from "node:worker_threads";
+import { messageOf } from "../../../util/errors.ts";
 import { builtPath } from "../../../util/package.ts";
 import { Ledger } from "../ledger.ts";
 import { sql } from "../sql.ts";
@@ -72,8 +73,8 @@ class PgliteLedger extends Ledger {
           return socket;
         },
       },
-      describeOutage: (cause) =>
-        `Cannot use the ledger in ${directory} (${cause}). Check the disk's free space and permissions`,
+      describeOutage: (error) =>
+        `Cannot use the ledger in ${directory} (${messageOf(error)}). Check the disk's free space and permissions`,
     });
   }
 

@@ -1,0 +1,120 @@
+import type { Socket } from "node:net";
+import type pg from "pg";
+import type { Watched } from "./silence-watch.ts";
+
+/** A plan that was made for a small table is ruinous for a large one, and a crawl grows them faster than `analyze` runs. */
+const PLAN_LIFE_MS = 4000;
+
+const ABOUT_SESSION = `select pg_backend_pid() as pid, current_setting('transaction_read_only') = 'on' as "isReadOnly",
+  extract(epoch from pg_postmaster_start_time())::text as "startedAt"`;
+
+interface About {
+  pid: number;
+  isReadOnly: boolean;
+  startedAt: string;
+}
+
+export interface SessionOptions {
+  /** Each is `name = value`. */
+  settings: string[];
+  /** PGlite has no pooler before it and no standby behind it, so there is nothing to find out. */
+  isEmbedded: boolean;
+  /** Hears when the server that answers was started, which tells one server from the next. */
+  onServer(startedAt: string): void;
+}
+
+const preparedNames = new Map<string, string>();
+
+/** Planning costs more than running most of these statements, so each is prepared. A cursor's is never used again. */
+function preparedName(text: string, values: unknown[]): string | undefined {
+  if (values.length === 0 || text.startsWith("declare")) return undefined;
+  if (!preparedNames.has(text)) preparedNames.set(text, `creel_${preparedNames.size}`);
+  return preparedNames.get(text);
+}
+
+/**
+ * What one connection has at the server. A direct one keeps its settings and prepared statements there. Behind a pooler
+ * the next transaction may get another session, and another client this one, so nothing may outlive a transaction.
+ */
+export class ServerSession implements Watched {
+  readonly openedAt = performance.now();
+  isPooled = false;
+  #pid: number | undefined;
+  #reviewedAt: number | undefined;
+  #unanswered = 0;
+
+  constructor(
+    private readonly client: pg.PoolClient,
+    private readonly options: SessionOptions,
+  ) {}
+
+  get socket(): Socket {
+    return this.client.connection.stream as Socket;
+  }
+
+  get needsReview(): boolean {
+    return this.#reviewedAt === undefined || performance.now() - this.#reviewedAt > PLAN_LIFE_MS;
+  }
+
+  readonly isWaiting = (): boolean => this.#unanswered > 0;
+
+  readonly pid = (): number | undefined => this.#pid;
+
+  /** Sets a new session up, or drops an old one's plans. If this rejects, the connection must be closed. */
+  async review(): Promise<void> {
+    const isNew = this.#reviewedAt === undefined;
+    if (this.options.isEmbedded) {
+      await this.query(isNew ? this.#setAll("session") : "discard plans");
+    } else {
+      // In a transaction, since a pooler then closes its own connection to a read-only server when this one closes.
+      const { pid, isReadOnly } = await this.#beginWith("discard plans");
+      if (isReadOnly) throw new ReadOnlyServer();
+      // A pooler makes up the process id that it announces.
+      this.isPooled = pid !== (this.client as { processID?: number }).processID;
+      await this.query(isNew && !this.isPooled ? `${this.#setAll("session")}; commit` : "commit");
+    }
+    this.#reviewedAt = performance.now();
+  }
+
+  begin(): Promise<unknown> {
+    return this.isPooled ? this.#beginWith(this.#setAll("local")) : this.query("begin");
+  }
+
+  query(text: string, values: unknown[] = []): Promise<pg.QueryArrayResult> {
+    const name = this.isPooled ? undefined : preparedName(text, values);
+    return this.#counted(this.client.query({ text, values, name, rowMode: "array" }));
+  }
+
+  async #beginWith(script: string): Promise<About> {
+    if (this.isPooled) this.#pid = undefined;
+    const results = await this.#counted(this.client.query(`begin; ${script}; ${ABOUT_SESSION}`));
+    const about = (results as unknown as pg.QueryResult[]).at(-1)?.rows[0] as About;
+    this.#pid = about.pid;
+    this.options.onServer(about.startedAt);
+    return about;
+  }
+
+  #setAll(scope: "session" | "local"): string {
+    return this.options.settings.map((setting) => `set ${scope} ${setting}`).join("; ");
+  }
+
+  #counted<Answer>(answer: Promise<Answer>): Promise<Answer> {
+    this.#unanswered += 1;
+    answer.then(this.#onAnswer, this.#onAnswer);
+    return answer;
+  }
+
+  readonly #onAnswer = (): void => {
+    this.#unanswered -= 1;
+  };
+}
+
+/** With the SQLSTATE that a write would get. */
+export class ReadOnlyServer extends Error {
+  static readonly CODE = "25006";
+  readonly code = ReadOnlyServer.CODE;
+
+  constructor() {
+    super("the server is read-only");
+  }
+}
