@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
 import { messageOf, ServiceError, UsageError } from "../util/errors.ts";
 
@@ -5,6 +6,21 @@ import { messageOf, ServiceError, UsageError } from "../util/errors.ts";
 export const REDIS_PATIENCE_MS = 2000;
 
 const MAX_RECONNECT_DELAY_MS = 500;
+
+/** From a primary that has become a replica. Not anchored, since Redis 6 puts a script's name before its error. */
+const NOT_THE_PRIMARY = /\b(READONLY|MASTERDOWN|UNBLOCKED)\b/;
+const OUT_OF_MEMORY = /\bOOM\b/;
+const UNKNOWN_AUTHORITY = /self.signed certificate|unable to (get local issuer|verify the first) certificate/;
+
+const MENDS: [RegExp, string][] = [
+  [NOT_THE_PRIMARY, "Work resumes when a failover is over. Otherwise check that CREEL_REDIS_URL names the primary."],
+  [OUT_OF_MEMORY, "Raise its maxmemory, or free some of its memory."],
+  [UNKNOWN_AUTHORITY, "If a private authority signed its certificate, name that one's file in NODE_EXTRA_CA_CERTS."],
+];
+
+export function isOutOfMemory(error: unknown): boolean {
+  return OUT_OF_MEMORY.test(messageOf(error));
+}
 
 /**
  * A connection that mends itself and fails fast. A command is sent at most once, and never after its call has been
@@ -18,11 +34,13 @@ export class RedisConnection {
   #connectionFault: unknown;
   #closed = false;
 
-  constructor(url: string, options: Pick<RedisOptions, "connectionName" | "enableAutoPipelining"> = {}) {
-    const { href, host } = parseRedisUrl(url);
+  constructor(url: string, options: Pick<RedisOptions, "enableAutoPipelining"> = {}) {
+    const { href, host, hostname, protocol } = parseRedisUrl(url);
     this.#address = host;
     this.client = new Redis(href, {
       ...options,
+      // Node sends no server name unless it is told to, and servers that share an address choose a certificate by it.
+      ...(protocol === "rediss:" && !isIP(hostname.replace(/^\[|\]$/g, "")) && { tls: { servername: hostname } }),
       enableOfflineQueue: false,
       maxRetriesPerRequest: 0,
       autoResendUnfulfilledCommands: false,
@@ -30,6 +48,12 @@ export class RedisConnection {
       socketTimeout: REDIS_PATIENCE_MS,
       disconnectTimeout: 0,
       retryStrategy: (attempt) => Math.min(attempt * 50, MAX_RECONNECT_DELAY_MS),
+      // A failover moves the name, and leaves open connections where they were.
+      reconnectOnError: (error) => {
+        if (!NOT_THE_PRIMARY.test(error.message)) return false;
+        this.#connectionFault = error;
+        return true;
+      },
     });
     let attemptHasFailed = false;
     this.client.on("connecting", () => {
@@ -61,8 +85,9 @@ export class RedisConnection {
     }
   }
 
+  /** Writes, since a replica and a Redis that is full both answer a PING. */
   async check(): Promise<void> {
-    await this.run(() => this.client.ping());
+    await this.run(() => this.client.set("creel:check", "", "PX", 1));
   }
 
   close(): void {
@@ -90,9 +115,9 @@ export class RedisConnection {
   /** The fault is not kept as a `cause`: it carries its command's arguments, which for AUTH are the password. */
   #failure(commandFault?: unknown): ServiceError {
     const reason = messageOf(commandFault ?? this.#connectionFault ?? "no connection");
-    return new ServiceError(
-      `Cannot use Redis at ${this.#address} (${reason}). Check that it is running and that CREEL_REDIS_URL is right.`,
-    );
+    const mend =
+      MENDS.find(([cause]) => cause.test(reason))?.[1] ?? "Check that it is running and that CREEL_REDIS_URL is right.";
+    return new ServiceError(`Cannot use Redis at ${this.#address} (${reason}). ${mend}`);
   }
 }
 

@@ -3,6 +3,7 @@ import { Worker as BullWorker, createRedisBackend, ErrorCode } from "bullmq";
 import { codeOf } from "../../util/errors.ts";
 import { REDIS_PATIENCE_MS, RedisConnection } from "../redis-connection.ts";
 import type { JobFeed, TakenJob } from "./consumer-loop.ts";
+import { ConsumerRoll } from "./consumer-roll.ts";
 import type { Stage } from "./queue.ts";
 
 /** A dead consumer's jobs run elsewhere within the sum of these two. */
@@ -22,6 +23,8 @@ export class BullFeed<Job> implements JobFeed<Job> {
   readonly #redis: RedisConnection;
   readonly #blockingRedis: RedisConnection;
   readonly #bull: BullWorker<Job>;
+  readonly #roll: ConsumerRoll;
+  readonly #id = randomUUID();
   readonly #onError: (error: unknown) => void;
   /** By lock token, because ids start again from 1 after a flush. */
   readonly #lockedJobIds = new Map<string, string>();
@@ -31,6 +34,7 @@ export class BullFeed<Job> implements JobFeed<Job> {
   constructor(stage: Stage, redis: RedisConnection, redisUrl: string, onError: (error: unknown) => void) {
     this.#redis = redis;
     this.#onError = onError;
+    this.#roll = new ConsumerRoll(stage, redis);
     this.#bull = new BullWorker<Job>(
       stage,
       null,
@@ -44,8 +48,9 @@ export class BullFeed<Job> implements JobFeed<Job> {
       // With no blocking connection of its own.
       (name, options) => createRedisBackend(name, options),
     ).on("error", ignoreConnectionFault);
-    // BullMQ counts a queue's workers by this name.
-    this.#blockingRedis = new RedisConnection(redisUrl, { connectionName: this.#bull.getBackend().clientName() });
+    this.#blockingRedis = new RedisConnection(redisUrl);
+    // At the start, and as soon as a Redis that may be empty is back. A failure is made good by the upkeep.
+    this.#blockingRedis.client.on("ready", () => this.#signOn().catch(ignoreConnectionFault));
   }
 
   async wait(): Promise<void> {
@@ -70,11 +75,16 @@ export class BullFeed<Job> implements JobFeed<Job> {
     };
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#upkeepTimer);
     this.#blockingRedis.close();
     void this.#bull.close(true);
+    await this.#roll.signOff(this.#id);
+  }
+
+  async #signOn(): Promise<void> {
+    if (!this.#closed) await this.#roll.signOn(this.#id, LOCK_MS);
   }
 
   async #keepUp(): Promise<void> {
@@ -84,6 +94,7 @@ export class BullFeed<Job> implements JobFeed<Job> {
         if (locks.size > 0) await this.#bull.extendJobLocks([...locks.values()], [...locks.keys()], LOCK_MS);
         await this.#bull.getBackend().moveStalledJobsToWait();
       });
+      await this.#signOn();
     } catch (error) {
       if (!this.#closed) this.#onError(error);
     }

@@ -2,8 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Redis } from "ioredis";
 import { test as baseTest, describe, expect, vi } from "vitest";
+import { OWNS_REDIS } from "../../../infra/services/named-server.ts";
+import { tellRedis } from "../../../infra/services/redis.ts";
+import { startRelay } from "../../../infra/services/relay.ts";
 import { startRedis } from "../../../test/support/services.ts";
 import { ServiceError } from "../../util/errors.ts";
+import { RedisBuckets } from "../rate-limits/redis-buckets.ts";
 import { BullQueue } from "./bull-queue.ts";
 
 /** Holds every job that it takes. At the end of its input it lets them go and closes the queue, but calls no exit. */
@@ -192,5 +196,48 @@ describe.concurrent("BullQueue", () => {
     // One round fills the event stream.
     const full = await bytesAfterRound(1);
     expect(await bytesAfterRound(2)).toBeLessThan(full * 1.1);
+  });
+});
+
+describe.concurrent.runIf(OWNS_REDIS)("on a managed Redis", () => {
+  test("the queue and the buckets leave a primary that has become a replica", async ({ fleet, onTestFinished }) => {
+    const [old, promoted] = [await startRedis(), new URL(fleet.redis.url)];
+    const name = await startRelay(new URL(old.url), 6379);
+    const [queue, buckets] = [new BullQueue(name.url), new RedisBuckets(name.url)];
+    onTestFinished(() => Promise.all([queue.close(), buckets.close()]).then(() => name.close().then(old.close)));
+    const work = vi.fn(async () => {});
+    const take = () => buckets.take({ domain: "a", id: "1" }, { intervalMs: 1, concurrency: 1, adaptive: false });
+    queue.consume("parse", { ready: async () => {}, work, onError: () => {} });
+    await Promise.all([queue.check(), take()]);
+
+    await tellRedis(old.url, `replicaof ${promoted.hostname} ${promoted.port}`);
+    for (const call of [() => queue.check(), () => queue.wake("parse", jobs(1)), take])
+      await until(() => expect(call()).rejects.toThrow(/READONLY.*failover/));
+    name.target = promoted;
+    await until(() => Promise.all([queue.check(), take()]));
+    await queue.wake("parse", jobs(2));
+    await until(() => expect(work.mock.calls).toEqual([jobs(2)]));
+  });
+
+  test("says that it is full, and gets out of that where its own jobs filled it", async ({ fleet }) => {
+    const { queue, admin } = fleet;
+    const used = Number(/used_memory:(\d+)/.exec(await admin.info("memory"))[1]);
+    await queue.wake("parse", jobs(...Array(4000).keys()));
+    await admin.config("SET", "maxmemory", used + 1_000_000);
+    await expect(queue.check()).rejects.toThrow(/OOM.*maxmemory/);
+    await expect(queue.wake("parse", jobs(7))).rejects.toThrow(/OOM.*maxmemory/);
+    await queue.check();
+    // What was dropped is not taken for a job that is still waiting.
+    await queue.wake("parse", jobs(8));
+    fleet.consume();
+    await fleet.untilStarted([7, 8]);
+  });
+
+  test("counts consumers without CLIENT", async ({ fleet }) => {
+    await fleet.admin.acl("SETUSER", "default", "-client", "-config");
+    const consumer = fleet.consume();
+    await fleet.untilStatus({ consumers: 1 });
+    await consumer.close();
+    expect(await fleet.queue.status("parse")).toMatchObject({ consumers: 0 });
   });
 });

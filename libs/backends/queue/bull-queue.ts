@@ -1,7 +1,8 @@
 import { Queue as Bull } from "bullmq";
-import { RedisConnection } from "../redis-connection.ts";
+import { isOutOfMemory, RedisConnection } from "../redis-connection.ts";
 import { BullFeed, bullOptions, ignoreConnectionFault } from "./bull-feed.ts";
 import { ConsumerLoop } from "./consumer-loop.ts";
+import { ConsumerRoll } from "./consumer-roll.ts";
 import { jobKey } from "./job-key.ts";
 import type { Consumer, Jobs, Queue, QueueStatus, Stage, Worker } from "./queue.ts";
 
@@ -35,7 +36,11 @@ export class BullQueue implements Queue {
         // A job is completed even when its work was rejected, so no failed ones pile up.
         opts: { deduplication: { id: jobKey(job), keepLastIfActive: true }, removeOnComplete: true },
       }));
-      await this.#redis.run(() => this.#stages[stage].addBulk(batch));
+      const add = () => this.#redis.run(() => this.#stages[stage].addBulk(batch));
+      await add().catch(async (error) => {
+        if (isOutOfMemory(error)) await this.#shed().then(add);
+        throw error;
+      });
     }
   }
 
@@ -47,12 +52,10 @@ export class BullQueue implements Queue {
   }
 
   async status(stage: Stage): Promise<QueueStatus> {
-    const bull = this.#stages[stage];
-    const [{ wait = 0, active = 0 }, workers] = await this.#redis.run(() =>
-      Promise.all([bull.getJobCounts("wait", "active"), bull.getWorkers()]),
-    );
-    // Redis lists the clients of all its databases, and another one may hold another fleet.
-    const consumers = workers.filter(({ db }) => Number(db) === this.#redis.client.options.db).length;
+    const [{ wait = 0, active = 0 }, consumers] = await Promise.all([
+      this.#redis.run(() => this.#stages[stage].getJobCounts("wait", "active")),
+      new ConsumerRoll(stage, this.#redis).count(),
+    ]);
     return { waiting: wait, active, consumers };
   }
 
@@ -64,6 +67,15 @@ export class BullQueue implements Queue {
     await Promise.all(this.#consumers.map((consumer) => consumer.close()));
     await Promise.all(Object.values(this.#stages).map((bull) => bull.close()));
     this.#redis.close();
+  }
+
+  /**
+   * A full Redis lets no job be taken, so if jobs are what fills it, it stays full. The sweep re-creates those that are
+   * dropped here, and nothing reads BullMQ's events.
+   */
+  async #shed(): Promise<void> {
+    for (const bull of Object.values(this.#stages))
+      await this.#redis.run(() => Promise.all([this.#redis.client.del(bull.toKey("events")), bull.drain()]));
   }
 
   #open(stage: Stage): Bull {

@@ -14,7 +14,7 @@ export interface JobFeed<Job> {
   wait(): Promise<void>;
   take(): Promise<TakenJob<Job> | undefined>;
   /** Called once, after the last job has finished. */
-  close(): void;
+  close(): void | Promise<void>;
 }
 
 /** Hands a feed's jobs to a worker, with exactly one `ready` before each `work`. */
@@ -79,6 +79,6 @@ export class ConsumerLoop<Job> implements Consumer {
     // A job that is on its way is already this consumer's, and would otherwise sit until its lock ran out.
     await Promise.allSettled([this.#taking]);
     await Promise.all(this.#inHand);
-    this.#feed.close();
+    await this.#feed.close();
   }
 }
