@@ -10,7 +10,11 @@ Object.assign(process.env, { AWS_ACCESS_KEY_ID: "a", AWS_SECRET_ACCESS_KEY: "b",
 async function readErrorFrom(answer) {
   const server = createServer(answer).listen(0, "127.0.0.1");
   await once(server, "listening");
-  const store = new S3Store({ url: "s3://pages", endpoint: `http://127.0.0.1:${server.address().port}` });
+  const store = new S3Store({
+    url: "s3://pages",
+    endpoint: `http://127.0.0.1:${server.address().port}`,
+    leastPatienceMs: 1000,
+  });
   const error = await store.read("a", { offset: 0, length: 10 }).catch((error) => error);
   await store.close();
   server.close().closeAllConnections();

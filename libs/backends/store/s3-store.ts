@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import {
   AbortMultipartUploadCommand,
@@ -9,6 +10,7 @@ import {
   DeleteObjectCommand,
   GetObjectCommand,
   HeadObjectCommand,
+  type HeadObjectOutput,
   ListObjectsV2Command,
   PutObjectCommand,
   type S3Client,
@@ -22,6 +24,8 @@ import type { ByteRange, Store, StoredObject } from "./store.ts";
 // S3 takes 10,000 parts, so the largest object is 78 GiB.
 const PART_BYTES = 8 * 1024 * 1024;
 const ABANDON_MS = 2_000;
+/** Joining the parts may take minutes. Amazon sends white space meanwhile, and other servers send nothing. */
+const COMPLETION_PATIENCE_MS = 15 * 60_000;
 
 interface Upload {
   Bucket: string;
@@ -54,10 +58,11 @@ export class S3Store implements Store {
   async stage(name: string, content: AsyncIterable<Uint8Array>): Promise<Staged> {
     let upload: Upload | undefined;
     const Parts: CompletedPart[] = [];
+    const mark = randomUUID();
     const abandon = async () => upload && this.#abandonUpload(upload);
     try {
       for await (const part of inParts(content)) {
-        upload ??= await this.#beginUpload(name);
+        upload ??= await this.#beginUpload(name, mark);
         Parts.push(await this.#uploadPart(upload, Parts.length + 1, part));
       }
     } catch (error) {
@@ -66,7 +71,16 @@ export class S3Store implements Store {
     }
     const completion = { ...this.#address(name), UploadId: upload?.UploadId, MultipartUpload: { Parts } };
     const commit = async () => {
-      await this.#s3.call((client) => client.send(new CompleteMultipartUploadCommand(completion)));
+      try {
+        await this.#s3.call(
+          (client) => client.send(new CompleteMultipartUploadCommand(completion)),
+          COMPLETION_PATIENCE_MS,
+        );
+      } catch (error) {
+        // The answer may be all that was lost, and a second try then hears that there is no such upload.
+        const object = await this.#head(name).catch(() => undefined);
+        if (object?.Metadata?.upload !== mark) throw error;
+      }
     };
     return { commit, abandon };
   }
@@ -84,15 +98,8 @@ export class S3Store implements Store {
   }
 
   /** Undefined where there is no such object. */
-  sizeOf(name: string): Promise<number | undefined> {
-    return this.#s3.call(async (client) => {
-      try {
-        return (await client.send(new HeadObjectCommand(this.#address(name)))).ContentLength;
-      } catch (error) {
-        if (s3ErrorName(error) === "NotFound") return undefined;
-        throw error;
-      }
-    });
+  async sizeOf(name: string): Promise<number | undefined> {
+    return (await this.#head(name))?.ContentLength;
   }
 
   async read(name: string, range: ByteRange): Promise<Buffer> {
@@ -160,8 +167,19 @@ export class S3Store implements Store {
     return { Bucket: this.#s3.bucket, Key: this.#s3.prefix + name };
   }
 
+  #head(name: string): Promise<HeadObjectOutput | undefined> {
+    return this.#s3.call(async (client) => {
+      try {
+        return await client.send(new HeadObjectCommand(this.#address(name)));
+      } catch (error) {
+        if (s3ErrorName(error) === "NotFound") return undefined;
+        throw error;
+      }
+    });
+  }
+
   async #createBucket(client: S3Client): Promise<void> {
-    const { bucket: Bucket, region } = this.#s3;
+    const [Bucket, region] = [this.#s3.bucket, await this.#s3.region()];
     // S3 refuses to be told its default region.
     const CreateBucketConfiguration =
       region === "us-east-1" ? undefined : { LocationConstraint: region as BucketLocationConstraint };
@@ -173,9 +191,11 @@ export class S3Store implements Store {
     }
   }
 
-  async #beginUpload(name: string): Promise<Upload> {
+  async #beginUpload(name: string, mark: string): Promise<Upload> {
     const address = this.#address(name);
-    const { UploadId } = await this.#s3.call((client) => client.send(new CreateMultipartUploadCommand(address)));
+    const { UploadId } = await this.#s3.call((client) =>
+      client.send(new CreateMultipartUploadCommand({ ...address, Metadata: { upload: mark } })),
+    );
     return { ...address, UploadId };
   }
 

@@ -27,13 +27,30 @@ export class Delivery implements AsyncDisposable {
   }
 
   async commit(manifest: Manifest, staleNames: string[]): Promise<Manifest> {
-    await this.add(this.#manifestName, Readable.from([Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`)]));
-    for (const name of [this.#manifestName, ...staleNames]) await this.#folder.delete(name);
-    for (const staged of this.#staged) {
-      await staged.commit();
-      this.#staged.delete(staged);
+    const files = [...this.#staged];
+    const content = Readable.from([Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`)]);
+    const ownFile = await this.#folder.stage(this.#manifestName, content);
+    this.#staged.add(ownFile);
+    const earlier = await this.#folder.readText(this.#manifestName);
+    await this.#folder.delete(this.#manifestName);
+    for (const [index, file] of files.entries()) {
+      await this.#publish(file).catch(async (error) => {
+        // The earlier export is still whole. The upload is ended first, so that it cannot complete behind its manifest.
+        if (index === 0 && earlier !== undefined) {
+          await file.abandon();
+          await this.#folder.writeText(this.#manifestName, earlier).catch(() => {});
+        }
+        throw error;
+      });
     }
+    for (const name of staleNames) await this.#folder.delete(name);
+    await this.#publish(ownFile);
     return manifest;
+  }
+
+  async #publish(staged: Staged): Promise<void> {
+    await staged.commit();
+    this.#staged.delete(staged);
   }
 
   /** Abandons whatever was not committed. */

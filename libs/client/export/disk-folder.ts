@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { open, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import type { Staged } from "../../backends/store/staged.ts";
 import { makeDirectory, renameDurably, unlessMissing, writeNewFile } from "../../util/durable-files.ts";
 import { codeOf, UsageError } from "../../util/errors.ts";
@@ -51,6 +51,10 @@ export class DiskFolder implements Folder {
 
   readText(name: string): Promise<string | undefined> {
     return this.#at(name, (path) => unlessMissing(readFile(path, "utf8")));
+  }
+
+  async writeText(name: string, text: string): Promise<void> {
+    await (await this.stage(name, Readable.from([Buffer.from(text)]))).commit();
   }
 
   sizeOf(name: string, suffix = ""): Promise<number | undefined> {

@@ -8,6 +8,8 @@ export interface Folder {
   stage(name: string, content: AsyncIterable<Uint8Array>): Promise<Staged>;
   /** Undefined where there is no such file. */
   readText(name: string): Promise<string | undefined>;
+  /** Replaces a small file in one step. */
+  writeText(name: string, text: string): Promise<void>;
   /** Undefined where there is no such file. With a `suffix`, of the file that is named so after it, and lies beside it. */
   sizeOf(name: string, suffix?: string): Promise<number | undefined>;
   open(name: string): Promise<Readable>;
