@@ -13,7 +13,12 @@ import { HttpEngine } from "../../libs/net/http-engine.ts";
 import type { Stage } from "../../libs/pipeline/backends.ts";
 import { Webhooks } from "../../libs/pipeline/release/webhooks.ts";
 import { startSweep } from "../../libs/pipeline/sweep/sweep.ts";
-import { checkBackends, closeBackends, locateLedger, openFleetBackends } from "../../libs/runtime/fleet-backends.ts";
+import {
+  checkLedgerAndQueue,
+  closeBackends,
+  locateLedger,
+  openFleetBackends,
+} from "../../libs/runtime/fleet-backends.ts";
 import type { Service } from "../../libs/runtime/service.ts";
 import type { SourceCode } from "../../libs/runtime/source-code.ts";
 import { PeriodicTask } from "../../libs/util/periodic-task.ts";
@@ -52,7 +57,7 @@ export function fleetCoordinator(
     handlers: publicHandlers(coordination),
     async check() {
       if (!sweep) await migrate(backends.ledger, onMigration);
-      await checkBackends(backends);
+      await checkLedgerAndQueue(backends);
     },
     start() {
       sweep = startSweep(backends);

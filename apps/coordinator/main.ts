@@ -7,7 +7,7 @@ import { registerGauges } from "../../libs/control/gauges.ts";
 import { FLEET_SETTINGS } from "../../libs/runtime/fleet-backends.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import { openSourceCode } from "../../libs/runtime/source-code.ts";
-import { ConflictError, UsageError } from "../../libs/util/errors.ts";
+import { ConflictError, ServiceError, UsageError } from "../../libs/util/errors.ts";
 import { consoleRoutes } from "../console/routes.ts";
 import { embeddedCoordinator } from "./embedded.ts";
 import { fleetCoordinator } from "./fleet.ts";
@@ -36,11 +36,19 @@ export function runCoordinator(): Promise<void> {
       : await embeddedCoordinator(settings, code, log, onMigration);
     registerGauges(service.backends);
     let refusal: ConflictError | undefined;
+    let storeOutage: ServiceError | undefined;
+    // Only pages are in the store. Without it runs can still be watched and steered, and records read.
     const checkStore = async (): Promise<void> => {
-      refusal = await ownership.role().then(
-        () => undefined,
-        (error) => (error instanceof ConflictError ? error : Promise.reject(error)),
-      );
+      try {
+        await service.backends.store.check();
+        await ownership.role();
+        [refusal, storeOutage] = [undefined, undefined];
+      } catch (error) {
+        if (error instanceof ConflictError) [refusal, storeOutage] = [error, undefined];
+        else if (error instanceof ServiceError) storeOutage = error;
+        else throw error;
+      }
+      if (storeOutage) log.trouble(storeOutage);
     };
     const routes = new Hono()
       .use("/v1/*", async (_, next) => (migrationStep ? problem(503, migrationStep) : next()))
@@ -56,6 +64,7 @@ export function runCoordinator(): Promise<void> {
       ...service,
       routes,
       busyWith: () => migrationStep,
+      impairment: () => storeOutage?.message,
       async check() {
         await service.check().finally(() => {
           migrationStep = undefined;

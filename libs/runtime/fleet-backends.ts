@@ -24,15 +24,15 @@ export function openFleetBackends(service: string, settings: Settings, log: Log)
   };
 }
 
-export async function checkBackends({ ledger, queue, store }: Backends): Promise<void> {
-  // In turn: side by side, a ledger that fails at once would leave checks of the store to pile up on it.
+export async function checkLedgerAndQueue({ ledger, queue }: Backends): Promise<void> {
   await checkLedger(ledger);
   await queue.check();
-  await store.check();
 }
 
 export async function checkWorkerBackends(backends: Backends): Promise<void> {
-  await checkBackends(backends);
+  // In turn: side by side, a ledger that fails at once would leave checks of the store to pile up on it.
+  await checkLedgerAndQueue(backends);
+  await backends.store.check();
   await requireOwnStore(backends);
 }
 

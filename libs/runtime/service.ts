@@ -24,6 +24,8 @@ export interface Service {
   check(): Promise<void>;
   /** What a `check` that takes long is doing, for `/readyz` to say. */
   busyWith?(): string | undefined;
+  /** What the last `check` found that the service can partly work without. It stays ready, and `/readyz` says this. */
+  impairment?(): string | undefined;
   /** Called once, when `check` has first passed. */
   start(): void | Promise<void>;
   stop(graceMs: number): Promise<void>;
@@ -54,9 +56,11 @@ export async function runService(
   registerProcessMetrics(registry, name, () => !fault);
   const app = new Hono()
     .get("/healthz", (context) => context.text("ok\n"))
-    .get("/readyz", (context) =>
-      fault ? context.text(`${service.busyWith?.() ?? fault}\n`, 503) : context.text("ok\n"),
-    )
+    .get("/readyz", (context) => {
+      if (fault) return context.text(`${service.busyWith?.() ?? fault}\n`, 503);
+      const impairment = service.impairment?.();
+      return context.text(impairment ? `degraded: ${impairment}\n` : "ok\n");
+    })
     .get("/metrics", async (context) =>
       context.text(await registry.metrics(), 200, { "content-type": registry.contentType }),
     )
@@ -65,7 +69,7 @@ export async function runService(
   log.info("Listening", { url: server.url, version: CREEL_VERSION });
 
   const readiness = new PeriodicTask(log, CHECK_WHILE_UNREADY_MS, async (stopping) => {
-    if (!fault && performance.now() - checkedAt < CHECK_EVERY_MS) return;
+    if (!fault && !service.impairment?.() && performance.now() - checkedAt < CHECK_EVERY_MS) return;
     try {
       await service.check();
       if (stopping.aborted) return;
