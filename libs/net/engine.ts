@@ -13,6 +13,8 @@ export interface EngineRequest {
   proxies: readonly string[];
   /** Lets this one request past the address guard. */
   trusted: boolean;
+  /** Its last try got no whole answer, which may be the fault of the server's HTTP/2. */
+  brokeBefore?: boolean;
   /** For the whole exchange, body included. */
   timeoutMs: number;
   /** For how long the body may come at under 1 kB a second. Never less than the limit for a silence. */

@@ -85,6 +85,13 @@ describe("TLS", () => {
     expect(requests).toEqual([]);
   });
 
+  test("says when an intermediate certificate is missing, and what it advises works", async () => {
+    const intermediate = makeIdentity("DNS:authority.test", IDENTITY);
+    const { url } = await serve("https", (_, response) => response.end("page"), makeIdentity(undefined, intermediate));
+    expect((await httpClient().fault(url)).message).toMatch(/intermediate certificate.*NODE_EXTRA_CA_CERTS/);
+    expect(await httpClient({ ca: IDENTITY.cert + intermediate.cert }).text(url)).toBe("page");
+  });
+
   test("refuses a certificate for another host, also the second time", async () => {
     const identity = makeIdentity("DNS:site.test");
     const { url, port } = await serve("https", page, identity);

@@ -6,6 +6,7 @@ import { ConnectionPool } from "./http/connection-pool.ts";
 import { Dialer, type Route } from "./http/dialer.ts";
 import { exchange, type Hooks } from "./http/exchange.ts";
 import { HostCache } from "./http/host-cache.ts";
+import { Http1Fallback } from "./http/http1-fallback.ts";
 import { composeMessage, type Endpoint, type Message } from "./http/message.ts";
 import { type NameService, SystemNames } from "./http/name-service.ts";
 import { ProxyPool, type ProxyServer } from "./http/proxy-pool.ts";
@@ -35,6 +36,7 @@ export class HttpEngine implements Engine {
   readonly dialer: Dialer;
   readonly proxies = new ProxyPool();
   readonly #connections = new ConnectionPool(MAX_IDLE_CONNECTIONS);
+  readonly #fallback = new Http1Fallback();
   readonly #watchdogs = new WatchdogsBySignal();
   readonly #names: NameService;
   readonly silenceTimeoutMs: number;
@@ -61,8 +63,11 @@ export class HttpEngine implements Engine {
     const watchdog = new Watchdog(target.host, request, this.silenceTimeoutMs);
     this.#watchdogs.add(signal, watchdog);
     try {
-      if (request.proxies.length > 0) return await this.#sendByAnyProxy(target, message, request, watchdog);
-      return await this.#send({ target, trusted, proxy: undefined }, message, request, watchdog);
+      return await this.#fallback.send(target, request.brokeBefore, (avoidsHttp2) => {
+        const direct = { target, trusted, proxy: undefined, avoidsHttp2 };
+        if (request.proxies.length > 0) return this.#sendByAnyProxy(direct, message, request, watchdog);
+        return this.#send(direct, message, request, watchdog);
+      });
     } finally {
       watchdog.dismiss();
       this.#watchdogs.delete(signal, watchdog);
@@ -78,11 +83,12 @@ export class HttpEngine implements Engine {
   }
 
   #sendByAnyProxy(
-    target: Endpoint,
+    direct: Route,
     message: Message,
     request: EngineRequest,
     watchdog: Watchdog,
   ): Promise<EngineResponse> {
+    const { target } = direct;
     let isSent = false;
     const sendBy = (proxy: ProxyServer): Promise<EngineResponse> => {
       const forwards = proxy.forwardsTo(target);
@@ -100,15 +106,15 @@ export class HttpEngine implements Engine {
           return request.onHead(head);
         },
       };
-      const route = { target, trusted: request.trusted, proxy };
+      const route = { ...direct, proxy };
       return this.#send(route, forwards ? toForward(message, target, proxy) : message, hooks, watchdog);
     };
     return this.proxies.tryEach(request.proxies, sendBy, () => !isSent);
   }
 
   async #send(route: Route, message: Message, hooks: Hooks, watchdog: Watchdog): Promise<EngineResponse> {
-    const { target, trusted, proxy } = route;
-    const key = `${trusted} ${target.secure} ${target.host} ${proxy?.url}`;
+    const { target, trusted, proxy, avoidsHttp2 } = route;
+    const key = `${trusted} ${target.secure} ${avoidsHttp2} ${target.host} ${proxy?.url}`;
     // A kept connection may prove closed before anything is sent. That uses it up, so the loop ends.
     for (let kept = this.#connections.take(key); kept; kept = this.#connections.take(key)) {
       const response = await exchange(kept, message, hooks, watchdog);

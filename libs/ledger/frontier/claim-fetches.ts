@@ -45,6 +45,8 @@ export interface FetchClaim extends Claim {
   wasRefused: boolean;
   /** It did, and has answered others well since. */
   singledOut: boolean;
+  /** Its last try got no whole answer. */
+  brokeBefore: boolean;
   /** For a request that came after a POST: what its page was last called, also before one. */
   earlierUrl: string | null;
   /** The run's own response, which it uses as it is, or else the latest good one of another run. */
@@ -118,6 +120,7 @@ export async function claimFetches(
     select id, run, origin, kind, url, details, hop, response_key, is_start, probe, attempts, budgeted, browser, ${STORED} as stored,
       ${EARLIER_URL} as earlier_url, coalesce(cause = 'refused', false) as was_refused,
       coalesce(cause = 'refused' and site.answered_at > fetched_at, false) as singled_out,
+      coalesce(cause in ('broken', 'timeout', 'connect'), false) as broke_before,
       case when id = site.first then site.facts end as site
     -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.
     from claimed full join site using (run, origin)

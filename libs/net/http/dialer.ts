@@ -13,10 +13,11 @@ export interface Route {
   target: Endpoint;
   trusted: boolean;
   proxy: ProxyServer | undefined;
+  avoidsHttp2?: boolean;
 }
 
 const SITE_PROTOCOLS = ["h2", "http/1.1"];
-const PROXY_PROTOCOLS = ["http/1.1"];
+const HTTP1_ONLY = ["http/1.1"];
 
 /** Opens sockets. Every one passes the address guard here, and goes to the very address that passed. */
 export class Dialer {
@@ -28,11 +29,12 @@ export class Dialer {
   ) {}
 
   /** A socket on which the request can be written: to the site, through a tunnel, or to a proxy that forwards. */
-  async dial({ target, trusted, proxy }: Route, signal: AbortSignal): Promise<Socket> {
-    if (!proxy) return this.#connect(target, trusted, SITE_PROTOCOLS, signal);
+  async dial({ target, trusted, proxy, avoidsHttp2 }: Route, signal: AbortSignal): Promise<Socket> {
+    const protocols = avoidsHttp2 ? HTTP1_ONLY : SITE_PROTOCOLS;
+    if (!proxy) return this.#connect(target, trusted, protocols, signal);
     const host = await this.hostBehind(proxy, target, trusted);
     const socket = await this.#reachProxy(proxy, signal);
-    return proxy.forwardsTo(target) ? socket : this.#tunnel(socket, proxy, host, target, signal);
+    return proxy.forwardsTo(target) ? socket : this.#tunnel(socket, proxy, host, target, protocols, signal);
   }
 
   /** A socket to the site with no TLS yet, for a client that brings its own. */
@@ -40,7 +42,7 @@ export class Dialer {
     const bare = { ...target, secure: false };
     if (!proxy) return this.#connect(bare, trusted, [], signal);
     const host = await this.hostBehind(proxy, target, trusted);
-    return this.#tunnel(await this.#reachProxy(proxy, signal), proxy, host, bare, signal);
+    return this.#tunnel(await this.#reachProxy(proxy, signal), proxy, host, bare, [], signal);
   }
 
   /** At least one, or a FetchFault. */
@@ -60,7 +62,7 @@ export class Dialer {
   }
 
   #reachProxy(proxy: ProxyServer, signal: AbortSignal): Promise<Socket> {
-    return this.#connect(proxy.endpoint, true, PROXY_PROTOCOLS, signal).catch((error) => {
+    return this.#connect(proxy.endpoint, true, HTTP1_ONLY, signal).catch((error) => {
       signal.throwIfAborted();
       throw proxy.failed(`cannot be reached. ${messageOf(error)}`);
     });
@@ -82,7 +84,14 @@ export class Dialer {
   }
 
   /** Short of a refused login, what goes wrong here may be the site's doing, so it does not count against the proxy. */
-  #tunnel(socket: Socket, proxy: ProxyServer, host: string, target: Endpoint, signal: AbortSignal): Promise<Socket> {
+  #tunnel(
+    socket: Socket,
+    proxy: ProxyServer,
+    host: string,
+    target: Endpoint,
+    protocols: string[],
+    signal: AbortSignal,
+  ): Promise<Socket> {
     return this.#inTime(`${target.host} through the proxy ${proxy.endpoint.host}`, signal, async (inTime) => {
       try {
         if (proxy.protocol === "http") {
@@ -92,7 +101,7 @@ export class Dialer {
         } else {
           await requestSocksTunnel(socket, proxy, { host, port: target.port }, inTime);
         }
-        return target.secure ? await this.tls.secure(socket, target, SITE_PROTOCOLS, inTime) : socket;
+        return target.secure ? await this.tls.secure(socket, target, protocols, inTime) : socket;
       } catch (error) {
         socket.destroy();
         throw error;

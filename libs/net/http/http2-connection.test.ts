@@ -176,3 +176,19 @@ test("an answer that comes before a large upload is done ends the upload", async
   expect(await refusal).toBe("too much");
   await until(() => stream.closed);
 });
+
+test("a request that broke is tried over HTTP/1.1, and so are the host's others if that worked", async () => {
+  const server = http2.createSecureServer({ ...IDENTITY, allowHTTP1: true }, ({ stream, httpVersion }, response) =>
+    stream ? stream.on("error", () => {}).close(NGHTTP2_INTERNAL_ERROR) : response.end(httpVersion),
+  );
+  const { url } = await listen(server, "https");
+  const { text, fault } = httpClient();
+  expect(await fault(url)).toMatchObject({ kind: "broken" });
+  expect([await text(url, { brokeBefore: true }), await text(`${url}/other`)]).toEqual(["1.1", "1.1"]);
+});
+
+test("a server that has only HTTP/2 gets its second try over that", async () => {
+  const { url, requests } = await serve("h2", ({ httpVersion }, response) => response.end(httpVersion));
+  expect(await httpClient().text(url, { brokeBefore: true })).toBe("2.0");
+  expect(requests).toHaveLength(1);
+});

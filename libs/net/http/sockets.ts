@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import tls from "node:tls";
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../../util/errors.ts";
+import { codeOf, messageOf } from "../../util/errors.ts";
 import { FetchFault } from "../engine.ts";
 import type { Endpoint } from "./message.ts";
 
@@ -11,6 +11,11 @@ import type { Endpoint } from "./message.ts";
 const HEAD_START_MS = 250;
 const MAX_ADDRESSES_TRIED = 8;
 const MAX_TLS_SESSIONS = 5000;
+
+/** For a certificate that came alone and has no known issuer. Browsers fetch what is missing, so the site looks fine. */
+const LONE_CERTIFICATE_HINT =
+  ". The server probably leaves out an intermediate certificate, which browsers find for themselves. " +
+  "Ask the site's owner to send the full chain, or name a file with that chain in NODE_EXTRA_CA_CERTS";
 
 /**
  * Connects to whichever address answers first. Node's own `autoSelectFamily` gives up on each address when its head
@@ -89,7 +94,8 @@ export class TlsClient {
       socket.destroy();
       this.#sessions.delete(host);
       if (socket.authorizationError) {
-        throw new FetchFault("certificate", `The certificate of ${host} is not valid: ${messageOf(error)}`);
+        const hint = codeOf(error) === "UNABLE_TO_VERIFY_LEAF_SIGNATURE" ? LONE_CERTIFICATE_HINT : "";
+        throw new FetchFault("certificate", `The certificate of ${host} is not valid: ${messageOf(error)}${hint}`);
       }
       // OpenSSL's full message is a line of its source code's whereabouts.
       throw error instanceof Error && "reason" in error ? new Error(`TLS failed: ${error.reason}`) : error;

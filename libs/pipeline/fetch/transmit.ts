@@ -65,6 +65,7 @@ export async function transmit(
   try {
     response = await engine.fetch({
       signal,
+      brokeBefore: attempt.claim.brokeBefore,
       onHead: (head) => outgoing.planBody(head),
       onSend() {
         if (!permit.isValid() || !isHeld()) throw new StalePermit();
