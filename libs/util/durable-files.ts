@@ -15,15 +15,19 @@ export function openFile(path: string, flags: string, mode?: number): { descript
   return { descriptor, [Symbol.dispose]: () => closeSync(descriptor) };
 }
 
-export async function syncPath(path: string): Promise<void> {
-  using file = openFile(path, "r");
+/** Windows syncs only what is open for writing, which a directory cannot be. */
+export const SYNCS_DIRECTORIES = process.platform !== "win32";
+
+export async function syncFile(path: string): Promise<void> {
+  using file = openFile(path, "r+");
   await sync(file.descriptor);
 }
 
 /** Makes the names in a directory survive a power cut. */
-async function syncDirectory(directory: string): Promise<void> {
-  // Windows cannot sync a directory.
-  if (process.platform !== "win32") await syncPath(directory);
+export async function syncDirectory(path: string): Promise<void> {
+  if (!SYNCS_DIRECTORIES) return;
+  using directory = openFile(path, "r");
+  await sync(directory.descriptor);
 }
 
 /** Like `mkdir -p`, but what it creates survives a power cut. */

@@ -92,7 +92,9 @@ export const settingsSchema = z.object({
   CREEL_CHROMIUM: z
     .string()
     .optional()
-    .describe("Fetching: the browser's program. Default `chromium` or Chrome on the PATH"),
+    .describe(
+      "Fetching: the browser's program. Default `chromium` or Chrome on the PATH, or Chrome or Edge where macOS and Windows install them",
+    ),
   CREEL_BROWSER_PAGES: whole(4).describe(
     "Fetching: the most pages that one process has open in the browser. Default 4",
   ),

@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { isBuiltin } from "node:module";
-import { basename, dirname, relative, resolve } from "node:path";
+import { basename, dirname, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BuildFailure, Message, Plugin } from "esbuild";
 import { digest } from "../../util/digest.ts";
@@ -111,7 +111,7 @@ export async function bundleSource(path: string, unsaved?: ReadonlyMap<string, s
 
   const output = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
   const named = [...texts].map(([input, text]) => [
-    input === file ? "" : relative(dirname(file), input),
+    input === file ? "" : relative(dirname(file), input).replaceAll(sep, "/"),
     // A checkout with Windows line endings holds the same code.
     text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"),
   ]);

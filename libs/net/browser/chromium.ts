@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
 import { messageOf } from "../../util/errors.ts";
-
-const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+import { placesOfChromium } from "./chromium-places.ts";
 
 /** With these Chromium can reach nothing: no name or address resolves, and WebRTC gets no socket. */
 const NO_NETWORK = [
@@ -30,6 +28,8 @@ const FEATURES_OFF = [
 
 /** Pages run other people's code, so the browser gets none of the variables that hold secrets. */
 const HARMLESS_VARIABLE = /^(PATH|HOME|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+|FONTCONFIG_\w+|LD_LIBRARY_PATH)$/;
+/** Windows starts no networked program without some of these. */
+const HARMLESS_ON_WINDOWS = /^(Path|SystemRoot|SystemDrive|windir|TE?MP|USERPROFILE|(LOCAL)?APPDATA|ProgramData)$/i;
 
 function hasPlaywright(): boolean {
   try {
@@ -39,15 +39,14 @@ function hasPlaywright(): boolean {
   }
 }
 
-/** The program that CREEL_CHROMIUM names or that is on the PATH, or else what to install. */
+/** The program that CREEL_CHROMIUM names or that is installed, or else what to install. */
 export function findChromium(setting: string | undefined): { path: string } | { lack: string } {
   if (!hasPlaywright()) return { lack: "playwright-core is not installed beside Creel: npm install playwright-core" };
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const onPath = (setting ? [setting] : PROGRAMS).flatMap((name) => folders.map((folder) => join(folder, name)));
-  const path = (setting?.includes("/") ? [setting] : onPath).find(existsSync);
+  const path = placesOfChromium(setting, process.platform, process.env).find(existsSync);
   if (path) return { path };
   const where = setting ? `CREEL_CHROMIUM names ${setting}, which does not exist` : "Chromium is not on the PATH";
-  return { lack: `${where}: install it (apt-get install chromium), or set CREEL_CHROMIUM to its path` };
+  const how = process.platform === "linux" ? "install it (apt-get install chromium)" : "install Google Chrome";
+  return { lack: `${where}: ${how}, or set CREEL_CHROMIUM to its path` };
 }
 
 /** `warn` hears where Chromium's sandbox cannot be had, as for root and in most containers. */
@@ -58,7 +57,9 @@ export async function launchChromium(path: string, warn: (message: string) => vo
       executablePath: path,
       chromiumSandbox,
       args: [...NO_NETWORK, "--disable-gpu", `--disable-features=${FEATURES_OFF.join(",")}`],
-      env: Object.fromEntries(Object.entries(process.env).filter(([name]) => HARMLESS_VARIABLE.test(name))),
+      env: Object.fromEntries(
+        Object.entries(process.env).filter(([name]) => HARMLESS_VARIABLE.test(name) || HARMLESS_ON_WINDOWS.test(name)),
+      ),
       // Creel drains its work on a signal, and closes the browser last.
       handleSIGINT: false,
       handleSIGTERM: false,

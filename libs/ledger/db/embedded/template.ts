@@ -2,7 +2,7 @@ import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pMap from "p-map";
 import { extract } from "tar/extract";
-import { renameDurably, syncPath } from "../../../util/durable-files.ts";
+import { renameDurably, syncDirectory, syncFile } from "../../../util/durable-files.ts";
 import { builtPath } from "../../../util/package.ts";
 
 /** An empty, migrated cluster that the build makes, since `initdb` takes seconds and most of a gigabyte. */
@@ -21,7 +21,11 @@ export async function unpackTemplate(directory: string): Promise<void> {
     preserveOwner: false,
     noMtime: true,
   });
-  const entries = [".", ...(await readdir(draft, { recursive: true }))];
-  await pMap(entries, (entry) => syncPath(join(draft, entry)), { concurrency: 16 });
+  await pMap(
+    await readdir(draft, { recursive: true, withFileTypes: true }),
+    (entry) => (entry.isDirectory() ? syncDirectory : syncFile)(join(entry.parentPath, entry.name)),
+    { concurrency: 16 },
+  );
+  await syncDirectory(draft);
   await renameDurably(draft, directory);
 }
