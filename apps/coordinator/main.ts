@@ -13,7 +13,7 @@ import { embeddedCoordinator } from "./embedded.ts";
 import { fleetCoordinator } from "./fleet.ts";
 
 const DEFAULT_PORT = 7700;
-const MENDING_PATHS: string[] = [CALLS.adoptStore.path, CALLS.doctor.path];
+const MENDING_PATHS: string[] = [CALLS.adoptStore.path, CALLS.doctor.path, CALLS.watchDoctor.path];
 
 export function runCoordinator(): Promise<void> {
   return runService("coordinator", DEFAULT_PORT, async (settings, log) => {

@@ -3,7 +3,15 @@ import { readMembers, streamBody } from "../backends/store/segment-reader.ts";
 import { DamagedError } from "../backends/store/store.ts";
 import { unpackBody } from "../backends/store/warc-record.ts";
 import { checkLedger, FORMAT_VERSION } from "../ledger/db/migrate.ts";
-import { findBody, markBodiesLost, type StoredBody, streamBodies } from "../ledger/responses/bodies.ts";
+import {
+  countBodies,
+  findBody,
+  knownBodies,
+  markBodiesFound,
+  markBodiesLost,
+  type StoredBody,
+  streamBodies,
+} from "../ledger/responses/bodies.ts";
 import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
 import type { CheckResult } from "../model/results.ts";
 import type { Backends } from "../pipeline/backends.ts";
@@ -15,6 +23,15 @@ import { COPY_NOTICE } from "./store-ownership.ts";
 
 const MAX_READ_WHOLE_BYTES = 256 * 1024;
 const SEGMENTS_NAMED = 5;
+
+interface Progress {
+  bodies: { checked: number; total: number };
+}
+
+interface Verdict {
+  passed: boolean;
+  checks: CheckResult[];
+}
 
 async function check(name: string, probe: () => Promise<string>): Promise<CheckResult> {
   try {
@@ -59,30 +76,51 @@ async function missingBodies({ store }: Backends, bodies: StoredBody[]): Promise
   return bodies.filter(({ segment }) => damaged.has(segment));
 }
 
-async function checkBodies(backends: Backends, quick: boolean): Promise<string> {
-  let [total, damaged] = [0, 0];
-  const segments = new Set<string>();
-  for await (const bodies of streamBodies(backends.ledger)) {
-    const faulty = await corruptBodies(backends, quick ? await missingBodies(backends, bodies) : bodies);
-    await markBodiesLost(
-      backends.ledger,
-      faulty.map((body) => body.sha256),
-    );
-    for (const { segment } of faulty) if (segments.size < SEGMENTS_NAMED) segments.add(segment);
-    total += bodies.length;
-    damaged += faulty.length;
-  }
-  if (damaged === 0)
-    return `all ${total} bodies that the ledger names are in the store${quick ? "" : ", with the right hashes"}`;
-  throw new Error(
-    `${damaged} of ${total} bodies are missing or corrupt, in ${[...segments].join(", ")}. Restore the store, or crawl again to fetch them anew`,
-  );
+/** Brings the ledger's marks on one batch level with the store. Those marked lost are read whole, even when `quick`. */
+async function checkBatch(backends: Backends, bodies: StoredBody[], quick: boolean) {
+  const { ledger } = backends;
+  const hashesOf = (some: StoredBody[]): string[] => some.map((body) => body.sha256);
+  const sound = await knownBodies(ledger, hashesOf(bodies));
+  const lost = bodies.filter((body) => !sound.has(body.sha256));
+  const suspects = quick ? [...new Set([...(await missingBodies(backends, bodies)), ...lost])] : bodies;
+  const faulty = await corruptBodies(backends, suspects);
+  const found = lost.filter((body) => !faulty.includes(body));
+  await markBodiesLost(ledger, hashesOf(faulty));
+  await markBodiesFound(ledger, hashesOf(found));
+  return { faulty, found };
 }
 
-export async function doctor(
+async function* checkBodies(backends: Backends, quick: boolean): AsyncGenerator<Progress, CheckResult> {
+  const name = "bodies";
+  let [checked, damaged, foundAgain] = [0, 0, 0];
+  const segments = new Set<string>();
+  try {
+    const total = await countBodies(backends.ledger);
+    yield { bodies: { checked, total } };
+    for await (const bodies of streamBodies(backends.ledger)) {
+      const { faulty, found } = await checkBatch(backends, bodies, quick);
+      for (const { segment } of faulty) if (segments.size < SEGMENTS_NAMED) segments.add(segment);
+      checked += bodies.length;
+      damaged += faulty.length;
+      foundAgain += found.length;
+      yield { bodies: { checked, total: Math.max(total, checked) } };
+    }
+  } catch (error) {
+    return { name, passed: false, detail: messageOf(error) };
+  }
+  const state =
+    damaged === 0
+      ? `all ${checked} bodies that the ledger names are in the store${quick ? "" : ", with the right hashes"}`
+      : `${damaged} of ${checked} bodies are missing or corrupt, in ${[...segments].join(", ")}. Restore the store and run this again, or crawl again to fetch them anew`;
+  const news = foundAgain > 0 ? `. ${foundAgain} that had been lost are back` : "";
+  return { name, passed: damaged === 0, detail: state + news };
+}
+
+/** Gives its progress through the store, and last its verdict. */
+export async function* doctor(
   { backends, ownership, catalog, isFleet }: Coordination,
   quick: boolean,
-): Promise<CheckResult[]> {
+): AsyncGenerator<Progress | Verdict> {
   const { ledger, queue, store } = backends;
   const workers = (stage: "fetch" | "parse", service: string) =>
     check(`${service}s`, async () => {
@@ -90,7 +128,7 @@ export async function doctor(
       if (consumers === 0) throw new Error(`none is running. Start one with "creel ${service}"`);
       return `${consumers} connected`;
     });
-  return [
+  const checks = [
     await check("ledger", () => checkLedger(ledger).then(() => `reachable, in format ${FORMAT_VERSION}`)),
     await check("queue", () => queue.check().then(() => "reachable")),
     await check("store", async () => {
@@ -109,6 +147,7 @@ export async function doctor(
         throw new Error(`${more.length + 1} call(s) are still being retried. Run ${failing.run}: ${failing.lastError}`);
       return "none is failing";
     }),
-    await check("bodies", () => checkBodies(backends, quick)),
+    yield* checkBodies(backends, quick),
   ];
+  yield { passed: checks.every(({ passed }) => passed), checks };
 }

@@ -1,11 +1,15 @@
 import { createInterface } from "node:readline";
+import type { Client, Output } from "../../../libs/client/api-client.ts";
 import type { Pruned } from "../../../libs/control/retention/prune.ts";
 import { CreelError, NotFoundError, UsageError } from "../../../libs/util/errors.ts";
 import { printable } from "../../../libs/util/printable.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
+import type { Screen } from "../screen.ts";
 import type { Session } from "../session.ts";
 import { columns, figure, print, printJson } from "../terminal.ts";
 import type { JsonOption } from "./options.ts";
+
+const SAY_PROGRESS_EVERY_MS = 5000;
 
 interface PruneOptions extends JsonOption {
   keep?: number;
@@ -76,8 +80,24 @@ export async function adoptStore(session: Session, { json }: JsonOption): Promis
   return EXIT.ok;
 }
 
+/** Shows the progress on standard error: in place on a terminal, and otherwise in a line now and then. */
+async function followDoctor(client: Client, screen: Screen, quick: boolean | undefined): Promise<Output<"doctor">> {
+  let saidAt = performance.now();
+  for await (const step of (await client.lines("watchDoctor", { quick })).items) {
+    if ("checks" in step) return step;
+    const text = `Checked ${figure(step.bodies.checked)} of ${figure(step.bodies.total)} bodies`;
+    if (screen.isTerminal) screen.showPanel(text);
+    else if (performance.now() - saidAt >= SAY_PROGRESS_EVERY_MS) {
+      screen.say(text);
+      saidAt = performance.now();
+    }
+  }
+  throw new CreelError("The coordinator ended its checks with no verdict");
+}
+
 export async function doctor(session: Session, { quick, json }: JsonOption & { quick?: boolean }): Promise<ExitStatus> {
-  const verdict = await session.call("doctor", { quick });
+  const verdict = await session.ask((client) => followDoctor(client, session.screen, quick));
+  session.screen.endPanel();
   await (json
     ? printJson(verdict)
     : print(columns(verdict.checks.map(({ passed, name, detail }) => [passed ? "ok" : "FAILED", name, detail]))));

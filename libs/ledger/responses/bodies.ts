@@ -2,7 +2,7 @@ import type { BodyLocation, KnownBodies } from "../../backends/store/segment-wri
 import type { Coded } from "../../backends/store/warc-writer.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
+import { db, type Query, sql } from "../db/sql.ts";
 
 export interface StoredBody extends BodyLocation {
   sha256: string;
@@ -53,4 +53,17 @@ export function streamBodies(ledger: Ledger): AsyncIterable<StoredBody[]> {
 export async function markBodiesLost(session: Session, hashes: readonly string[]): Promise<void> {
   if (hashes.length === 0) return;
   await session.rows(sql`update bodies set lost = true where sha256 = ${anyHash(hashes)}`);
+}
+
+/** For bodies that the store has given back whole, as after a restore. */
+export async function markBodiesFound(session: Session, hashes: readonly string[]): Promise<void> {
+  if (hashes.length === 0) return;
+  await session.rows(
+    db.updateTable("bodies").set({ lost: false }).where("sha256", "=", anyHash(hashes).$castTo<Buffer>()),
+  );
+}
+
+export async function countBodies(session: Session): Promise<number> {
+  const [row] = await session.rows(db.selectFrom("bodies").select(({ fn }) => fn.countAll<number>().as("count")));
+  return row?.count ?? 0;
 }

@@ -1,10 +1,19 @@
 import { z } from "zod";
 import { reportSchema } from "../../../ledger/reports/report.ts";
 import { options } from "../../../util/validate.ts";
+import type { Coordination } from "../../context.ts";
 import { forget } from "../../retention/forget.ts";
 import { DEFAULT_GRACE_MS, prune, prunedSchema } from "../../retention/prune.ts";
 import { call } from "../call.ts";
 import { duration, flag, text } from "../fields.ts";
+
+const verdict = z.object({ passed: z.boolean(), checks: reportSchema.shape.checks });
+const progress = z.object({ bodies: z.object({ checked: z.int(), total: z.int() }) });
+
+async function* examine(coordination: Coordination, quick: boolean) {
+  const { doctor } = await import("../../doctor.ts");
+  for await (const step of doctor(coordination, quick)) yield [step];
+}
 
 export const UPKEEP_CALLS = {
   prune: call(
@@ -55,12 +64,23 @@ export const UPKEEP_CALLS = {
       path: "/v1/doctor",
       summary: "Check the services, and the store against the ledger",
       input: options({ quick: flag }),
-      output: z.object({ passed: z.boolean(), checks: reportSchema.shape.checks }),
+      output: verdict,
     },
     async (coordination, { quick }) => {
-      const { doctor } = await import("../../doctor.ts");
-      const checks = await doctor(coordination, quick);
-      return { passed: checks.every(({ passed }) => passed), checks };
+      let last: unknown;
+      for await ([last] of examine(coordination, quick));
+      return verdict.parse(last);
     },
+  ),
+  watchDoctor: call(
+    {
+      method: "POST",
+      path: "/v1/doctor/progress",
+      summary: "The same checks, as lines that count the bodies checked so far, and last the verdict",
+      input: options({ quick: flag }),
+      output: z.union([progress, verdict]),
+      answers: "lines",
+    },
+    async (coordination, { quick }) => ({ chunks: examine(coordination, quick) }),
   ),
 };
