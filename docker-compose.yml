@@ -101,7 +101,8 @@ services:
   seaweedfs:
     image: chrislusf/seaweedfs:4.48
     restart: unless-stopped
-    # Only the S3 gateway asks for keys, so the rest listens inside the container alone.
+    # The master, volume server and filer ask for no key, so they listen inside the container alone. The gateway's
+    # address also gets two table catalogues, which are turned off, and a gRPC port (18333) that can add S3 users.
     command:
       - server
       - -dir=/data
@@ -114,9 +115,13 @@ services:
       - -s3
       - -s3.ip.bind=0.0.0.0
       - -s3.port=8333
+      - -s3.port.iceberg=0
+      - -s3.port.lance=0
     environment:
       AWS_ACCESS_KEY_ID: creel
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?Set it in .env}
+      # Without this, the gRPC port asks for no key.
+      WEED_JWT_FILER_SIGNING_KEY: ${S3_SECRET_KEY:?Set it in .env}
     volumes: ["seaweedfs:/data"]
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]

@@ -145,7 +145,9 @@ describe("the compose file", () => {
     const { environment: env } = services.fetcher;
     const { POSTGRES_USER: user, POSTGRES_PASSWORD: password } = services.postgres.environment;
     expect(env.CREEL_DATABASE_URL).toBe(`postgres://${user}:${password}@postgres:5432/${user}`);
-    expect(env).toMatchObject(services.seaweedfs.environment);
+    const { WEED_JWT_FILER_SIGNING_KEY: signingKey, ...s3Keys } = services.seaweedfs.environment;
+    expect(env).toMatchObject(s3Keys);
+    expect(signingKey).toBeTruthy();
     expect(services.seaweedfs.command).toContain(`-s3.port=${new URL(env.CREEL_S3_ENDPOINT).port}`);
     expect(services.redis.command.join(" ")).toContain("--maxmemory-policy noeviction");
   });
