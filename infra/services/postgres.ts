@@ -91,7 +91,8 @@ function databaseUrl(serverUrl: string, name: string): string {
 }
 
 export async function execute(url: string, statement: string): Promise<void> {
-  const client = new pg.Client(url);
+  // A connection that breaks also fails the statement.
+  const client = new pg.Client(url).on("error", () => {});
   try {
     await client.connect();
     await client.query(statement);

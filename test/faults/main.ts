@@ -3,6 +3,7 @@ import { Command } from "commander";
 import pMap from "p-map";
 import { wholeNumber } from "../../apps/cli/arguments.ts";
 import { EMBEDDED_KINDS, FLEET_KINDS } from "./kinds.ts";
+import { OUTAGE_KINDS } from "./outage-kinds.ts";
 import { deal, drawFaults, endureEmbedded, endureOnFleet, type Outcome } from "./suite.ts";
 
 const EMBEDDED_SHARE = 0.4;
@@ -33,13 +34,16 @@ function announce(outcome: Outcome): Outcome {
   return outcome;
 }
 
-const { seed, faults } = new Command("npm run faults --")
+const { seed, faults, only } = new Command("npm run faults --")
   .option("--seed <N>", "fixes the shop, and the faults' order and delays", wholeNumber, 1)
   .option("--faults <N>", "how many to inject", wholeNumber, 200)
+  .option("--only <PATTERN>", "only a fleet's faults whose names match", (pattern) => new RegExp(pattern))
   .parse()
-  .opts<{ seed: number; faults: number }>();
+  .opts<{ seed: number; faults: number; only?: RegExp }>();
 
-const embeddedFaults = Math.round(faults * EMBEDDED_SHARE);
+const fleetKinds = [...FLEET_KINDS, ...OUTAGE_KINDS].filter(({ name }) => only?.test(name) ?? true);
+if (fleetKinds.length === 0) throw new Error(`No fault's name matches ${only}`);
+const embeddedFaults = only ? 0 : Math.round(faults * EMBEDDED_SHARE);
 const fleetFaults = faults - embeddedFaults;
 const firstStarts = Math.ceil(embeddedFaults / FAULTS_A_CRAWL.embedded);
 const outcomes = await Promise.all([
@@ -49,7 +53,7 @@ const outcomes = await Promise.all([
     { concurrency: AT_ONCE.embedded },
   ),
   pMap(
-    deal(drawFaults(FLEET_KINDS, fleetFaults, seed), Math.ceil(fleetFaults / FAULTS_A_CRAWL.fleet)),
+    deal(drawFaults(fleetKinds, fleetFaults, seed), Math.ceil(fleetFaults / FAULTS_A_CRAWL.fleet)),
     (kinds, index) => endureOnFleet(kinds, seed + index).then(announce),
     { concurrency: AT_ONCE.fleet },
   ),

@@ -1,6 +1,6 @@
 /** The two ways to run Creel, each with its processes under supervision. */
 import { join } from "node:path";
-import { startRelay } from "../../infra/services/relay.ts";
+import { type Relay, startRelay } from "../../infra/services/relay.ts";
 import { Client } from "../../libs/client/api-client.ts";
 import { DataDirectory } from "../../libs/runtime/data-directory.ts";
 import { type Env, type Running, Workspace } from "../support/creel.ts";
@@ -77,21 +77,36 @@ interface Worker {
 export class FleetRig implements Rig {
   readonly coordinator: Supervised;
   readonly #workers: Worker[] = [];
+  readonly #extraServers: Service[] = [];
 
   private constructor(
     readonly workspace: Fleet,
-    /** The workers' way to S3. The server itself, once restarted, can shun its own disks for a minute. */
-    readonly s3: Service,
+    /** Every service's way to each server. */
+    readonly network: Record<"postgres" | "redis" | "s3", Relay>,
+    /** The way that no fault of the network touches. */
+    readonly databaseUrl: string,
   ) {
     this.coordinator = new Supervised(() => this.#launch("coordinator"), workspace.members[0]?.running);
   }
 
   static async start(): Promise<FleetRig> {
-    const fleet = await Fleet.start({ fetchers: 0, parsers: 0, env: SETTINGS });
-    const rig = new FleetRig(fleet, await startRelay(new URL(fleet.serviceEnv.CREEL_S3_ENDPOINT ?? ""), 80));
+    const fleet = await Fleet.onServers({ env: SETTINGS });
+    const databaseUrl = fleet.serviceEnv.CREEL_DATABASE_URL ?? "";
+    const divert = async (setting: string, defaultPort: number): Promise<Relay> => {
+      const relay = await startRelay(new URL(fleet.serviceEnv[setting] ?? ""), defaultPort);
+      fleet.serviceEnv[setting] = relay.url;
+      return relay;
+    };
+    const network = {
+      postgres: await divert("CREEL_DATABASE_URL", 5432),
+      redis: await divert("CREEL_REDIS_URL", 6379),
+      s3: await divert("CREEL_S3_ENDPOINT", 80),
+    };
+    await fleet.add("coordinator");
+    const rig = new FleetRig(fleet, network, databaseUrl);
     for (const role of ["fetcher", "fetcher", "parser", "parser"] as const) {
-      const tap = new LedgerTap(rig.databaseUrl);
-      const env = { CREEL_DATABASE_URL: await tap.listen(), CREEL_S3_ENDPOINT: rig.s3.url };
+      const tap = new LedgerTap(network.postgres.url);
+      const env = { CREEL_DATABASE_URL: await tap.listen() };
       rig.#workers.push({ role, tap, process: new Supervised(() => rig.#launch(role, env)) });
     }
     return rig;
@@ -106,8 +121,8 @@ export class FleetRig implements Rig {
     return this.workspace.servers;
   }
 
-  get databaseUrl(): string {
-    return this.workspace.serviceEnv.CREEL_DATABASE_URL ?? "";
+  closeLater(server: Service): void {
+    this.#extraServers.push(server);
   }
 
   /** Catches the next worker of a role that commits, so that no fault is wasted on an idle one. */
@@ -145,7 +160,7 @@ export class FleetRig implements Rig {
   async close(): Promise<void> {
     for (const process of this.processes) process.retire();
     await this.workspace.close();
-    await this.s3.close();
+    await Promise.all([...Object.values(this.network), ...this.#extraServers].map((server) => server.close()));
     for (const { tap } of this.#workers) tap.close();
   }
 

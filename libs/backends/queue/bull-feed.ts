@@ -89,12 +89,12 @@ export class BullFeed<Job> implements JobFeed<Job> {
 
   async #keepUp(): Promise<void> {
     try {
+      await this.#signOn();
       await this.#redis.run(async () => {
         const locks = this.#lockedJobIds;
         if (locks.size > 0) await this.#bull.extendJobLocks([...locks.values()], [...locks.keys()], LOCK_MS);
         await this.#bull.getBackend().moveStalledJobsToWait();
       });
-      await this.#signOn();
     } catch (error) {
       if (!this.#closed) this.#onError(error);
     }

@@ -3,6 +3,7 @@ import type { Stage } from "./queue.ts";
 
 const NOW = `local clock = redis.call("TIME"); local now = clock[1] * 1000 + math.floor(clock[2] / 1000)`;
 
+/** Redis checks its memory only at a script's first write, so with a removal first this works while it is full. */
 const SIGN_ON = `${NOW}
   redis.call("ZREMRANGEBYSCORE", KEYS[1], "-inf", now)
   redis.call("ZADD", KEYS[1], now + ARGV[2], ARGV[1])`;

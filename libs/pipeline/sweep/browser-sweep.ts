@@ -26,6 +26,8 @@ export class BrowserSweep {
     const runs = await runsAwaitingBrowser(ledger);
     if (runs.length === 0) return;
     if ((await queue.status("browser")).consumers > 0) return queue.wake("browser", due);
+    // Where nobody can write, no consumer can say that it is there.
+    await queue.check();
     this.#unservedSince = lastUnservedSince ?? performance.now();
     if (!this.certainLack && performance.now() - this.#unservedSince < FLEET_PATIENCE_MS) {
       return log.trouble(`Pages wait for a browser, and ${FLEET_LACK}`);
