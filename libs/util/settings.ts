@@ -102,6 +102,23 @@ export const settingsSchema = z.object({
     .string()
     .default("")
     .describe("Fetching and webhooks: non-public ranges that may be reached, as comma-separated CIDRs"),
+  CREEL_SIGNING_KEY: folder
+    .refine((path) => !/PRIVATE KEY|^\{/.test(path), "must be the path of the key's file, not the key")
+    .optional()
+    .describe("Fetching: the file of the private key that signs every request, as `creel keygen` writes it"),
+  CREEL_SIGNATURE_AGENT: z
+    .string()
+    .regex(
+      /^https:\/\/[\w.:-]+(\/|\/\.well-known\/http-message-signatures-directory)?$/i,
+      "must be an https:// origin with no path, such as https://crawler.example",
+    )
+    .transform((text) => URL.parse(text)?.origin ?? text)
+    .optional()
+    .describe("Fetching: the `https://` origin that publishes the signing key's directory"),
+  CREEL_SIGNATURE_AGENT_FORM: z
+    .enum(["string", "dictionary"], "must be string or dictionary")
+    .default("string")
+    .describe("Fetching: how the `Signature-Agent` header is written, `string` (the default) or `dictionary`"),
   CREEL_PARSE_THREADS: whole(availableParallelism()).describe(
     "Parsing: the most threads that run handlers. Default one a core; the last starts once pages have waited while 3 s of CPU went unused",
   ),

@@ -61,6 +61,15 @@ export function operating({ command }: CommandSet): void {
     async () => (await upkeep()).adoptStore,
   ).option(...JSON_OUTPUT);
   command(
+    "keygen",
+    "make a key that signs requests, and the directory file to publish",
+    "creel keygen",
+    async () => (await import("../commands/keygen.ts")).keygen,
+  )
+    .argument("[key]", "the private key's file, which is kept if it exists", "signing-key.pem")
+    .option("--directory <file>", "the file that the public key is added to", "http-message-signatures-directory")
+    .option(...JSON_OUTPUT);
+  command(
     "doctor",
     "check the services, and the store against the ledger",
     "creel doctor",

@@ -11,6 +11,7 @@ import { customEngine } from "../../net/custom-engine.ts";
 import { type Engine, LackError } from "../../net/engine.ts";
 import { HttpEngine } from "../../net/http-engine.ts";
 import { withMiddleware } from "../../net/middleware.ts";
+import { RequestSigner } from "../../net/signing/request-signer.ts";
 import type { Settings } from "../../util/settings.ts";
 import type { Log } from "../../util/telemetry/log.ts";
 import type { Attempt } from "./attempt.ts";
@@ -25,6 +26,7 @@ export class Engines {
   readonly browser: BrowserPool | null = null;
   /** What to install, where that is why. */
   readonly browserLack: string | undefined;
+  readonly #signer: RequestSigner | null;
   readonly #transports = new Map<string, Promise<Engine>>();
   readonly #loading = new Mutex();
   readonly #code = new LRUCache<string, Definition, RunContext>({
@@ -38,6 +40,7 @@ export class Engines {
     private readonly catalog: () => Promise<Catalog>,
     wantsBrowser = true,
   ) {
+    this.#signer = RequestSigner.from(settings);
     this.http = new HttpEngine({ allowNetworks: parseNetworks(settings.CREEL_ALLOW_NETWORKS) });
     if (!wantsBrowser) return;
     const found = findChromium(settings.CREEL_CHROMIUM);
@@ -51,20 +54,24 @@ export class Engines {
     const { transport, fetchesWithCode } = run.settings;
     const base = transport ? await this.#transport(transport.profile) : this.http;
     // No code of the source's comes between a site and its robots.txt.
-    if (!fetchesWithCode || isRobots) return base;
+    if (!fetchesWithCode || isRobots) return this.#signing(base);
     const { engines, middleware } = await this.#code.forceFetch(`${run.parserVersion} ${run.settings.name}`, {
       context: run,
     });
     const name = details.engine ?? "http";
     const isBuiltIn = BUILT_IN_ENGINES.includes(name) || claim.kind === "sitemap" || claim.kind === "feed";
     const own = isBuiltIn ? undefined : engines[name];
-    const engine = own ? customEngine(name, own, this.http) : base;
+    const engine = this.#signing(own ? customEngine(name, own, this.http) : base);
     return middleware.length > 0 ? withMiddleware(engine, middleware) : engine;
   }
 
   async close(): Promise<void> {
     const transports = Array.from(this.#transports.values(), async (engine) => (await engine).close());
     await Promise.allSettled([this.http.close(), this.browser?.close(), ...transports]);
+  }
+
+  #signing(engine: Engine): Engine {
+    return this.#signer?.signing(engine) ?? engine;
   }
 
   #transport(profile: string): Promise<Engine> {
