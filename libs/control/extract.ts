@@ -6,6 +6,7 @@ import { type StartOutcome, startOutcomes } from "../ledger/reports/start-outcom
 import { discardPreviews } from "../ledger/retention/drop-runs.ts";
 import { getRun } from "../ledger/runs/runs.ts";
 import { startRun } from "../ledger/runs/start-run.ts";
+import { routeOf } from "../model/routes.ts";
 import { isHttp } from "../model/scope.ts";
 import { CreelError } from "../util/errors.ts";
 import { type Coordination, codeOfRun } from "./context.ts";
@@ -62,7 +63,7 @@ export async function extractor(catalog: Catalog, guarded: boolean): Promise<Cat
 function httpUrlOf(text: string): string | undefined {
   const url = URL.parse(text);
   if (!url || !isHttp(url)) return undefined;
-  url.hash = "";
+  url.hash = routeOf(url.hash);
   return url.href;
 }
 

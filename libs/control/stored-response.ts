@@ -2,6 +2,8 @@ import type { Ledger } from "../ledger/db/ledger.ts";
 import { type LatestResponse, latestResponse } from "../ledger/responses/latest-response.ts";
 import { knownSources } from "../ledger/runs/runs.ts";
 import { normaliseUrl, responseKey } from "../model/identity.ts";
+import { parseRefresh, REFRESHES_TO } from "../model/refresh.ts";
+import { withoutFragment } from "../model/routes.ts";
 import { isRedirect } from "../policy/fetch/redirects.ts";
 import { digest } from "../util/digest.ts";
 import { EXTRACTORS } from "./extract.ts";
@@ -16,7 +18,7 @@ export async function storedResponse(ledger: Ledger, start: URL, source?: string
   let url: URL | null = start;
   let trail: string[] = [];
   for (let hops = 0; url && hops <= MAX_REDIRECTS; hops++) {
-    const normal = normaliseUrl(url);
+    const normal = withoutFragment(normaliseUrl(url));
     const plain = sources.map((name) => responseKey(name, normal, {}));
     // After a redirect that set a cookie, a hop is also known by the one before it.
     const found = await latestResponse(ledger, [
@@ -25,8 +27,11 @@ export async function storedResponse(ledger: Ledger, start: URL, source?: string
     ]);
     if (!found) return null;
     const { key, ...response } = found;
-    if (!isRedirect(response)) return response.sha256 ? response : null;
-    [url, trail] = [URL.parse(response.headers.location ?? "", response.url), [key]];
+    const location = isRedirect(response)
+      ? response.headers.location
+      : parseRefresh(response.headers[REFRESHES_TO])?.url;
+    if (location === undefined) return response.sha256 ? response : null;
+    [url, trail] = [URL.parse(location, response.url), [key]];
   }
   return null;
 }

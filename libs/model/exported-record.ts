@@ -1,3 +1,5 @@
+import type { Usage } from "./usage.ts";
+
 export interface License {
   name: string;
   url?: string;
@@ -17,6 +19,8 @@ export interface Provenance {
   parserVersion: string;
   creelVersion: string;
   license: License | null;
+  /** What the site says of the page's use. Absent where it says nothing. */
+  usage?: Usage | undefined;
 }
 
 /** A record that has changed, with its data as it was. That of a removed record is now empty. */

@@ -1,6 +1,8 @@
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
 import type { EngineChoice, Exchange, NewRequest, ProxyChoice, RequestDetails, RequestKind } from "./request.ts";
+import { routeOf } from "./routes.ts";
+import { isSessionParameter, pathWithoutSession } from "./session-ids.ts";
 
 const TRACKING_PARAMETER =
   /^(utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok)$/i;
@@ -14,19 +16,25 @@ function normaliseEscapes(text: string): string {
   });
 }
 
-function normaliseQuery(search: string): string {
+function normaliseQuery(search: string, isIgnored?: typeof isSessionParameter): string {
   const pairs = normaliseEscapes(search.slice(1))
     .split("&")
     .map((pair) => ({ pair, name: pair.split("=", 1)[0] ?? "" }))
-    .filter(({ pair, name }) => pair !== "" && !TRACKING_PARAMETER.test(name))
+    .filter(({ pair, name }) => pair !== "" && !TRACKING_PARAMETER.test(name) && !isIgnored?.(name, search))
     // The sort is stable, since the order of one name's values can matter to a server.
     .sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
   return pairs.length ? `?${pairs.map(({ pair }) => pair).join("&")}` : "";
 }
 
-/** The spelling by which a URL is known. It is never the one that is sent. */
-export function normaliseUrl(url: URL): string {
-  return url.origin + normaliseEscapes(url.pathname) + (url.search ? normaliseQuery(url.search) : "");
+/** The spelling by which a URL is known. It is never the one that is sent. Of a fragment, only a route stays. */
+export function normaliseUrl({ origin, pathname, search, hash }: URL): string {
+  const query = search && normaliseQuery(search, isSessionParameter);
+  return origin + normaliseEscapes(pathWithoutSession(pathname)) + query + routeOf(hash);
+}
+
+/** The spelling in the keys of format 1, which knew nothing of session ids or routes. */
+export function formerUrl({ origin, pathname, search }: URL): string {
+  return origin + normaliseEscapes(pathname) + normaliseQuery(search);
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Json } from "../util/json.ts";
 import type { Pattern } from "./patterns.ts";
+import type { ReferrerPolicy } from "./referrer.ts";
 import type { Attachments, Rendering } from "./rendering.ts";
 
 /** What a request is for. Only pages, downloads, sitemaps and feeds count in a report. */
@@ -72,8 +73,10 @@ export interface RequestDetails extends Omit<Exchange, "url">, EngineChoice {
   onError?: string | undefined;
   filter?: ListingFilter;
   after?: After;
-  /** The URL as `canonicalize` spells it, where that changes its query. */
+  /** The URL as `canonicalize` spells it or without a likely session id, where that changes its query. */
   knownAs?: string;
+  /** Of the link that it was first found by. */
+  referrerPolicy?: ReferrerPolicy | undefined;
 }
 
 /** Why a request did not get its page. */
@@ -135,6 +138,9 @@ export interface Hop extends Exchange {
   stateful: boolean;
   /** The trail has left the site where it began, and carries no credentials any more. */
   foreign: boolean;
+  referrerPolicy?: ReferrerPolicy | undefined;
+  /** The page that refreshed to it, which takes the place of the one that linked. */
+  referrer?: string | undefined;
   /** It replays a run of format 1, whose keys do not tell what came after a POST. */
   unmarked?: boolean | undefined;
 }

@@ -1,6 +1,7 @@
 /** What running a source's code gives. */
 import type { Counts } from "./counts.ts";
 import type { Ending, FailureStage, NewRequest, RequestError } from "./request.ts";
+import type { Usage } from "./usage.ts";
 
 export interface Link extends NewRequest {
   /** Set where the link is in scope only if a start URL has this host, which the ledger knows. */
@@ -61,7 +62,7 @@ export interface Reuse {
   replaces?: number | undefined;
   /** Nothing has changed that output's records since, so those that the page gives again need not be written. */
   replacesLatest?: boolean | undefined;
-  /** Of its records' keys and versions. */
+  /** Of its records' keys and versions, and its usage. */
   digest?: string | undefined;
   kinds: Counts;
   /** Tells its records from those of other pages, whatever their versions. */
@@ -88,6 +89,8 @@ export interface PageResult {
   records: EmittedRecord[];
   rejections: Rejection[];
   counts: Counts;
+  /** Of a page that gave records, where its site says anything. */
+  usage?: Usage | undefined;
   /** Of a response that was read. */
   traits?: PageTraits | undefined;
 }

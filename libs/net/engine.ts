@@ -40,8 +40,8 @@ export interface ResponseHead {
 /** `maxBytes` counts bytes after content decoding. */
 export type BodyPlan =
   | { keep: "nothing" }
-  /** Past the limit the request fails. */
-  | { keep: "whole"; maxBytes: number }
+  /** Past the limit the request fails. Where `isWanted` refuses the first `SNIFFED_BYTES`, nothing is kept. */
+  | { keep: "whole"; maxBytes: number; isWanted?: (start: Buffer) => boolean }
   /** Past the limit the rest is dropped. */
   | { keep: "start"; maxBytes: number }
   /** As `whole`, but streamed to a temporary file. */

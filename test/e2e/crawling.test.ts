@@ -5,6 +5,7 @@ import "./crawling/control.ts";
 import "./crawling/discovery.ts";
 import "./crawling/fetch-code.ts";
 import "./crawling/fetching.ts";
+import "./crawling/following.ts";
 import "./crawling/politeness.ts";
 import "./crawling/proxies.ts";
 import "./crawling/releases.ts";

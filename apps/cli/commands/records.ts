@@ -4,6 +4,7 @@ import {
   exportRecords,
   type Manifest,
 } from "../../../libs/client/export/export.ts";
+import { isReserved, type Use } from "../../../libs/model/usage.ts";
 import { UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import type { Session } from "../session.ts";
@@ -21,6 +22,7 @@ interface RecordOptions extends JsonOption {
   chunkSize?: number;
   since?: string;
   run?: string;
+  omitReserved?: Use[];
 }
 
 function exportOptions({ settings }: Session, { format, out, gzip, batch, chunkSize }: RecordOptions): ExportOptions {
@@ -32,7 +34,7 @@ export function checkDestination(session: Session, options: RecordOptions): Prom
 }
 
 export async function writeRecords(session: Session, source: string, options: RecordOptions): Promise<Manifest> {
-  const { kind, latest, since, run, out } = options;
+  const { kind, latest, since, run, out, omitReserved = [] } = options;
   const { headers, items } = await session
     .ask((client) =>
       since === undefined
@@ -40,11 +42,17 @@ export async function writeRecords(session: Session, source: string, options: Re
         : client.lines("exportRevisions", { source, kind, since }),
     )
     .catch((error) => ((since ?? run) === undefined ? Promise.reject(error) : rejectUnknownRun(source, error)));
-  let count = 0;
+  let [count, omitted] = [0, 0];
   async function* records() {
     for await (const record of items) {
-      count += 1;
-      yield record;
+      if (isReserved(record.provenance.usage, omitReserved)) {
+        omitted += 1;
+        // The reader may hold its earlier chunks, so it counts as removed.
+        if (since !== undefined) yield { ...record, data: {} };
+      } else {
+        count += 1;
+        yield record;
+      }
     }
   }
   const openBody = async (sha256: string) => {
@@ -58,6 +66,7 @@ export async function writeRecords(session: Session, source: string, options: Re
     exportOptions(session, options),
   );
   if (out && out !== "-") session.screen.say(`Exported ${figure(count)} record(s) to ${out}`);
+  if (omitted > 0) session.screen.say(`Left out ${figure(omitted)} record(s) whose use is reserved`);
   return manifest;
 }
 

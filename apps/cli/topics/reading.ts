@@ -1,8 +1,18 @@
+import { InvalidArgumentError } from "commander";
 import { FORMAT_NAMES } from "../../../libs/client/export/format-names.ts";
+import { USES, type Use } from "../../../libs/model/usage.ts";
 import { JSON_OUTPUT, RUN, SOURCE, wholeNumber } from "../arguments.ts";
 import type { CommandSet } from "../command-set.ts";
 
 const inspect = () => import("../commands/inspect.ts");
+
+function uses(text: string): Use[] {
+  return text.split(",").map((name) => {
+    const use = USES.find((known) => known === name.trim().toLowerCase());
+    if (!use) throw new InvalidArgumentError(`Expected some of ${USES.join(", ")}.`);
+    return use;
+  });
+}
 
 export function reading({ command }: CommandSet): void {
   command(
@@ -29,6 +39,7 @@ export function reading({ command }: CommandSet): void {
     .option("-o, --out <file>", "a file or s3://bucket/key, in place of standard output")
     .option("--run <run>", "the records as that run's release left them")
     .option("--latest", "all that is stored, released or not")
+    .option("--omit-reserved <uses>", `leave out what a site reserves for any of these: ${USES.join(", ")}`, uses)
     .option("--gzip", "compress the output")
     .option("--batch <records>", "numbered files of this many records", wholeNumber)
     .option("--chunk-size <characters>", "with --format chunks, the longest chunk; 2000 by default", wholeNumber)

@@ -35,9 +35,16 @@ const PROVENANCE_COLUMNS: Column[] = [
   licenseColumn("licenseAttribution", "attribution"),
 ];
 
+const USAGE_COLUMN: Column = {
+  name: "provenance_usage",
+  type: "json",
+  valueIn: ({ provenance }) => provenance.usage ?? null,
+};
+
 /** `kind`, `id`, the data's fields, then the provenance. A field whose name is taken becomes `data_NAME`. */
-export function columnsFor(fields: Fields, fold: Fold): Column[] {
-  const reserved = new Set(["", ...[...KEY_COLUMNS, ...PROVENANCE_COLUMNS].map(({ name }) => fold(name))]);
+export function columnsFor(fields: Fields, fold: Fold, hasUsage: boolean): Column[] {
+  const provenance = hasUsage ? [...PROVENANCE_COLUMNS, USAGE_COLUMN] : PROVENANCE_COLUMNS;
+  const reserved = new Set(["", ...[...KEY_COLUMNS, ...provenance].map(({ name }) => fold(name))]);
   const names = distinctNames([...fields.keys()], "data_", fold, (folded) => reserved.has(folded));
   const dataColumns = [...fields].map(
     ([field, type]): Column => ({
@@ -46,7 +53,7 @@ export function columnsFor(fields: Fields, fold: Fold): Column[] {
       valueIn: ({ data }) => (Object.hasOwn(data, field) ? data[field] : null),
     }),
   );
-  return [...KEY_COLUMNS, ...dataColumns, ...PROVENANCE_COLUMNS];
+  return [...KEY_COLUMNS, ...dataColumns, ...provenance];
 }
 
 /** A new name for each of `wanted` that cannot have its own: the prefix before it, and if need be a number after. */

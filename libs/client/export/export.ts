@@ -71,11 +71,19 @@ async function exportDownloads(input: ExportInput, { folder }: DownloadsPlan, ta
 }
 
 async function surveyFor(format: Format, records: AsyncIterable<ExportedRecord>): Promise<Survey> {
-  return format.needsFields ? surveyFields(records) : { fields: new Map(), records, async [Symbol.asyncDispose]() {} };
+  return format.needsFields
+    ? surveyFields(records)
+    : { fields: new Map(), hasUsage: false, records, async [Symbol.asyncDispose]() {} };
 }
 
-function contextOf(input: ExportInput, { fields }: Survey): FormatContext {
-  return { source: input.source, release: input.release, openBody: (sha256) => input.openBody(sha256), fields };
+function contextOf(input: ExportInput, { fields, hasUsage }: Survey): FormatContext {
+  return {
+    source: input.source,
+    release: input.release,
+    openBody: (sha256) => input.openBody(sha256),
+    fields,
+    hasUsage,
+  };
 }
 
 function encode(

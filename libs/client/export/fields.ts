@@ -16,6 +16,8 @@ export type FieldsByKind = Map<string, Fields>;
 
 export interface Survey extends AsyncDisposable {
   fields: FieldsByKind;
+  /** Some record's provenance has a `usage`. */
+  hasUsage: boolean;
   /** The same records again. */
   records: AsyncIterable<ExportedRecord>;
 }
@@ -24,10 +26,12 @@ export interface Survey extends AsyncDisposable {
 export async function surveyFields(records: AsyncIterable<ExportedRecord>): Promise<Survey> {
   const fields: FieldsByKind = new Map();
   const names = new Set<string>();
+  let hasUsage = false;
   async function* lines() {
     for await (const record of records) {
       const ofKind: Fields = fields.get(record.kind) ?? new Map();
       fields.set(record.kind, ofKind);
+      hasUsage ||= record.provenance.usage !== undefined;
       for (const [name, value] of Object.entries(record.data)) {
         widen(ofKind, name, typeOf(value));
         names.add(name);
@@ -37,7 +41,7 @@ export async function surveyFields(records: AsyncIterable<ExportedRecord>): Prom
     }
   }
   const file = await spool(toBytes(lines()));
-  return { fields, records: parseLines(file.open), [Symbol.asyncDispose]: file.discard };
+  return { fields, hasUsage, records: parseLines(file.open), [Symbol.asyncDispose]: file.discard };
 }
 
 export function fieldsOfAllKinds(fieldsByKind: FieldsByKind): Fields {

@@ -85,3 +85,13 @@ test("a database on S3 is kept, and an export there is replaced", async () => {
   await store.put("out.db", change("mine.db"));
   await expectRefused("", options);
 });
+
+test("an export with a column for usage is Creel's own too", async () => {
+  await exportRecords(inputOf([record("a", {}, { usage: { tdm: false } }), record("b", {})]), { out: at("out.db") });
+  const database = new sqlite.Database(at("out.db"));
+  const usages = database.all("SELECT provenance_usage AS usage FROM product");
+  database.close();
+  expect(usages).toEqual([{ usage: '{"tdm":false}' }, { usage: null }]);
+  fs.rmSync(at("out.db.manifest.json"));
+  expect(await run("out.db")).toMatchObject({ records: 2 });
+});

@@ -25,6 +25,8 @@ export interface ExportInput extends ExportSubject {
 export interface FormatContext extends ExportSubject {
   /** Of the whole export, so that all batches have the same columns. Empty unless the format `needsFields`. */
   fields: FieldsByKind;
+  /** Likewise: whether the provenance of any record has a `usage`. */
+  hasUsage: boolean;
   /** The most characters in a chunk, where the user named it. */
   chunkSize?: number | undefined;
 }

@@ -1,6 +1,6 @@
 import type { CheerioAPI } from "cheerio";
 import { type Document, type Element, isTag, type ParentNode } from "domhandler";
-import { SITE_ENCODING } from "../../model/steady-headers.ts";
+import { BASE_URL, SITE_ENCODING } from "../../model/steady-headers.ts";
 import { type ContentType, parseContentType } from "../../util/text/content-type.ts";
 import { type DecodedText, decodeAs, decodeText } from "../../util/text/decode.ts";
 import { encodingNamed } from "../../util/text/encode.ts";
@@ -25,6 +25,8 @@ export class PageDocument {
   /** What was read from it then depends on more than its bytes. */
   wasTimeRead = false;
   xpathView: TreeView | undefined;
+  /** It comes from a browser, so its `#/routes` are pages. */
+  isRendered = false;
   readonly #fetchedAt: Date;
   readonly #url: string;
   readonly #headers: Record<string, string>;
@@ -54,6 +56,10 @@ export class PageDocument {
   /** Whether elements mean what they do in HTML. */
   get isHtml(): boolean {
     return this.contentType.syntax !== "xml";
+  }
+
+  get isWebPage(): boolean {
+    return this.contentType.syntax === "html" || this.contentType.syntax === "xhtml";
   }
 
   /** Whether the syntax is XML's, in which the case of names matters. */
@@ -117,6 +123,11 @@ export class PageDocument {
     return searchTree(this.#built, scope, test, limit);
   }
 
+  /** Searches the bytes, which is far cheaper than building a tree to find nothing. */
+  includes(text: string): boolean {
+    return this.#utf8.includes(text);
+  }
+
   noteMiss(selector: string): void {
     const missed = this.missedSelectors;
     if (missed.length < MAX_MISSED_SELECTORS && !missed.includes(selector)) missed.push(selector);
@@ -135,15 +146,15 @@ export class PageDocument {
   }
 
   #resolverForBase(): UrlResolver {
-    if (this.contentType.syntax === "other" || this.contentType.syntax === "xml")
-      return new UrlResolver(this.#url, "UTF-8");
+    const url = URL.parse(this.#headers[BASE_URL] ?? "")?.href ?? this.#url;
+    if (!this.isWebPage) return new UrlResolver(url, "UTF-8");
     const encoding = this.siteEncoding;
-    const own = new UrlResolver(this.#url, encoding);
+    const own = new UrlResolver(url, encoding, this.isRendered);
     // No tree is built for this alone.
     const mayHaveBase = this.#tree || MAY_HAVE_BASE.test(this.#utf8.toString("latin1"));
     const href = mayHaveBase ? this.find(this.root, isBase, 1)[0]?.attribs.href : undefined;
     const base = href === undefined ? null : own.absolute(href);
-    return base === null || /^(?:data|javascript):/.test(base) ? own : new UrlResolver(base, encoding);
+    return base === null || /^(?:data|javascript):/.test(base) ? own : new UrlResolver(base, encoding, this.isRendered);
   }
 }
 

@@ -20,13 +20,14 @@ function hrefsOf(node: ParentNode, document: PageDocument): string[] {
   // An empty href is the page itself, but an empty src is nothing.
   const own = isTag(node) ? (node.attribs.href ?? (node.attribs.src || undefined)) : undefined;
   if (own !== undefined) return [own];
-  const anchors = document.find(node, isAnchor);
-  if (anchors.length > 0 || isHtml) return anchors.map((anchor) => anchor.attribs.href ?? "");
+  const anchors = document.find(node, isLink);
+  if (anchors.length > 0 || isHtml) return anchors.map(({ attribs }) => attribs.href ?? attribs.src ?? "");
   // XML writes URLs as text, as in <loc> and <link>.
   const text = textOf(node, isHtml);
   return /^https?:\/\/\S+$/i.test(text) ? [text] : [];
 }
 
-function isAnchor(element: Element): boolean {
-  return element.name === "a" && element.attribs.href !== undefined;
+function isLink(element: Element): boolean {
+  if (element.name === "frame") return Boolean(element.attribs.src);
+  return (element.name === "a" || element.name === "area") && element.attribs.href !== undefined;
 }

@@ -1,6 +1,8 @@
 import type { CheerioAPI } from "cheerio";
 import type { ParentNode } from "domhandler";
+import type { ReferrerPolicy } from "../../model/referrer.ts";
 import type { CapturedResponse } from "../../model/rendering.ts";
+import { robotsDirectives } from "../../model/robots-tags.ts";
 import { CreelError } from "../../util/errors.ts";
 import { parseJson } from "../../util/parse-json.ts";
 import { quote } from "../../util/text/quote.ts";
@@ -11,8 +13,10 @@ import type { Article } from "./article.ts";
 import { PageDocument } from "./document.ts";
 import { type FormOptions, type FormRequest, Forms, type FormValues } from "./form.ts";
 import { readJsonLd } from "./json-ld.ts";
+import { canonicalOf, metaTagsOf } from "./metadata.ts";
 import { type MicrodataItem, readMicrodata } from "./microdata.ts";
 import { readOpenGraph } from "./open-graph.ts";
+import { referrerPolicies } from "./referrer-policies.ts";
 import { Scope } from "./scope.ts";
 
 /** A response, as it was stored. */
@@ -25,6 +29,9 @@ export interface PageResponse {
   bytes: Buffer;
   /** The source's `encoding`, by its WHATWG name. */
   encoding?: string | undefined;
+  engine?: string;
+  /** The source's, where it has one of its own. */
+  userAgent?: string | undefined;
   screenshot?: Buffer;
   captured?: CapturedResponse[];
 }
@@ -45,9 +52,13 @@ export class Page extends Scope {
   readonly captured: CapturedResponse[];
   /** @internal */
   readonly chosenEncoding: string | undefined;
+  readonly #userAgent: string;
 
-  constructor({ url, status, headers, fetchedAt, bytes, encoding, screenshot, captured = [] }: PageResponse) {
+  constructor(response: PageResponse) {
+    const { url, status, headers, fetchedAt, bytes, encoding, screenshot, captured = [] } = response;
     super(new PageDocument(url, headers, bytes, fetchedAt, encoding));
+    this.document.isRendered = response.engine === "browser";
+    this.#userAgent = response.userAgent ?? "creel";
     this.chosenEncoding = encoding;
     this.url = url;
     this.status = status;
@@ -96,9 +107,24 @@ export class Page extends Scope {
     return [...this.document.missedSelectors];
   }
 
-  /** A link as a browser resolves it on this page, `<base>` included, without its fragment. Null if it is invalid. */
+  /** A link as `links()` would give it: resolved as a browser does, `<base>` included. Null if it is invalid. */
   resolve(href: string): string | null {
     return this.document.urls.target(href);
+  }
+
+  /** The URL that `<link rel=canonical>` or the `Link` header names, or null. Many sites name the wrong one. */
+  canonical(): string | null {
+    return canonicalOf(this.document, this.url, this.headers.link);
+  }
+
+  /** What the robots meta tags and `X-Robots-Tag` tell this crawler, in lower case: `noindex`, `nofollow`, `noai`… */
+  robots(): string[] {
+    return robotsDirectives(this.#userAgent, this.headers["x-robots-tag"] ?? "", metaTagsOf(this.document));
+  }
+
+  /** @internal */
+  referrerPolicies(): (url: string) => ReferrerPolicy | undefined {
+    return referrerPolicies(this.document, this.headers["referrer-policy"]);
   }
 
   /**

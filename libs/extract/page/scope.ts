@@ -93,10 +93,10 @@ export abstract class Scope {
   }
 
   /**
-   * The http(s) URLs that the matches point at: absolute, without fragments, and distinct. A match gives its `href`,
-   * else its `src`, else the links inside it.
+   * The http(s) URLs that the matches point at: absolute and distinct, with no fragment but a rendered page's
+   * `#/routes`. A match gives its `href`, else its `src`, else the links inside it.
    *
-   * @param selector Default: every `a[href]` here.
+   * @param selector Default: every `a`, `area` and `frame` here.
    */
   links(selector?: string): string[] {
     return linksOf(selector === undefined ? [this.node] : this.#select("links", selector), this.document);

@@ -1,3 +1,4 @@
+import { routeOf, withoutFragment } from "../../model/routes.ts";
 import { outputEncoding, queryEncode } from "../../util/text/encode.ts";
 
 /** A path that needs no escaping and has no dot segments, and then nothing but a fragment. Most links are such. */
@@ -12,10 +13,12 @@ export function isHttp(url: string): boolean {
 export class UrlResolver {
   readonly base: string;
   readonly #encoding: string;
+  readonly #keepsRoutes: boolean;
   /** The base up to its path, and up to the path's last slash. Null unless it is an http(s) URL. */
   readonly #prefixes: { root: string; directory: string } | null = null;
 
-  constructor(base: string, encoding: string) {
+  constructor(base: string, encoding: string, keepsRoutes = false) {
+    this.#keepsRoutes = keepsRoutes;
     this.base = base;
     this.#encoding = outputEncoding(encoding);
     const directory = URL.parse(".", base);
@@ -29,8 +32,13 @@ export class UrlResolver {
     return URL.parse(this.#withEncodedQuery(href), this.base)?.href ?? null;
   }
 
-  /** The absolute URL without its fragment. */
+  /** The absolute URL without its fragment, unless that is a route to keep. */
   target(href: string): string | null {
+    const url = this.#document(href);
+    return url !== null && this.#keepsRoutes ? url + routeOf(href) : url;
+  }
+
+  #document(href: string): string | null {
     if (this.#prefixes) {
       const { root, directory } = this.#prefixes;
       const isOnSite = href.startsWith(root) && href[root.length] === "/";
@@ -38,21 +46,16 @@ export class UrlResolver {
       if (path) return (path.startsWith("/") ? root : directory) + path;
     }
     const url = this.absolute(href);
-    return url === null ? null : url.slice(0, fragmentStart(url));
+    return url === null ? null : withoutFragment(url);
   }
 
   /** `URL` always writes a query in UTF-8, but a browser writes it in the page's encoding, which the site expects. */
   #withEncodedQuery(href: string): string {
     if (this.#encoding === "UTF-8") return href;
     const start = href.indexOf("?");
-    const end = fragmentStart(href);
+    const end = withoutFragment(href).length;
     if (start === -1 || start > end || !isHttp(URL.parse(href, this.base)?.href ?? "")) return href;
     const encode = (run: string) => queryEncode(run, this.#encoding);
     return href.slice(0, start) + href.slice(start, end).replace(NON_ASCII, encode) + href.slice(end);
   }
-}
-
-function fragmentStart(url: string): number {
-  const index = url.indexOf("#");
-  return index === -1 ? url.length : index;
 }

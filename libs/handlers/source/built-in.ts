@@ -1,6 +1,7 @@
 /** Built-in sources are files, found by name. `NAME.LABEL` runs one under a name, and so with records, of its own. */
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { routeOf } from "../../model/routes.ts";
 import { bareHost, isHttp } from "../../model/scope.ts";
 import { digest } from "../../util/digest.ts";
 import { builtPath } from "../../util/package.ts";
@@ -27,7 +28,7 @@ export function isBuiltInFile(file: string): boolean {
 export function siteSourceOf(text: string): { name: string; params: Record<string, string> } | null {
   const url = URL.parse(text);
   if (!url || !isHttp(url)) return null;
-  url.hash = "";
+  url.hash = routeOf(url.hash);
   const host = bareHost(url).replace(/[^\w.-]/g, "-");
   const label =
     host.length > MAX_HOST_LENGTH ? `${host.slice(0, MAX_HOST_LENGTH - 9)}-${digest(host).slice(0, 8)}` : host;

@@ -129,6 +129,8 @@ export interface Context<Schemas = Record<string, unknown>, Params = Record<stri
   params: Params;
   /** Why the request did not get its page. It is there only where the handler runs as an `onError`. */
   error: RequestError;
+  /** The run has a `maxPages` or a `maxDepth`, so what is followed may never be read. */
+  isLimited: boolean;
 }
 
 export type Handler<Schemas = Record<string, unknown>, Params = Record<string, string>, Handlers = string> = (

@@ -17,6 +17,7 @@ import { emitPageObjects, emitThroughSteps } from "./extensions.ts";
 import { readFeed, readSitemap } from "./listings.ts";
 import type { LoadedSource } from "./loaded-source.ts";
 import { PageOutput } from "./page-output.ts";
+import { pageUsage } from "./page-usage.ts";
 import type { PageTask } from "./protocol.ts";
 import { describeUserError } from "./user-error.ts";
 
@@ -35,13 +36,14 @@ function pendingWork(): number {
   return process.getActiveResourcesInfo().length;
 }
 
-async function runHandler(output: PageOutput, params: unknown, error?: RequestError): Promise<void> {
+async function runHandler(output: PageOutput, task: PageTask, params: unknown, error?: RequestError): Promise<void> {
   const { details } = output;
   const context: Context<Record<string, unknown>, unknown> = {
     emit: (kind, data) => emitThroughSteps(output, kind, data, params),
     follow: (targets, options) => output.follow(targets, options),
     count: (name, amount) => output.count(name, amount),
     data: details.data ?? {},
+    isLimited: task.isLimited ?? false,
     params,
     error: error as RequestError,
   };
@@ -68,7 +70,7 @@ async function read(output: PageOutput, task: PageTask, params: unknown): Promis
   else if (task.kind === "download") emitFile(output, task, details);
   else {
     await emitPageObjects(output, params);
-    await runHandler(output, params);
+    await runHandler(output, task, params);
   }
   emitScreenshot(output, task, details);
   return output.finish();
@@ -77,7 +79,7 @@ async function read(output: PageOutput, task: PageTask, params: unknown): Promis
 /** For `onError`, and for a status that the request lists. The handler gets what is not the page, so nothing else reads it. */
 async function readError(output: PageOutput, task: PageTask, params: unknown): Promise<PageResult> {
   const { error, response } = task;
-  await runHandler(output, params, error);
+  await runHandler(output, task, params, error);
   if (error) output.note(`handled.${error.cause}`);
   else if (response.status === 401 || response.status === 403) output.note("expectedForbidden");
   const result = output.finish();
@@ -129,6 +131,7 @@ async function answer(source: LoadedSource, task: PageTask, page: Page, params: 
 /** A stored response in, records and requests out. A handler that throws yields nothing but its error. */
 export async function handlePage(source: LoadedSource, task: PageTask, params: unknown): Promise<PageResult> {
   const { url, status, headers, fetchedAt } = task.response;
+  const userAgent = source.userAgent ?? source.headers["user-agent"] ?? "creel";
   let result: PageResult;
   try {
     const bytes = task.member ? unpackBody(task.member) : Buffer.from(task.body ?? []);
@@ -143,9 +146,12 @@ export async function handlePage(source: LoadedSource, task: PageTask, params: u
       fetchedAt: new Date(fetchedAt),
       bytes,
       encoding: source.encoding,
+      engine: task.response.engine,
+      userAgent,
       ...unpackAttachments(task),
     });
     result = await answer(source, task, page, params);
+    if (result.records.length > 0) result.usage = pageUsage(task.response, bytes, userAgent);
     if (wasHeaderRead || page.wasTimeRead) result.isVolatile = true;
   } catch (error) {
     result = emptyResult(endingOf(error, task));

@@ -18,7 +18,7 @@ function makeLink(absolute: string, template: RequestTemplate, foundIn: FoundIn)
   if (!url) return "invalid";
   const refusal = source.urlScope.refusal(url, { leadsToPages: isListing(kind) });
   if (refusal) return refusal;
-  const link: Link = template.at(url);
+  const link: Link = template.at(url, foundIn === "html");
   if (!source.scope.domains && foundIn !== "vouched") link.host = bareHost(url);
   if (foundIn === "html") {
     const ending = link.ending ?? trapEnding(url, source.limits.maxSegmentRepeats);

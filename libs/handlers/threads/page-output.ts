@@ -5,6 +5,7 @@ import { linkKey } from "../../model/identity.ts";
 import { mediaTypeOf } from "../../model/media-type.ts";
 import type { RequestDetails } from "../../model/request.ts";
 import { type EmittedRecord, emptyResult, type PageResult } from "../../model/results.ts";
+import { routeOf, withoutFragment } from "../../model/routes.ts";
 import { hasSecret, lentSecrets, signSecrets } from "../../model/secrets.ts";
 import { UsageError } from "../../util/errors.ts";
 import { storableText } from "../../util/json.ts";
@@ -24,6 +25,7 @@ export class PageOutput {
   readonly #followed = new Set<string>();
   readonly #foundIn: FoundIn;
   readonly #lentSecrets: string[];
+  #referrerPolicyFor: ReturnType<Page["referrerPolicies"]> | undefined;
   #finished = false;
 
   constructor(
@@ -87,9 +89,11 @@ export class PageOutput {
 
   /** `vouched` exempts the link's host from the default scope. */
   link(href: string, template: RequestTemplate, vouched = false): void {
+    const url = withoutFragment(this.page.resolve(href) ?? "");
+    this.#referrerPolicyFor ??= this.page.referrerPolicies();
     const link = this.source.links.to(
-      this.#withLentSecrets(this.page.resolve(href) ?? ""),
-      template.foundOn(this.details),
+      this.#withLentSecrets(url) + (template.keepsRoutes ? routeOf(href) : ""),
+      template.foundOn(this.details, this.#referrerPolicyFor(url)),
       vouched ? "vouched" : this.#foundIn,
     );
     if (typeof link === "string") {

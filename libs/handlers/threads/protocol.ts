@@ -21,6 +21,8 @@ export interface PageTask {
   isCapped?: boolean;
   /** It goes to its `onError` with this. */
   error?: RequestError | undefined;
+  /** Its run has a `maxPages` or a `maxDepth`. */
+  isLimited?: boolean;
   response: StoredResponse;
   size: number;
   /** The body's WARC record, still compressed. Null where there is no body, or it is a large download. */

@@ -3,9 +3,12 @@ import type { z } from "zod";
 import { afterOf } from "../../model/after-posts.ts";
 import { ENCTYPES, formContent, mapFormValues } from "../../model/form.ts";
 import { normaliseUrl, requestKey, responseKey, toggleMark, variantOf } from "../../model/identity.ts";
+import type { ReferrerPolicy } from "../../model/referrer.ts";
 import { type NewRequest, type RequestDetails, type RequestKind, skipped } from "../../model/request.ts";
+import { mayUseBrowser } from "../../model/routes.ts";
 import type { Scope } from "../../model/scope.ts";
 import { sealSecrets } from "../../model/secrets.ts";
+import { withoutLikelySession } from "../../model/session-ids.ts";
 import { UsageError } from "../../util/errors.ts";
 import { isPlainObject, toJson } from "../../util/json.ts";
 import { outputEncoding } from "../../util/text/encode.ts";
@@ -146,26 +149,31 @@ export class RequestTemplate {
     return new RequestTemplate(source, download ? "download" : "page", details, Math.round(options.priority ?? 0));
   }
 
+  get keepsRoutes(): boolean {
+    return this.kind === "page" && mayUseBrowser(this.details);
+  }
+
   /** The same, for links on the page that `page` asked for. */
-  foundOn(page: RequestDetails): RequestTemplate {
+  foundOn(page: RequestDetails, referrerPolicy?: ReferrerPolicy): RequestTemplate {
     const after = afterOf(page, this.details);
-    if (!after) return this;
-    const mark = JSON.stringify(after);
+    if (!after && !referrerPolicy) return this;
+    const mark = JSON.stringify([after, referrerPolicy]);
     const marked =
-      this.#marked.get(mark) ?? new RequestTemplate(this.source, this.kind, { ...this.details, after }, this.priority);
+      this.#marked.get(mark) ??
+      new RequestTemplate(this.source, this.kind, { ...this.details, after, referrerPolicy }, this.priority);
     this.#marked.set(mark, marked);
     return marked;
   }
 
-  /** `url` is absolute, and has no fragment. */
-  at(url: URL): NewRequest {
+  /** `url` is absolute, and has no fragment but a route that is kept. */
+  at(url: URL, isInHtml = false): NewRequest {
     if (this.kind === "sitemap" && url.pathname === "/" && !url.search) return this.at(new URL("/robots.txt", url));
     const secrets = new Set<string>();
     const href = sealSecrets(url.href, secrets);
     if (secrets.size > 0 || url.username || url.password) return this.#withCredentials(new URL(href), secrets);
 
     const { name, canonicalize, limits } = this.source;
-    const known = canonicalize ? new URL(canonicalize(href)) : url;
+    const known = canonicalize ? new URL(canonicalize(href)) : isInHtml ? withoutLikelySession(url) : url;
     const response = toggleMark(responseKey(name, normaliseUrl(known), this.details), this.details);
     const { accept, after } = this.details;
     // Relative links are resolved against a page's name, so only its query may be renamed.

@@ -1,5 +1,6 @@
 import { addCount, type Counts } from "../../model/counts.ts";
 import type { NewRequest } from "../../model/request.ts";
+import { routeOf } from "../../model/routes.ts";
 import { isHttp } from "../../model/scope.ts";
 import { UsageError } from "../../util/errors.ts";
 import type { LoadedSource } from "./loaded-source.ts";
@@ -16,8 +17,9 @@ function startRequest(source: LoadedSource, target: unknown): NewRequest {
   const url = URL.parse(written);
   if (!url || !isHttp(url))
     throw new UsageError(`the start URL "${written}" is not a URL that begins with http:// or https://`);
-  url.hash = "";
-  return RequestTemplate.from(source, options ?? {}, "parse").at(url);
+  const template = RequestTemplate.from(source, options ?? {}, "parse");
+  url.hash = template.keepsRoutes ? routeOf(url.hash) : "";
+  return template.at(url);
 }
 
 async function* flatten(start: unknown): AsyncGenerator<unknown> {

@@ -34,7 +34,12 @@ export interface FetchClaim extends Claim {
   /** A RequestDetails and a Hop, as JSON. */
   details: string;
   hop: string | null;
+  key: string;
   responseKey: string;
+  /** The page that first linked to it, as that was sent. */
+  referrer: string | null;
+  /** A run of its lineage has a response under the request's own key. */
+  hasOwnResponse: boolean;
   isStart: boolean;
   probe: Probe | null;
   attempts: number;
@@ -90,6 +95,13 @@ const STORED = sql`coalesce(
 const EARLIER_URL = sql`case when strpos(details, '"after":') > 0 then (
   select url from responses where ${isSameExchange(sql`claimed.response_key`)} order by run desc limit 1) end`;
 
+const REFERRER = sql`(
+  select coalesce((select hop::json ->> 'url' from ended_requests where id = known.parent), url)
+  from discovered_requests where id = known.parent and kind = 'page')`;
+
+const HAS_OWN_RESPONSE = sql`cardinality(site.lineage) > 1
+  and (select true from responses where key = known.key and run = any(site.lineage) limit 1) is not null`;
+
 /** Claims up to `room` requests for each domain, best first. A response that is being fetched is not claimed twice. */
 export async function claimFetches(
   session: Session,
@@ -118,13 +130,14 @@ export async function claimFetches(
         select name from domains where name = any(array(select domain from site where not just_touched)) for update skip locked))
     )
     select id, run, origin, kind, url, details, hop, response_key, is_start, probe, attempts, budgeted, browser, ${STORED} as stored,
+      known.key, ${REFERRER} as referrer, ${HAS_OWN_RESPONSE} as has_own_response,
       ${EARLIER_URL} as earlier_url, coalesce(cause = 'refused', false) as was_refused,
       coalesce(cause = 'refused' and site.answered_at > fetched_at, false) as singled_out,
       coalesce(cause in ('broken', 'timeout', 'connect'), false) as broke_before,
       case when id = site.first then site.facts end as site
     -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.
     from claimed full join site using (run, origin)
-    cross join lateral (select url, details, is_start, probe from discovered_requests where id = claimed.id offset 0) as known
+    cross join lateral (select key, parent, url, details, is_start, probe from discovered_requests where id = claimed.id offset 0) as known
     order by priority desc, id`);
   // A site's facts cross the wire once, with its first request.
   const sites = new Map(rows.flatMap(({ site }) => (site ? [[`${site.run} ${site.origin}`, site]] : [])));

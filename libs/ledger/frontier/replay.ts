@@ -1,5 +1,6 @@
 /** A reparse takes most pages straight from their link to a parser, since a fetcher would only pass them on. */
 
+import { REFRESHES_TO } from "../../model/refresh.ts";
 import type { RequestError } from "../../model/request.ts";
 import { isOffline, lookUp } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
@@ -20,7 +21,9 @@ export function replayedFrom({ id, mode, reuses, settings }: Run): Query {
   if (mode === "crawl" || reuses.length === 0 || settings.limits.maxPages !== undefined) return sql`null::integer`;
   // A retry makes a crawl of the run, which the caller's copy of it may not know.
   return sql`(
-    select case when status = 200 and sha256 is not null and headers ->> 'content-type' like 'text/%' then run end
+    select case when status = 200 and sha256 is not null and headers ->> 'content-type' like 'text/%'
+      and headers -> ${REFRESHES_TO}::text is null
+      and (headers -> 'vary' is null or (select true from responses where key = given.key limit 1) is null) then run end
     from responses where key = given."responseKey" and run = any(${[id, ...reuses]}::integer[])
       and given.kind = 'page' and given.parent is not null and given.state is null
       and (select ${isOffline("runs")} from runs where id = ${id})

@@ -25,6 +25,7 @@ export interface StandingPage {
   digest: string | null;
   inputKey: string | null;
   memo: string | null;
+  usage: string | null;
 }
 
 /** What the last release has from those of a run's requests that gave it records. */
@@ -42,7 +43,7 @@ export function readStandingPages(session: Session, run: Run, ids: number[]): Pr
       .crossJoinLateral((row) =>
         lookUp(row.selectFrom("outputs").selectAll().whereRef("id", "=", "known.output")).as("given"),
       )
-      .select(["asked.id", "given.id as output", "isStale", "digest", "inputKey", "memo"])
+      .select(["asked.id", "given.id as output", "isStale", "digest", "inputKey", "memo", "usage"])
       .where("asked.id", "=", anyOf(ids, "bigint")),
   );
 }

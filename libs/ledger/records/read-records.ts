@@ -19,12 +19,15 @@ export interface RecordFilter {
 export const CITED = sql`cross join lateral citation_of(r.record, r.version, r.output) as cited
   cross join lateral (select data, cites from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version`;
 
-/** Of a row `r`, joined to CITED and to the cited run. */
-export const AS_EXPORTED = sql`r.kind, r.id, version.data,
-  json_build_object('source', r.source, 'run', cited.run::text, 'url', cited.url, 'status', cited.status,
+const PROVENANCE = sql`'source', r.source, 'run', cited.run::text, 'url', cited.url, 'status', cited.status,
     'fetchedAt', ${isoTime(sql`cited.fetched_at`)}, 'sha256', encode(coalesce(version.cites, cited.sha256), 'hex'),
     'engine', cited.engine, 'parserVersion', runs.parser_version, 'creelVersion', runs.creel_version,
-    'license', runs.license) as provenance`;
+    'license', runs.license`;
+
+/** Of a row `r`, joined to CITED and to the cited run. */
+export const AS_EXPORTED = sql`r.kind, r.id, version.data,
+  case when cited.usage is null then json_build_object(${PROVENANCE})
+    else json_build_object(${PROVENANCE}, 'usage', cited.usage::json) end as provenance`;
 
 /** CITED and its run, for a few rows. */
 export const WITH_PROVENANCE = sql`${CITED} cross join lateral (
@@ -62,15 +65,15 @@ export function streamRelease(
           select version, output from history where record = records.record and release <= ${release.id} order by release desc limit 1
         ) as last where source = ${source} and kind = coalesce(${kind ?? null}::text, kind) and last.version is not null
       ) as dataset full join (
-        select distinct on (record) record, version, page from citations c ${observationsOf("c.output")}
+        select distinct on (record) record, version, page, c.output as seen_output from citations c ${observationsOf("c.output")}
         where run = ${release.run} order by record, coalesce(landed_key, page)
       ) as seen using (record, version) offset 0
     ) as r
     cross join lateral (
-      select q.run, s.url, s.status, s.engine, s.fetched_at, s.sha256
+      select q.run, s.url, s.status, s.engine, s.fetched_at, s.sha256, (select usage from outputs where id = r.seen_output)
       from requests q join responses s on (s.key, s.run) = (q.response_key, q.response_run) where (q.run, q.key) = (${release.run}, r.page)
         and s.sha256 is not null
-      union all select run, url, status, engine, fetched_at, sha256 from outputs where id = r.output limit 1
+      union all select run, url, status, engine, fetched_at, sha256, usage from outputs where id = r.output limit 1
     ) as cited
     cross join lateral (select data, cites from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version
     join ${runsOf(source)} on runs.id = cited.run

@@ -44,16 +44,26 @@ function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]):
     };
     if (!hasNewOutput(parsed) || !claim.response) return row;
     const { url, status, engine, fetchedAt, sha256 } = claim.response;
-    return { url, status, engine, fetchedAt, sha256: sha256 ?? NO_BODY, digest, replaces, ...row };
+    return {
+      url,
+      status,
+      engine,
+      fetchedAt,
+      sha256: sha256 ?? NO_BODY,
+      digest,
+      replaces,
+      usage: JSON.stringify(result.usage),
+      ...row,
+    };
   });
   const columns = `page uuid, output bigint, "inputKey" uuid, memo text, probe text, "landedKey" uuid, url text, status integer,
-    engine text, "fetchedAt" timestamptz, sha256 text, digest uuid, replaces bigint`;
+    engine text, "fetchedAt" timestamptz, sha256 text, digest uuid, replaces bigint, usage text`;
   transaction.send(sql`
     with page as materialized (
       select *, case when url is not null then nextval('outputs_id_seq') end as new_output from ${given(rows, columns)}
     ), output as (
-      insert into outputs (id, run, page, digest, url, status, engine, fetched_at, sha256, input_key, memo)
-      select new_output, ${run.id}, page, digest, url, status, engine, "fetchedAt", decode(sha256, 'hex'), "inputKey", memo
+      insert into outputs (id, run, page, digest, url, status, engine, fetched_at, sha256, input_key, memo, usage)
+      select new_output, ${run.id}, page, digest, url, status, engine, "fetchedAt", decode(sha256, 'hex'), "inputKey", memo, usage
       from page where new_output is not null
     ), overtaken as (
       -- If this run is never released, a later one that gets the old records back must still make them the latest.

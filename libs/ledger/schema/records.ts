@@ -36,6 +36,7 @@ export const recordTables = {
     digest: uuid.nullable,
     inputKey: uuid.nullable,
     memo: text.nullable,
+    usage: text.nullable,
     sha256: bytea,
     url: text,
     engine: text,

@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { SNIFFED_BYTES } from "../../model/media-type.ts";
 import { type Coding, decodeAtOnce, isCoding } from "../../util/codings.ts";
 import { decode, layersOf, maxEncodedBytes, tooLarge, upTo } from "../content-coding.ts";
 import type { Decompressor } from "../decompress.ts";
@@ -45,8 +46,9 @@ export function openSink(
   if (plan.keep === "nothing") return new DroppingSink(declaredBytes ?? 0, outlet);
   const layers = declaredBytes === 0 ? [] : layersOf(contentEncoding);
   const maxWireBytes = layers.length > 0 ? maxEncodedBytes(plan.maxBytes) : plan.maxBytes;
-  if (plan.keep !== "start" && (declaredBytes ?? 0) > maxWireBytes) throw tooLarge(plan.maxBytes);
-  if (plan.keep === "whole" && layers.length > 0 && isCoding(contentEncoding)) {
+  const mayStopEarly = plan.keep === "start" || "isWanted" in plan;
+  if (!mayStopEarly && (declaredBytes ?? 0) > maxWireBytes) throw tooLarge(plan.maxBytes);
+  if (plan.keep === "whole" && !mayStopEarly && layers.length > 0 && isCoding(contentEncoding)) {
     return new CodedSink(plan, contentEncoding, declaredBytes ?? 0, outlet);
   }
   if (layers.length > 0 || plan.keep === "file") return new StreamingSink(plan, layers, outlet);
@@ -85,9 +87,12 @@ class MemorySink implements BodySink {
   readonly #plan: KeepingPlan;
   readonly #outlet: BodyOutlet;
   readonly #content: GrowingBuffer;
+  /** Until it has been asked. */
+  #isWanted: ((start: Buffer) => boolean) | undefined;
 
   constructor(plan: KeepingPlan, expectedBytes: number, outlet: BodyOutlet) {
     this.#plan = plan;
+    this.#isWanted = "isWanted" in plan ? plan.isWanted : undefined;
     this.#outlet = outlet;
     this.#content = new GrowingBuffer(Math.min(expectedBytes, plan.maxBytes, MAX_RESERVED_BYTES));
   }
@@ -95,6 +100,7 @@ class MemorySink implements BodySink {
   /** False once it has finished or failed. */
   write(chunk: Buffer): boolean {
     const { keep, maxBytes } = this.#plan;
+    if (this.#content.length + chunk.length >= SNIFFED_BYTES && this.#dropIfUnwanted(chunk)) return false;
     const roomBytes = maxBytes - this.#content.length;
     if (keep === "start" && chunk.length >= roomBytes) {
       this.#content.append(chunk.subarray(0, roomBytes));
@@ -110,7 +116,14 @@ class MemorySink implements BodySink {
   }
 
   end(): void {
-    this.#outlet.finish(this.#content.bytes);
+    if (!this.#dropIfUnwanted()) this.#outlet.finish(this.#content.bytes);
+  }
+
+  #dropIfUnwanted(...unwritten: Buffer[]): boolean {
+    const isDropped = this.#isWanted?.(Buffer.concat([this.#content.bytes, ...unwritten])) === false;
+    this.#isWanted = undefined;
+    if (isDropped) this.#outlet.finish(null);
+    return isDropped;
   }
 
   interrupt(reason: unknown): void {

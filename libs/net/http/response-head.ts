@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { joinRobotsTags } from "../../model/robots-tags.ts";
 import type { ResponseHead } from "../engine.ts";
 import type { Field } from "./connection.ts";
 import { cookieText } from "./cookie-bytes.ts";
@@ -25,6 +26,7 @@ function addHeader({ headers, setCookies }: ResponseHead, name: string, bytes: s
   const value = textOf(name, bytes).trim();
   if (name === "set-cookie") setCookies.push(value);
   else if (!Object.hasOwn(headers, name)) headers[name] = value;
+  else if (name === "x-robots-tag") headers[name] = joinRobotsTags(headers[name] ?? "", value);
   // Browsers follow a location that is merely said twice; joined, it would be another URL.
   else if (name !== "location" || headers[name] !== value) headers[name] += `, ${value}`;
 }

@@ -6,8 +6,8 @@ export interface PathRule {
   pattern: string;
 }
 
-interface CompiledRule extends Wildcard {
-  allow: boolean;
+interface CompiledRule<Rule = PathRule> extends Wildcard {
+  rule: Rule;
   /** The higher rank wins: the longer pattern, then allow over disallow. */
   rank: number;
 }
@@ -28,11 +28,11 @@ export function normalisePath(octets: string): string {
 }
 
 /**
- * Returns whether the rules allow a normalised path. Each rule is filed under a few characters that any path it
+ * Finds the rule that decides on a normalised path. Each rule is filed under a few characters that any path it
  * matches must hold, so that a path meets a handful of rules, however many there are.
  */
-export function pathMatcher(rules: PathRule[]): (path: string) => boolean {
-  const shelves = new Map<string, CompiledRule[]>();
+export function ruleFinder<Rule extends PathRule>(rules: Rule[]): (path: string) => Rule | undefined {
+  const shelves = new Map<string, CompiledRule<Rule>[]>();
   for (const rule of rules.flatMap(compile).sort((a, b) => b.rank - a.rank)) {
     const key = rarestKey(rule, shelves);
     const shelf = shelves.get(key);
@@ -43,20 +43,21 @@ export function pathMatcher(rules: PathRule[]): (path: string) => boolean {
   return (path) => {
     const candidates = new Set([shelves.get("")]);
     for (let at = 0; at + KEY_LENGTH <= path.length; at++) candidates.add(shelves.get(path.slice(at, at + KEY_LENGTH)));
-    let best: CompiledRule | undefined;
+    let best: CompiledRule<Rule> | undefined;
     for (const shelf of candidates) {
       const found = shelf?.find((rule) => matchesWildcard(rule, path));
       if (found && found.rank > (best?.rank ?? 0)) best = found;
     }
-    return best?.allow ?? true;
+    return best?.rule;
   };
 }
 
-function compile({ allow, pattern }: PathRule): CompiledRule[] {
+function compile<Rule extends PathRule>(rule: Rule): CompiledRule<Rule>[] {
+  const { allow, pattern } = rule;
   const rank = normalisePath(pattern).length * 2 + (allow ? 1 : 0);
   return spellingsOf(pattern).map((spelling) => {
     const anchored = spelling.endsWith("$") ? spelling.slice(0, -1) : `${spelling}*`;
-    return { allow, rank, ...wildcardOf(anchored.split("*").map(normalisePath)) };
+    return { rule, rank, ...wildcardOf(anchored.split("*").map(normalisePath)) };
   });
 }
 

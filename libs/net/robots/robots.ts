@@ -1,5 +1,8 @@
+import { productToken } from "../../model/robots-tags.ts";
+import type { Usage } from "../../model/usage.ts";
 import { LONGEST_WAIT_MS } from "../retry-after.ts";
-import { normalisePath, type PathRule, pathMatcher } from "./robots-patterns.ts";
+import { normalisePath, type PathRule, ruleFinder } from "./robots-patterns.ts";
+import { type UsageLine, usageMatcher } from "./robots-usage.ts";
 
 /** What lies beyond this is ignored. RFC 9309 asks for at least 500 KiB. */
 export const ROBOTS_MAX_BYTES = 512 * 1024;
@@ -8,6 +11,7 @@ export const ROBOTS_MAX_BYTES = 512 * 1024;
 export interface RobotsRules {
   /** Takes an absolute URL, and looks only at its path and query. */
   allows(url: string): boolean;
+  usageOf(url: string): Usage;
   /** 0 where there is none. */
   crawlDelayMs: number;
   /** Distinct and as written, so possibly relative to the robots.txt. */
@@ -17,6 +21,7 @@ export interface RobotsRules {
 /** All the groups that name one agent, merged. */
 interface Group {
   rules: PathRule[];
+  usage: UsageLine[];
   crawlDelayMs: number;
 }
 
@@ -26,6 +31,8 @@ const FIELDS = [
   ["allow", /^allow$/i],
   ["disallow", /^diss?all?ow$/i],
   ["crawl-delay", /^crawl[-_ ]?delay$/i],
+  ["content-signal", /^content-signals?$/i],
+  ["content-usage", /^content-usage$/i],
   ["sitemap", /^site-?map$/i],
 ] as const;
 
@@ -36,6 +43,7 @@ type Field = (typeof FIELDS)[number][0];
  *
  * The RFC lets only a rule end a run of `User-agent` lines, so in `User-agent: a`, `Crawl-delay: 5`, `User-agent: b`,
  * `Disallow: /` the rule binds both agents. The delay binds the agents straight above it, here `a` alone.
+ * So does a line on usage, and one that is above all groups binds every agent.
  */
 export function parseRobots(bytes: Uint8Array, userAgent: string): RobotsRules {
   const ownToken = productToken(userAgent);
@@ -43,6 +51,8 @@ export function parseRobots(bytes: Uint8Array, userAgent: string): RobotsRules {
   const sitemaps = new Set<string>();
   const ruled = new Set<Group>();
   const delayed = new Set<Group>();
+  const usageForAll: UsageLine[] = [];
+  let hasAgents = false;
   let previous: Field | undefined;
   let hasRules = false;
 
@@ -55,15 +65,19 @@ export function parseRobots(bytes: Uint8Array, userAgent: string): RobotsRules {
       if (hasRules) ruled.clear();
       if (previous !== "user-agent") delayed.clear();
       hasRules = false;
+      hasAgents = true;
       const token = productToken(value);
       if (token && (token === ownToken || token === "*")) {
-        const group = groups.get(token) ?? { rules: [], crawlDelayMs: 0 };
+        const group = groups.get(token) ?? { rules: [], usage: [], crawlDelayMs: 0 };
         groups.set(token, group);
         ruled.add(group);
         delayed.add(group);
       }
     } else if (field === "crawl-delay") {
       for (const group of delayed) group.crawlDelayMs = Math.max(group.crawlDelayMs, delayMs(value));
+    } else if (field === "content-signal" || field === "content-usage") {
+      if (!hasAgents) usageForAll.push([field, value]);
+      for (const group of delayed) group.usage.push([field, value]);
     } else {
       hasRules = true;
       if (value) for (const group of ruled) group.rules.push({ allow: field === "allow", pattern: value });
@@ -72,13 +86,16 @@ export function parseRobots(bytes: Uint8Array, userAgent: string): RobotsRules {
   }
 
   const group = groups.get(ownToken) ?? groups.get("*");
-  const allowsPath = pathMatcher(group?.rules ?? []);
+  const ruleFor = ruleFinder(group?.rules ?? []);
+  const usageLines = [...usageForAll, ...(group?.usage ?? [])];
+  const usageAt = usageLines.length > 0 ? usageMatcher(usageLines) : null;
   return {
     allows(url) {
       if (!group?.rules.length) return true;
       const path = normalisePath(pathAndQuery(url));
-      return path === "/robots.txt" || allowsPath(path);
+      return path === "/robots.txt" || (ruleFor(path)?.allow ?? true);
     },
+    usageOf: (url) => usageAt?.(normalisePath(pathAndQuery(url))) ?? {},
     crawlDelayMs: group?.crawlDelayMs ?? 0,
     sitemaps: [...sitemaps],
   };
@@ -103,11 +120,6 @@ function* recordsOf(bytes: Uint8Array): Iterable<[Field, string]> {
 /** `trim` would also take the octet A0, with which a UTF-8 character such as "à" ends. */
 function trimBlanks(octets: string): string {
   return /[^\0- ](?:.*[^\0- ])?/.exec(octets)?.[0] ?? "";
-}
-
-/** "Creel/1.0 (+https://example.com)" gives "creel". */
-function productToken(agent: string): string {
-  return /^(?:\*(?!\S)|[^\s/;,(*]+)/.exec(agent.trim())?.[0].toLowerCase() ?? "";
 }
 
 function delayMs(seconds: string): number {

@@ -3,6 +3,8 @@ import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
 import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { pageUrl } from "../../model/identity.ts";
 import type { Ending, Exchange, Hop, RequestDetails } from "../../model/request.ts";
+import { mayUseBrowser } from "../../model/routes.ts";
+import { withoutLikelySession } from "../../model/session-ids.ts";
 import { type AttemptFacts, end } from "../../policy/fetch/attempt.ts";
 import type { RunContext } from "./run-context.ts";
 
@@ -28,14 +30,18 @@ export class Attempt implements AttemptFacts {
 
   /** What its response is called. A browser may have gone on from this attempt's URL. */
   pageUrl(landed = this.url.href): string {
-    const knownAs =
-      !this.hop && (landed === this.url.href || landed === this.#earlierUrl) ? this.details.knownAs : undefined;
-    return pageUrl(knownAs ?? landed, this.#earlierUrl);
+    const { knownAs = this.claim.url } = this.details;
+    const isAsked = this.exchange.url === this.claim.url && (landed === this.url.href || landed === this.#earlierUrl);
+    if (isAsked) return pageUrl(knownAs, this.#earlierUrl);
+    // What looks like a session id is one if the site added it on the way.
+    const asked = new URL(knownAs);
+    const isAdded = withoutLikelySession(asked) === asked;
+    return pageUrl(isAdded ? withoutLikelySession(new URL(landed)).href : landed, this.#earlierUrl);
   }
 
   /** Whether what comes back may have to go through the browser. */
   get mayRender(): boolean {
-    return this.claim.kind === "page" && (this.details.engine === "browser" || this.details.engine === "auto");
+    return this.claim.kind === "page" && mayUseBrowser(this.details);
   }
 
   get isRobots(): boolean {

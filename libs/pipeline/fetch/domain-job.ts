@@ -139,6 +139,7 @@ export class DomainJob {
   }
 
   async #reuse(attempt: Attempt, { run, own, ...response }: NonNullable<FetchClaim["stored"]>): Promise<void> {
+    if (!own) response.headers = await this.tools.robots.withUsage(attempt, response.headers);
     const outcome = await afterResponse(attempt, response, "fromStore");
     this.tools.backends.metrics.reuses.inc({ source: attempt.run.settings.name, how: "stored" });
     this.#settle(attempt, {

@@ -1,9 +1,13 @@
 import { buffer } from "node:stream/consumers";
 import { type Capture, putLargeCapture } from "../../backends/store/segment-writer.ts";
 import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
+import { REFRESHES_TO } from "../../model/refresh.ts";
 import type { StoredResponse } from "../../model/request.ts";
+import { hasSessionFolder } from "../../model/session-ids.ts";
+import { BASE_URL } from "../../model/steady-headers.ts";
 import type { CodedBody, SpooledBody } from "../../net/engine.ts";
 import { parseRobots } from "../../net/robots/robots.ts";
+import { SETS_COOKIE } from "../../policy/fetch/redirects.ts";
 import { afterRobots, revalidatedHeaders } from "../../policy/fetch/responses.ts";
 import { afterErrorStatus } from "../../policy/fetch/retries.ts";
 import { selectedBy } from "../../policy/fetch/vary.ts";
@@ -12,6 +16,7 @@ import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import { afterResponse } from "./outcomes.ts";
 import type { Fetched, Payload } from "./pack-batch.ts";
+import { refreshToFollow } from "./refresh.ts";
 import type { Prepared, Received } from "./transmit.ts";
 
 /** A download this small shares a segment with pages. */
@@ -68,6 +73,12 @@ export async function interpret(
 
   const { headers, body } = outgoing.storable(received.response, received.response.body);
   const url = attempt.pageUrl(received.url);
+  if (hasSessionFolder(received.url)) headers[BASE_URL] = received.url;
+  if (attempt.claim.kind === "page" && Buffer.isBuffer(body) && attempt.exchange.method !== "HEAD") {
+    const refresh = await refreshToFollow({ url: received.url, status, headers, body }, attempt.run.settings.encoding);
+    if (refresh) headers[REFRESHES_TO] = `${refresh.seconds} ${refresh.url}`;
+    if (refresh && received.response.setCookies.length > 0) headers[SETS_COOKIE] = "true";
+  }
   const circumstances = { cookies: sentCookies, environment: backends.environmentOf(attempt.run.settings.name) };
   const toKeep = (kept: StoredResponse) => ({ ...kept, selectedBy: selectedBy(attempt, kept.headers, circumstances) });
   const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };

@@ -5,6 +5,7 @@ import {
   literalCredentials,
   withoutCredentials,
 } from "../../model/credentials.ts";
+import { PDF, SNIFFED_TYPE, sniffType } from "../../model/media-type.ts";
 import { isListing } from "../../model/request.ts";
 import {
   type Environment,
@@ -16,8 +17,8 @@ import {
 } from "../../model/secrets.ts";
 import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../../net/engine.ts";
 import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
-import { accepts, takesStatus, timeLimitOf } from "../../policy/fetch/attempt.ts";
-import { isRedirect, SETS_COOKIE } from "../../policy/fetch/redirects.ts";
+import { accepts, needsSniffing, takesStatus, timeLimitOf } from "../../policy/fetch/attempt.ts";
+import { isRedirect, refererOf, SETS_COOKIE } from "../../policy/fetch/redirects.ts";
 import { mapValues } from "../../util/map-values.ts";
 import { encodeText, formEncode } from "../../util/text/encode.ts";
 import type { Backends } from "../backends.ts";
@@ -52,6 +53,7 @@ export class Outgoing {
   readonly #known: Secrets;
   /** The secrets that a link can be given back, by name. */
   readonly #values: Environment;
+  #sniffedType: string | undefined;
 
   /** Throws a UsageError where a secret is not set. */
   static async of({ ledger, environmentOf }: Backends, attempt: Attempt): Promise<Outgoing> {
@@ -97,6 +99,7 @@ export class Outgoing {
     const asksItself = Object.keys(exchange.headers ?? {}).some((name) => name.startsWith("if-"));
     // A document that has not changed may still be filled with other data.
     if (claim.stored?.engine === "browser") return null;
+    if (claim.stored && !accepts(this.attempt, claim.stored.headers)) return null;
     return claim.stored?.status === 200 && claim.stored.sha256 && !exchange.method && !asksItself ? claim.stored : null;
   }
 
@@ -108,6 +111,9 @@ export class Outgoing {
       ...mapValues(await this.#sourceHeaders(), (value) => this.#shared.reveal(value)),
       ...mapValues(exchange.headers ?? {}, (value) => this.#own.reveal(value)),
     };
+    const referer = headers.referer ?? refererOf(this.attempt);
+    if (referer) headers.referer = referer;
+    else if ("referer" in headers) delete headers.referer;
     if (headers.authorization) headers.authorization = encodeBasic(headers.authorization);
     if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
     const { etag, "last-modified": lastModified } = this.revalidated?.headers ?? {};
@@ -137,8 +143,14 @@ export class Outgoing {
     if (head.status >= 300) return { keep: "start", maxBytes: Math.min(MAX_ERROR_PAGE_BYTES, limits.maxBytes) };
     if (kind === "robots") return { keep: "start", maxBytes: ROBOTS_MAX_BYTES + 1 };
     if (kind === "download") return { keep: "file", maxBytes: limits.maxDownloadBytes };
-    if (!accepts(attempt, head.headers)) return { keep: "nothing" };
-    return { keep: "whole", maxBytes: isListing(kind) ? limits.maxSitemapBytes : limits.maxBytes };
+    const maxBytes = isListing(kind) ? limits.maxSitemapBytes : limits.maxBytes;
+    if (accepts(attempt, head.headers)) return { keep: "whole", maxBytes };
+    if (!needsSniffing(attempt, head.headers)) return { keep: "nothing" };
+    const isWanted = (start: Buffer): boolean => {
+      this.#sniffedType = sniffType(start);
+      return this.#sniffedType === PDF;
+    };
+    return { keep: "whole", maxBytes, isWanted };
   }
 
   /** A response as it may be stored: without credentials, and with markers where it echoes a secret. */
@@ -146,6 +158,7 @@ export class Outgoing {
     const headers = { ...head.headers };
     for (const name in headers) if (isCredentialInResponse(name) || name === LENT_SECRETS) delete headers[name];
     if (isRedirect(head) && head.setCookies.length > 0) headers[SETS_COOKIE] = "true";
+    if (this.#sniffedType) headers[SNIFFED_TYPE] = this.#sniffedType;
     if (this.#known.isEmpty) return { headers, body };
 
     const { exchange } = this.attempt;

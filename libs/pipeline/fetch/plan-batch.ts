@@ -1,7 +1,7 @@
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import { budgetPages, pastMaxPages } from "../../ledger/frontier/page-budget.ts";
-import { isSameVariant, selectedBy, variedNames } from "../../policy/fetch/vary.ts";
+import { isOutdatedInRun, isSameVariant, selectedBy, variedNames } from "../../policy/fetch/vary.ts";
 import type { Backends } from "../backends.ts";
 import { Attempt } from "./attempt.ts";
 import type { RunCookies } from "./cookie-jar.ts";
@@ -31,14 +31,18 @@ async function isForBrowser(tools: PlanningTools, { claim, details }: Attempt): 
 
 type CookiesOf = (run: number) => Promise<RunCookies>;
 
-/** A replay sends no headers, and a run's own have not changed. */
-async function hasOtherVariant({ backends }: PlanningTools, cookiesOf: CookiesOf, attempt: Attempt): Promise<boolean> {
-  const { stored, site, run } = attempt.claim;
-  if (!stored || site.offline || stored.run === run) return false;
+/** Takes from a claim the stored response that was chosen by other headers than it would send. A replay sends none. */
+async function dropOtherVariant({ backends }: PlanningTools, cookiesOf: CookiesOf, attempt: Attempt): Promise<void> {
+  const { claim, hop, exchange } = attempt;
+  const { stored, site, run } = claim;
+  // Redirects from many URLs may end at one page, and a POST is not sent twice.
+  if (!stored || site.offline || (stored.run === run && (hop || exchange.method || claim.kind !== "page"))) return;
   const needsCookies = site.hasCookies && variedNames(stored.headers).includes("cookie");
   const cookies = needsCookies ? (await cookiesOf(run)).headerFor(attempt.url.href) : "";
   const environment = backends.environmentOf(attempt.run.settings.name);
-  return !isSameVariant(stored, selectedBy(attempt, stored.headers, { cookies, environment }));
+  const wanted = selectedBy(attempt, stored.headers, { cookies, environment });
+  if (stored.run === run) claim.hasOwnResponse ||= isOutdatedInRun(stored, wanted);
+  else if (!isSameVariant(stored, wanted)) claim.stored = null;
 }
 
 function needsBudget({ attempt: { claim, run }, plan }: Step): boolean {
@@ -67,7 +71,7 @@ export async function planBatch(tools: PlanningTools, claims: FetchClaim[], cook
   const steps: Step[] = [];
   for (const claim of claims) {
     const attempt = new Attempt(claim, await tools.runOf(claim.run));
-    if (await hasOtherVariant(tools, cookiesOf, attempt)) claim.stored = null;
+    await dropOtherVariant(tools, cookiesOf, attempt);
     const plan = await planFor(attempt, tools.robots);
     if (plan.to === "settle") plan.outcome = await withReplayedError(tools.backends.ledger, attempt, plan.outcome);
     const movesOn = plan.to === "send" && attempt.mayRender && (await isForBrowser(tools, attempt));

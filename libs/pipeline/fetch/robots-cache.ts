@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import { readRobots } from "../../ledger/domains/robots.ts";
+import { ROBOTS_USAGE } from "../../model/usage.ts";
+import { toContentSignal } from "../../model/usage-signals.ts";
 import { parseRobots, type RobotsRules } from "../../net/robots/robots.ts";
 import type { Attempt } from "./attempt.ts";
 
@@ -23,5 +25,15 @@ export class RobotsCache {
     const rules = body && parseRobots(body, userAgent);
     this.#rules.set(key, { rules }, { size: ENTRY_BYTES + 4 * (body?.length ?? 0) });
     return rules;
+  }
+
+  /** Gives a response's headers with what robots.txt now says of its use, where the run reads robots.txt. */
+  async withUsage(attempt: Attempt, headers: Record<string, string>): Promise<Record<string, string>> {
+    const { run, claim, url, isRobots } = attempt;
+    if (isRobots || run.ignoresRobots || !claim.site.robotsEdition) return headers;
+    const signal = toContentSignal((await this.rulesFor(attempt))?.usageOf(url.href) ?? {});
+    if (signal === (headers[ROBOTS_USAGE] ?? "")) return headers;
+    const { [ROBOTS_USAGE]: _, ...others } = headers;
+    return signal ? { ...others, [ROBOTS_USAGE]: signal } : others;
   }
 }

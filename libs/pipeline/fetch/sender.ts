@@ -117,6 +117,8 @@ export class Sender {
     const { response, answer, isChallenge } = received;
     const fetched = await interpret(this.backends, this.options.signal, prepared, received);
     const { outcome } = fetched;
+    const kept = outcome.response;
+    if (kept) kept.headers = await this.#persist(() => this.options.robots.withUsage(attempt, kept.headers));
     if (attempt.isRobots) return fetched;
     outcome.counts = { "network.bytes": response.wireBytes, ...outcome.counts };
     outcome.healthy = healthyAnswerOf(attempt, received);

@@ -8,7 +8,7 @@ import { emptyResult, type Link, type PageResult, type PageTraits } from "../../
 import { STEADY_HEADERS } from "../../model/steady-headers.ts";
 import { digest } from "../../util/digest.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
-import type { RunCode } from "./run-handlers.ts";
+import { isLimited, type RunCode } from "./run-handlers.ts";
 
 /** About what a link takes in a memo. Links are kept only where they take no more room than the page's records. */
 const LINK_BYTES = 200;
@@ -64,7 +64,8 @@ export class Reuser {
       keys += record;
       versions += version;
     }
-    const ownDigest = digest(keys, versions);
+    const usage = result.usage ? JSON.stringify(result.usage) : null;
+    const ownDigest = digest(keys, versions + (usage ?? ""));
     const isSame = standing && !standing.isStale && standing.digest === ownDigest;
     const facts = { kinds, keys: digest(keys).slice(0, 12) };
     const memo = claim.probe ? undefined : this.#memoOf(result, facts);
@@ -73,7 +74,7 @@ export class Reuser {
     result.reuse = {
       output: isSame ? standing.output : undefined,
       replaces: isSame ? undefined : standing?.output,
-      replacesLatest: standing && !standing.isStale,
+      replacesLatest: standing && !standing.isStale && standing.usage === usage,
       digest: ownDigest,
       inputKey,
       memo: isKept || this.code.run.mode === "preview" ? undefined : memo,
@@ -102,6 +103,6 @@ export class Reuser {
     const { headers = {}, sha256, status, attachments, url: landedUrl } = response ?? {};
     const steady = [STEADY_HEADERS.map((name) => headers[name]), "content-length" in headers];
     const page = [url, kind, details, landedUrl, status, sha256, attachments, steady];
-    return digest(JSON.stringify([CREEL_VERSION, parserVersion, params, page]));
+    return digest(JSON.stringify([CREEL_VERSION, parserVersion, params, isLimited(this.code.run), page]));
   }
 }

@@ -26,6 +26,10 @@ export interface RunCode {
   threadPool: ThreadPool;
 }
 
+export function isLimited({ settings: { limits } }: Run): boolean {
+  return limits.maxPages !== undefined || limits.maxDepth !== undefined;
+}
+
 function failureOf(fault: ThreadDied | SourceThrew): PageResult {
   const limit = fault instanceof ThreadDied && fault.timedOut ? " (limits.handlerSeconds)" : "";
   return emptyResult({ ...failed("handler", `the handler was stopped: ${fault.message}${limit}`), stage: "parse" });
@@ -46,9 +50,9 @@ export async function runHandlers(
     const suspects = pages.map(({ claim }) => claim).filter(({ suspect }) => suspect);
     for (const claim of suspects) await addStrike(backends.ledger, claim);
     const limits = { seconds: run.settings.limits.handlerSeconds, onPage: (page: PageResult) => results.push(page) };
-    const isCapped = run.settings.limits.maxPages !== undefined;
+    const ofRun = { isCapped: run.settings.limits.maxPages !== undefined, isLimited: isLimited(run) };
     const stop = await thread
-      .call("parse", [run.params, pages.map(({ task }) => ({ isCapped, ...task })), PACING], limits)
+      .call("parse", [run.params, pages.map(({ task }) => ({ ...ofRun, ...task })), PACING], limits)
       .catch((fault) => {
         if (!(fault instanceof ThreadDied || fault instanceof SourceThrew)) throw fault;
         return { fault, culprit: pages[Math.max(fault instanceof ThreadDied ? fault.page : 0, results.length)] };

@@ -63,13 +63,14 @@ function ended({ claim, result }: ParsedPage, ending: Ending): PageResult {
 }
 
 /** A probe confirms what was released, and adds nothing to the run: no link, no counter, no new record and no failure. */
-function asProbe({ ending, error, records, rejections, traits }: PageResult, versions: Versions): PageResult {
+function asProbe({ ending, error, records, rejections, traits, usage }: PageResult, versions: Versions): PageResult {
   const [rejection] = rejections;
   const fault = ending ?? (rejection && { ...skipped("rejected", rejection.reason), stage: "parse" as const });
   return {
     ...emptyResult(fault && { ...fault, state: "skipped" }),
     records: records.filter(({ record }) => versions.get(record)?.isFound === false),
     error,
+    usage,
     traits,
   };
 }

@@ -1,6 +1,6 @@
 /** All that the decisions of fetching know of a request, its site and its run. */
 import type { FetchDecision, SelectedBy, SiteFailure } from "../../model/fetch-steps.ts";
-import { isAccepted, mediaTypeOf } from "../../model/media-type.ts";
+import { isAccepted, mayHidePdf, mediaTypeOf, PDF, SNIFFED_TYPE } from "../../model/media-type.ts";
 import {
   type Exchange,
   endingFor,
@@ -41,7 +41,12 @@ export interface RequestFacts {
   /** As it was asked for, before any redirect. */
   url: string;
   origin: string;
+  key: string;
   responseKey: string;
+  /** The page that first linked to it, as that was sent. */
+  referrer: string | null;
+  /** Its page varies, and is fetched for this request alone, or was by the run that is replayed. */
+  hasOwnResponse: boolean;
   isStart: boolean;
   probe: Probe | null;
   attempts: number;
@@ -92,7 +97,13 @@ export function homeOrigin({ claim }: AttemptFacts): string {
 }
 
 export function accepts({ claim, details }: AttemptFacts, headers: Record<string, string>): boolean {
-  return claim.kind !== "page" || claim.isStart || isAccepted(mediaTypeOf(headers), details.accept);
+  if (claim.kind !== "page" || claim.isStart || isAccepted(mediaTypeOf(headers), details.accept)) return true;
+  return headers[SNIFFED_TYPE] === PDF && isAccepted(PDF, details.accept);
+}
+
+/** Whether only the first bytes of a response that is not accepted by its type can tell if it is wanted. */
+export function needsSniffing({ details }: AttemptFacts, headers: Record<string, string>): boolean {
+  return !(SNIFFED_TYPE in headers) && isAccepted(PDF, details.accept) && mayHidePdf(mediaTypeOf(headers));
 }
 
 /** Whether the request's handler gets this status, though it is no success. */

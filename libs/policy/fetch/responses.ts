@@ -3,7 +3,7 @@ import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { mediaTypeOf } from "../../model/media-type.ts";
 import { isTransientError, skipped } from "../../model/request.ts";
 import { type AttemptFacts, accepts, end, homeOrigin, takesStatus } from "./attempt.ts";
-import { followRedirect, type Head, isRedirect } from "./redirects.ts";
+import { followRedirect, type Head, isRedirect, refreshOf } from "./redirects.ts";
 import { retryOrGiveUp } from "./retries.ts";
 
 export type Provenance = "fetched" | "notModified" | "fromStore";
@@ -11,10 +11,12 @@ export type Provenance = "fetched" | "notModified" | "fromStore";
 /** What its status means is the parser's to say. */
 export function afterResponse(attempt: AttemptFacts, head: Head, how: Provenance, isStartHost: boolean): FetchDecision {
   let decision: FetchDecision = { next: { state: "fetched" } };
-  if (isRedirect(head) && !takesStatus(attempt, head.status)) {
+  const refresh = refreshOf(attempt, head);
+  if (refresh || (isRedirect(head) && !takesStatus(attempt, head.status))) {
     const next = followRedirect(attempt, head, isStartHost);
     if ("hop" in next) return { next, counts: { "network.redirects": 1 } };
-    decision = end(attempt, next);
+    // A page that is shown before it refreshes is still there to be read.
+    if (!refresh?.seconds) decision = end(attempt, next);
   } else if (head.status < 300 && !accepts(attempt, head.headers)) {
     const advice = 'name that in "accept", or use "download"';
     decision = end(attempt, skipped("type", `its type is ${mediaTypeOf(head.headers)}: ${advice}`));

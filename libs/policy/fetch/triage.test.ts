@@ -72,6 +72,13 @@ test.each([
   ["has no known robots.txt", { site: { robotsEdition: null } }, null, "failed missing"],
   ["was past the cap", { run: { replayedCap: "maxPages" }, isStart: true }, ALLOWED, "skipped maxPages"],
   ["was past the time", { run: { replayedCap: "maxSeconds" }, isStart: true }, ALLOWED, "skipped maxSeconds"],
+  [
+    "had a session id in its key",
+    { run: { replaysUnmarkedRun: true }, url: "https://shop.example/;jsessionid=1" },
+    ALLOWED,
+    "queued hop",
+  ],
+  ["had the same key in format 1", { run: { replaysUnmarkedRun: true } }, ALLOWED, "failed missing"],
   ["has a key of format 1", { run: { replaysUnmarkedRun: true }, details: { after: {} } }, ALLOWED, "queued hop"],
 ])("a replay of a missing page that %s", (_, given, rules, expected) => {
   expect(planOf({ ...given, site: { offline: true, ...given.site } }, rules)).toBe(expected);

@@ -3,8 +3,8 @@ import type { FetchDecision, SiteEvent } from "../../model/fetch-steps.ts";
 import { proxyKey } from "../../model/identity.ts";
 import { type Ending, failed, skipped } from "../../model/request.ts";
 import { formatDuration } from "../../util/duration.ts";
-import { type AttemptFacts, accepts, type Candidate, end } from "./attempt.ts";
-import { toUnmarked } from "./redirects.ts";
+import { type AttemptFacts, accepts, type Candidate, end, needsSniffing } from "./attempt.ts";
+import { toOwnResponse, toUnmarked } from "./redirects.ts";
 
 export type Triage<Stored = never> =
   { to: "settle"; decision: FetchDecision } | { to: "reuse"; stored: Stored } | { to: "send"; crawlDelayMs: number };
@@ -30,10 +30,15 @@ export function refusedTooLong({ claim, run }: AttemptFacts, pausedForMs: number
   return failed("refused", `${reason}, which is past limits.refusalSeconds of ${refusalSeconds}`);
 }
 
+/** It was stored for a request that had no need to look at its bytes. */
+function isUnsniffed(attempt: AttemptFacts, { status, headers }: Candidate): boolean {
+  return !attempt.claim.site.offline && status < 300 && !accepts(attempt, headers) && needsSniffing(attempt, headers);
+}
+
 function canReuse(attempt: AttemptFacts, stored: Candidate, now: number): boolean {
   const { claim, details } = attempt;
   const lacksBody = stored.status < 300 && stored.sha256 === null && accepts(attempt, stored.headers);
-  if (lacksBody) return false;
+  if (lacksBody || isUnsniffed(attempt, stored)) return false;
   if (stored.own) return true;
   if (claim.site.offline || claim.probe || details.reuseMs === undefined) return false;
   return now - Date.parse(stored.fetchedAt) < details.reuseMs;
@@ -78,9 +83,11 @@ export function triage<Stored extends Candidate>(
 ): Triage<Stored> | null {
   const { claim, run, isRobots } = attempt;
   const { site } = claim;
+  if (claim.hasOwnResponse && !attempt.hop) return settle({ next: toOwnResponse(attempt) });
   if (claim.stored && canReuse(attempt, claim.stored, now)) return { to: "reuse", stored: claim.stored };
   if (site.offline) {
-    if (run.replaysUnmarkedRun && attempt.details.after && !attempt.hop) return settle({ next: toUnmarked(attempt) });
+    const former = run.replaysUnmarkedRun && !attempt.hop && toUnmarked(attempt);
+    if (former) return settle({ next: former });
     return site.robotsEdition ? null : settle(end(attempt, notStored(attempt)));
   }
   if (site.blocked !== null)

@@ -50,3 +50,8 @@ export function isSameVariant(stored: Candidate, wanted: SelectedBy): boolean {
   const names = Object.keys({ ...stored.selectedBy, ...wanted }).filter((name) => !stored.own || name !== "cookie");
   return names.every((name) => stored.selectedBy?.[name] === wanted[name]);
 }
+
+/** Whether a response of this very run is no longer what the site would give, as after a switch of currency. */
+export function isOutdatedInRun(stored: Candidate, wanted: SelectedBy): boolean {
+  return variedNames(stored.headers).includes("*") || stored.selectedBy?.cookie !== wanted.cookie;
+}

@@ -21,8 +21,8 @@ export function trapEnding({ pathname }: URL, maxSegmentRepeats: number): Ending
   return skipped("trap", `its path repeats itself more often than limits.maxSegmentRepeats of ${maxSegmentRepeats}`);
 }
 
-/** The groups that a link counts against: its path with any query, and its URL with any `data`. */
+/** The groups that a link counts against: its path with any query or route, and its URL with any `data`. */
 export function variantGroups(url: URL, responseKey: string, details: RequestDetails): NewRequest["variantOf"] {
-  const byQuery = url.search ? { query: digest("query", url.origin, url.pathname) } : undefined;
+  const byQuery = url.search || url.hash ? { query: digest("query", url.origin, url.pathname) } : undefined;
   return details.data === undefined ? byQuery : { ...byQuery, data: toggleMark(responseKey, details) };
 }

@@ -10,7 +10,8 @@ import { Badge, CrawledUrl, RunLink, Time } from "../widgets/text.tsx";
 const TITLE_CHARACTERS = 100;
 
 function Provenance({ provenance }: Pick<StoredRecord, "provenance">) {
-  const { url, run, status, fetchedAt, sha256, engine, parserVersion, creelVersion, license } = provenance;
+  const { url, run, status, fetchedAt, sha256, engine, parserVersion, creelVersion, license, usage = {} } = provenance;
+  const reserved = Object.entries(usage).flatMap(([use, isAllowed]) => (isAllowed === false ? use : []));
   return (
     <Section title="Provenance" aside={<a href={to.why(run, url)}>Trace</a>}>
       <Facts
@@ -23,6 +24,7 @@ function Provenance({ provenance }: Pick<StoredRecord, "provenance">) {
           ["Parser version", <code>{parserVersion}</code>],
           ["Creel version", creelVersion],
           ["Licence", license && [license.name, license.attribution].filter(Boolean).join(", ")],
+          ["Reserved uses", reserved.join(", ")],
         ]}
       />
     </Section>

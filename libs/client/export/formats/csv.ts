@@ -12,8 +12,8 @@ const OPTIONS = { quoted_match: /^$|[;\t]/ };
 export const csv: Format = {
   isText: true,
   needsFields: true,
-  async *write(records, { fields }) {
-    const columns = columnsFor(fieldsOfAllKinds(fields), asPlainText);
+  async *write(records, { fields, hasUsage }) {
+    const columns = columnsFor(fieldsOfAllKinds(fields), asPlainText, hasUsage);
     yield stringify([columns.map(({ name }) => asPlainText(name))], OPTIONS);
     for await (const record of records) {
       yield stringify([columns.map((column) => cellFor(column.valueIn(record)))], OPTIONS);

@@ -19,8 +19,8 @@ const PARQUET_TYPES = {
 
 export const parquet: Format = {
   needsFields: true,
-  async *write(records, { fields }) {
-    const columns = columnsFor(fieldsOfAllKinds(fields), ignoringCase);
+  async *write(records, { fields, hasUsage }) {
+    const columns = columnsFor(fieldsOfAllKinds(fields), ignoringCase, hasUsage);
     const columnData = columns.map(({ name, type }) => ({ name, type: PARQUET_TYPES[type], data: [] }));
     const output = new ByteWriter();
     const file = new ParquetWriter({ writer: output, schema: schemaFromColumnData({ columnData }) });

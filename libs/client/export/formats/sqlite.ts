@@ -1,7 +1,7 @@
 import driver, { type JSValue } from "node-sqlite3-wasm";
 import type { ExportedRecord } from "../../../model/exported-record.ts";
 import { type Column, columnsFor, distinctNames, ignoringCase } from "../columns.ts";
-import { type Fields, tooManyFields } from "../fields.ts";
+import { tooManyFields } from "../fields.ts";
 import type { Format } from "../format.ts";
 import { ScratchDatabase } from "../scratch-database.ts";
 
@@ -21,21 +21,23 @@ type Insert = (record: ExportedRecord) => void;
 
 export const sqlite: Format = {
   needsFields: true,
-  async *write(records, { fields }) {
+  async *write(records, { fields, hasUsage }) {
     await using database = await ScratchDatabase.open();
     const tableNames = distinctNames([...fields.keys()], "kind_", ignoringCase, (name) => name.startsWith("sqlite_"));
     const inserts = new Map<string, Insert>();
     for (const [kind, ofKind] of fields) {
       if (ofKind.size > MAX_FIELDS) throw tooManyFields(`The kind ${JSON.stringify(kind)} has`, MAX_FIELDS);
-      inserts.set(kind, createTable(database, tableNames.get(kind) ?? kind, ofKind));
+      inserts.set(
+        kind,
+        createTable(database, tableNames.get(kind) ?? kind, columnsFor(ofKind, ignoringCase, hasUsage)),
+      );
     }
     for await (const record of records) inserts.get(record.kind)?.(record);
     yield* database.bytes();
   },
 };
 
-function createTable(database: ScratchDatabase, table: string, fields: Fields): Insert {
-  const columns = columnsFor(fields, ignoringCase);
+function createTable(database: ScratchDatabase, table: string, columns: Column[]): Insert {
   const definitions = columns.map(({ name, type }) => `${quoted(name)} ${SQL_TYPES[type]}`);
   database.run(`CREATE TABLE ${quoted(table)} (${definitions.join(", ")}, PRIMARY KEY (id))`);
   const insert = database.prepare(`INSERT INTO ${quoted(table)} VALUES (${columns.map(() => "?").join(", ")})`);
@@ -43,7 +45,8 @@ function createTable(database: ScratchDatabase, table: string, fields: Fields): 
 }
 
 /** The definition that `createTable` gives every table. A copy of one, or one with an added column, has another. */
-const EXPORTED_TABLE = /\("kind" TEXT, "id" TEXT, .*"provenance_licenseAttribution" TEXT, PRIMARY KEY \(id\)\)$/s;
+const EXPORTED_TABLE =
+  /\("kind" TEXT, "id" TEXT, .*"provenance_licenseAttribution" TEXT, ("provenance_usage" TEXT, )?PRIMARY KEY \(id\)\)$/s;
 
 /** Names a table, view or trigger that is no part of an export. Indexes hold no data of their own, so they pass. */
 export function foreignObjectIn(path: string): string | undefined {

@@ -8,6 +8,7 @@ import {
   streamRelease,
 } from "../../../ledger/records/read-records.ts";
 import { reportSchema } from "../../../ledger/reports/report.ts";
+import { USES } from "../../../model/usage.ts";
 import { NotFoundError, UsageError } from "../../../util/errors.ts";
 import { options } from "../../../util/validate.ts";
 import { runId } from "../../context.ts";
@@ -31,6 +32,11 @@ export const recordSchema = z.object({
     parserVersion: z.string(),
     creelVersion: z.string(),
     license: reportSchema.shape.license,
+    usage: z
+      .object({ ...Object.fromEntries(USES.map((use) => [use, z.boolean()])), "tdm-policy": z.string() })
+      .partial()
+      .optional()
+      .describe("The uses that the site allows (true) or reserves (false)"),
   }),
 });
 

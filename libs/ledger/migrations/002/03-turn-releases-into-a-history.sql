@@ -23,7 +23,9 @@ create table outputs (
   sha256 bytea not null,
   url text not null,
   engine text not null,
-  memo text
+  memo text,
+  -- What the site said of the page's use, as JSON. It is part of the digest.
+  usage text
 );
 
 create table observations (
@@ -263,12 +265,12 @@ where not h.is_silent;
 
 -- The latest response to give a version: that of a released page which still gives it, or else that of its output.
 create function citation_of(record uuid, version uuid, output bigint)
-returns table (run integer, url text, status integer, engine text, fetched_at timestamptz, sha256 bytea, page uuid)
+returns table (run integer, url text, status integer, engine text, fetched_at timestamptz, sha256 bytea, page uuid, usage text)
 language sql stable parallel safe as $$
-  select run, url, status, engine, fetched_at, sha256, page from (
-    select run, url, status, engine, fetched_at, sha256, page, true as is_own from outputs where id = $3
+  select run, url, status, engine, fetched_at, sha256, page, (select usage from outputs where id = cited.output) from (
+    select run, url, status, engine, fetched_at, sha256, page, id as output, true as is_own from outputs where id = $3
     union all
-    select k.run, coalesce(landed_url, url), status, engine, fetched_at, sha256, key, k.output = $3 from observations o
+    select k.run, coalesce(landed_url, url), status, engine, fetched_at, sha256, key, k.output, k.output = $3 from observations o
     cross join lateral (select * from known_pages where known_pages.output = o.output offset 0) as k
     where o.record = $1 and o.is_live and o.version = $2
   ) as cited order by run desc, is_own desc, page limit 1

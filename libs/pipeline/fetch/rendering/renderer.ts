@@ -4,6 +4,7 @@ import { readLocalStorage, writeLocalStorage } from "../../../ledger/frontier/co
 import { isSameSite } from "../../../model/credentials.ts";
 import { domainOf } from "../../../model/domain.ts";
 import { failed } from "../../../model/request.ts";
+import { routeOf, withoutFragment } from "../../../model/routes.ts";
 import { Secrets } from "../../../model/secrets.ts";
 import { SITE_ENCODING } from "../../../model/steady-headers.ts";
 import { BrowserLost, type BrowserPool } from "../../../net/browser/browser-pool.ts";
@@ -91,6 +92,8 @@ export class Renderer {
     await this.#persist(() => this.#keepState(attempt, visit, rendered, storage));
 
     const { current } = visit;
+    // A page that was asked for without a route keeps its name, whichever view it opens with.
+    const route = url.hash && routeOf(rendered.url);
     const headers = Object.entries(current.response.headers).filter(([name]) => !OUTDATED_HEADER.test(name));
     const { body, headers: served } = current.response;
     const encoding = Buffer.isBuffer(body) && encodingOf(body, served["content-type"], attempt.run.settings.encoding);
@@ -98,7 +101,7 @@ export class Renderer {
     const captured = visit.captured.map((one) => ({ ...one, url: outgoing.concealUrl(one.url) }));
     return {
       ...current,
-      url: outgoing.concealUrl(rendered.url.startsWith("http") ? rendered.url.replace(/#.*/, "") : current.url),
+      url: outgoing.concealUrl(rendered.url.startsWith("http") ? withoutFragment(rendered.url) + route : current.url),
       engine: "browser",
       response: {
         ...current.response,

@@ -124,7 +124,7 @@ export class Visit {
     };
     // A page could spell a secret's marker in a URL, so only headers that hold one make it known.
     if (!foreign && !/\*secret\./.test(url.href)) hop.secrets = exchange.secrets;
-    return new Attempt({ ...claim, hop: JSON.stringify(hop), stored: null }, run);
+    return new Attempt({ ...claim, hop: JSON.stringify(hop), stored: null, referrer: null }, run);
   }
 
   /** The browser reads a document in the source's `encoding`, as a handler would. */

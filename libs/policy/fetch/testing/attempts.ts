@@ -30,6 +30,7 @@ export function attemptWith({ site, run, jitter = 1, ...given }: Differences = {
   const claim: RequestFacts = {
     ...{ kind: "page", url: PAGE_URL, origin: "https://shop.example", responseKey: "0".repeat(32) },
     ...{ isStart: false, probe: null, attempts: 0, singledOut: false, stored: null, site: { ...SITE, ...site } },
+    ...{ key: "1".repeat(32), referrer: null, hasOwnResponse: false },
     ...request,
   };
   const settings = { ...SETTINGS, ...ownSettings };
