@@ -2,10 +2,11 @@ export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [field: string]: Json };
 
 const MAX_DEPTH = 100;
+const MAY_BE_REFUSED = /[\0\ud800-\udfff]/;
 
 /** Replaces what Postgres refuses, NUL and lone surrogates, with U+FFFD. */
 export function storableText(text: string): string {
-  return text.toWellFormed().replaceAll("\0", "\ufffd");
+  return MAY_BE_REFUSED.test(text) ? text.toWellFormed().replaceAll("\0", "\ufffd") : text;
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -40,20 +41,30 @@ function objectToJson(value: object, path: string, depth: number): Json {
   if (value instanceof Promise) throw new TypeError(`${path} is a promise: await it first`);
   if ("toJSON" in value && typeof value.toJSON === "function") return toJson(value.toJSON(), path, depth + 1);
   if (Array.isArray(value) || value instanceof Set) {
-    return Array.from(value, (item, index) => toJson(item, `${path}[${index}]`, depth + 1));
+    const items: Json[] = [];
+    for (const item of value) items.push(toJson(item, `${path}[${items.length}]`, depth + 1));
+    return items;
   }
-  const fields = value instanceof Map ? [...value] : Object.entries(value);
-  return Object.fromEntries(
-    fields
-      .filter(([, item]) => item !== undefined)
-      .map(([name, item]) => [storableText(String(name)), toJson(item, `${path}.${name}`, depth + 1)]),
-  );
+  const fields: JsonObject = {};
+  for (const [given, item] of value instanceof Map ? value : Object.entries(value)) {
+    if (item === undefined) continue;
+    const name = storableText(String(given));
+    const json = toJson(item, `${path}.${name}`, depth + 1);
+    // Assigning to this name would set the prototype.
+    if (name === "__proto__")
+      Object.defineProperty(fields, name, { value: json, enumerable: true, writable: true, configurable: true });
+    else fields[name] = json;
+  }
+  return fields;
 }
 
 /** The same text for equal values, whatever the order of their fields. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
   if (!isPlainObject(value)) return JSON.stringify(value ?? null);
-  const names = Object.keys(value).filter((name) => value[name] !== undefined);
-  return `{${names.sort().map((name) => `${JSON.stringify(name)}:${canonicalJson(value[name])}`)}}`;
+  let fields = "";
+  for (const name of Object.keys(value).sort()) {
+    if (value[name] !== undefined) fields += `${fields && ","}${JSON.stringify(name)}:${canonicalJson(value[name])}`;
+  }
+  return `{${fields}}`;
 }

@@ -7,7 +7,7 @@ const CONTROLS = new Set(["button", "input", "select", "textarea"]);
  * In `<table><form><tr>…`, the parser leaves the form empty, and its controls belong to it all the same. This is kept on
  * the control, since a WeakMap whose value leads back to its key keeps the whole tree until a full collection.
  */
-const OPEN_FORM = Symbol("open form");
+export const OPEN_FORM = Symbol("open form");
 
 type Control = Element & { [OPEN_FORM]?: Element };
 

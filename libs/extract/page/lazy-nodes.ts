@@ -3,6 +3,7 @@
  * They take domhandler's methods and skip its constructors, which would assign to those very members.
  */
 import { type ChildNode, Element, type ParentNode, Text } from "domhandler";
+import { OPEN_FORM } from "./form-owner.ts";
 import type { Markup } from "./markup.ts";
 import type { TagScanner } from "./tag-scanner.ts";
 import { emptyAttributes } from "./tree.ts";
@@ -13,6 +14,10 @@ class LazyElement {
   next: ChildNode | null = null;
   children: ChildNode[] = [];
   readonly type: string;
+  // Few elements have these, but all must have one shape: past four kinds of node, V8 slows every access to any.
+  "x-attribsNamespace": Record<string, string> | undefined = undefined;
+  "x-attribsPrefix": Record<string, string> | undefined = undefined;
+  [OPEN_FORM]: Element | undefined = undefined;
   #attribs: Record<string, string> | null = null;
   readonly #scanner: TagScanner | null;
   readonly #start: number;

@@ -174,7 +174,8 @@ export class TreeBuilder extends Parser<Htmlparser2TreeAdapterMap> {
     token.isUntouched = false;
     const element = elementOf(token.tagName, namespace, token.scanner, token.nameEnd);
     if (this.formElement) noteOpenForm(element, this.formElement);
-    this._attachElementToTree(element, null, this._getInsertionLocation());
+    if (this.fosterParentingEnabled) this._attachElementToTree(element, null, this._getInsertionLocation());
+    else appendChild(this.openElements.currentTmplContentOrNode, element);
     return element;
   }
 

@@ -74,10 +74,10 @@ function survey(parent: ParentNode, depth: number, list: Element[]): number {
     return depth;
   }
   let deepest = depth;
-  for (const child of content.children) {
+  for (let child = content.children[0] ?? null; child; child = child.next) {
     if (!isTag(child)) continue;
     reached.push(child);
-    deepest = Math.max(deepest, survey(child, depth + 1, reached));
+    deepest = Math.max(deepest, child.children.length > 0 ? survey(child, depth + 1, reached) : depth + 1);
   }
   return deepest;
 }

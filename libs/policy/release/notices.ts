@@ -36,11 +36,14 @@ export function noticeIn(texts: string[]): "outage" | "notFound" | undefined {
   return undefined;
 }
 
-const NO_RESULTS = /^>No(?:thing (?:was )?found| (?:\w+ )?(?:results|matches|products|items|posts|articles)\b)/;
+const TAG_END = ">".charCodeAt(0);
+const NO = Buffer.from("No");
+const NO_RESULTS = /^No(?:thing (?:was )?found| (?:\w+ )?(?:results|matches|products|items|posts|articles)\b)/;
 
 export function saysNoResults(html: Buffer): boolean {
-  for (let at = html.indexOf(">No"); at >= 0; at = html.indexOf(">No", at + 1)) {
-    if (NO_RESULTS.test(html.toString("latin1", at, at + 40))) return true;
+  // A search is quick where its first byte is rare.
+  for (let at = html.indexOf(NO, 1); at >= 0; at = html.indexOf(NO, at + 1)) {
+    if (html[at - 1] === TAG_END && NO_RESULTS.test(html.toString("latin1", at, at + 39))) return true;
   }
   return false;
 }
