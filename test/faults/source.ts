@@ -28,7 +28,7 @@ export function shopSource(site: string): string {
   return `
     start: ["${site}/catalog"],
     politeness: ${JSON.stringify(POLITENESS)},
-    limits: { handlerSeconds: 6 },
+    limits: { handlerSeconds: 3 },
     expect: { maxFailed: 0.5 },
     records: { product: { key: "sku" } },
     handlers: {

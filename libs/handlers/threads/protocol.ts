@@ -68,6 +68,8 @@ export interface ThreadData {
   memoryBytes: number;
   /** Its one item is the place, among a call's tasks, of the page in hand. It is shared, so it outlives the thread. */
   progress: Int32Array;
+  /** The thread puts its `systemThreadId` here. */
+  systemId: Int32Array;
 }
 
 /** Each call but `load` is about the source that was loaded last. */

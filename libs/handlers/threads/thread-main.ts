@@ -16,6 +16,7 @@ import {
 } from "./protocol.ts";
 import { checkWrittenStarts, startChunks } from "./starts.ts";
 import { EXIT_OUT_OF_MEMORY } from "./thread.ts";
+import { systemThreadId } from "./thread-clock.ts";
 import { allowMeasuring, heldBytes } from "./thread-memory.ts";
 import { describeUserError } from "./user-error.ts";
 
@@ -28,7 +29,8 @@ globalThis.fetch = () => {
   );
 };
 
-const { memoryBytes, progress }: ThreadData = workerData;
+const { memoryBytes, progress, systemId }: ThreadData = workerData;
+Atomics.store(systemId, 0, systemThreadId());
 const sources = new Map<string, LoadedSource>();
 let selected: LoadedSource | undefined;
 let handling: typeof import("./handle-page.ts") | undefined;

@@ -1,9 +1,13 @@
-import { once } from "node:events";
-import { Session } from "node:inspector/promises";
+import { Session } from "node:inspector";
 import { getHeapStatistics } from "node:v8";
 import { isMainThread, type Worker } from "node:worker_threads";
 
 const MEASURE = "creel.heldBytes";
+const QUESTION = JSON.stringify({
+  id: 1,
+  method: "Runtime.evaluate",
+  params: { expression: `globalThis[Symbol.for("${MEASURE}")]?.()` },
+});
 
 /** This thread's heap and Buffers. */
 export function heldBytes(): number {
@@ -11,41 +15,61 @@ export function heldBytes(): number {
   return heapBytes + bufferBytes;
 }
 
-/** Lets `heldBytesOf` measure this thread. */
+/** Lets a `MemoryGauge` measure this thread. */
 export function allowMeasuring(): void {
   Object.defineProperty(globalThis, Symbol.for(MEASURE), { value: heldBytes });
 }
 
 /**
- * Another thread's heap and Buffers, even in the middle of a synchronous loop; 0 while it starts or ends. On Node 20
- * only the inspector can tell: `resourceLimits` leaves out Buffers, and `worker.getHeapStatistics` needs Node 22.16.
- * The session opens no port.
+ * Reads another thread's heap and Buffers, even in the middle of a synchronous loop. On Node 20 only the inspector can:
+ * `resourceLimits` leaves out Buffers, and `worker.getHeapStatistics` needs Node 22.16. The session opens no port.
  */
-export async function heldBytesOf(worker: Worker): Promise<number> {
-  const session = new Session();
-  if (isMainThread) session.connect();
-  else session.connectToMainThread();
-  const over = new AbortController();
-  try {
-    let sessionId: string | undefined;
-    session.on("NodeWorker.attachedToWorker", ({ params }) => {
-      if (params.workerInfo.title.startsWith(`[worker ${worker.threadId}]`)) sessionId = params.sessionId;
+export class MemoryGauge {
+  static readonly #all = new Set<MemoryGauge>();
+  /** One for as long as there are threads, since Node crashes where a session attaches just as a thread ends. */
+  static #session: Session | undefined;
+
+  static #connect(): Session {
+    const session = new Session();
+    if (isMainThread) session.connect();
+    else session.connectToMainThread();
+    session.on("NodeWorker.attachedToWorker", ({ params: { workerInfo, sessionId } }) => {
+      for (const gauge of MemoryGauge.#all) if (workerInfo.title.startsWith(gauge.#title)) gauge.#sessionId = sessionId;
     });
-    await session.post("NodeWorker.enable", { waitForDebuggerOnStart: false });
-    if (!sessionId) return 0;
-    const expression = `globalThis[Symbol.for("${MEASURE}")]?.()`;
-    const message = JSON.stringify({ id: 1, method: "Runtime.evaluate", params: { expression } });
-    const answer = once(session, "NodeWorker.receivedMessageFromWorker", over);
-    const [bytes] = await Promise.all([
-      Promise.race([
-        answer.then(([{ params }]): number => JSON.parse(params.message).result?.result.value ?? 0),
-        once(worker, "exit", over).then(() => 0),
-      ]),
-      session.post("NodeWorker.sendMessageToWorker", { sessionId, message }),
-    ]);
-    return bytes;
-  } finally {
-    over.abort();
-    session.disconnect();
+    session.on("NodeWorker.receivedMessageFromWorker", ({ params: { sessionId, message } }) => {
+      for (const gauge of MemoryGauge.#all)
+        if (gauge.#sessionId === sessionId) gauge.#answer(JSON.parse(message).result?.result.value ?? 0);
+    });
+    session.post("NodeWorker.enable", { waitForDebuggerOnStart: false });
+    return session;
+  }
+
+  readonly #title: string;
+  #sessionId: string | undefined;
+  #answer: (bytes: number) => void = () => {};
+
+  /** The worker must be new. */
+  constructor(worker: Worker) {
+    this.#title = `[worker ${worker.threadId}]`;
+    MemoryGauge.#all.add(this);
+    MemoryGauge.#session ??= MemoryGauge.#connect();
+    worker.once("exit", () => {
+      this.#sessionId = undefined;
+      this.#answer(0);
+      MemoryGauge.#all.delete(this);
+      if (MemoryGauge.#all.size > 0) return;
+      MemoryGauge.#session?.disconnect();
+      MemoryGauge.#session = undefined;
+    });
+  }
+
+  /** One reading at a time. It is 0 while the thread starts or ends. */
+  async read(): Promise<number> {
+    const sessionId = this.#sessionId;
+    if (sessionId === undefined) return 0;
+    return new Promise((resolve) => {
+      this.#answer = resolve;
+      MemoryGauge.#session?.post("NodeWorker.sendMessageToWorker", { sessionId, message: QUESTION });
+    });
   }
 }

@@ -1,11 +1,12 @@
 import { Worker } from "node:worker_threads";
 import type { PageResult } from "../../model/results.ts";
-import { codeOf, messageOf } from "../../util/errors.ts";
+import { codeOf } from "../../util/errors.ts";
 import { builtPath } from "../../util/package.ts";
 import type { Bundle } from "../source/bundle.ts";
 import type { SourceSettings } from "../source/settings.ts";
 import { bundleId, type Calls, type FromThread, pageReceiver, type ThreadData } from "./protocol.ts";
-import { heldBytesOf } from "./thread-memory.ts";
+import { PageClock, starvedMs } from "./thread-clock.ts";
+import { MemoryGauge } from "./thread-memory.ts";
 import { describeUserError } from "./user-error.ts";
 
 const TICK_MS = 100;
@@ -58,9 +59,10 @@ interface CallLimits {
 export class Thread {
   readonly #worker: Worker;
   readonly #memoryMb: number;
-  readonly #onOutput: (text: string) => void;
+  readonly #gauge: MemoryGauge;
   readonly #loaded = new Map<string, SourceSettings>();
   readonly #progress = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  readonly #systemId = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   #selected: string | undefined;
   #isPrepared = false;
   #isCheckingMemory = false;
@@ -69,15 +71,19 @@ export class Thread {
 
   constructor({ memoryMb, onOutput }: ThreadOptions) {
     this.#memoryMb = memoryMb;
-    this.#onOutput = onOutput;
     this.#worker = new Worker(builtPath("libs/handlers/threads/thread-main.js"), {
       // The flags of a user's own program, such as its loader, are not for this thread.
       execArgv: [],
       stdout: true,
       stderr: true,
-      workerData: { memoryBytes: this.#memoryBytes, progress: this.#progress } satisfies ThreadData,
+      workerData: {
+        memoryBytes: this.#memoryBytes,
+        progress: this.#progress,
+        systemId: this.#systemId,
+      } satisfies ThreadData,
       resourceLimits: { maxOldGenerationSizeMb: memoryMb + HEAP_HEADROOM_MB, maxYoungGenerationSizeMb: NURSERY_MB },
     });
+    this.#gauge = new MemoryGauge(this.#worker);
     for (const stream of [this.#worker.stdout, this.#worker.stderr]) stream.setEncoding("utf8").on("data", onOutput);
     this.#worker.on("message", (message: FromThread) => this.#listener?.(message));
     this.#worker.on("error", (error) => {
@@ -153,13 +159,12 @@ export class Thread {
     await this.#worker.terminate();
   }
 
-  /** Counts ticks and not the clock, so that time in which the whole process was stopped is not the handler's. */
   #watch({ seconds }: CallLimits): NodeJS.Timeout {
-    let [page, ticks] = [0, 0];
+    const clock = new PageClock(TICK_MS);
     return setInterval(() => {
-      if (page !== this.#pageInHand) [page, ticks] = [this.#pageInHand, 0];
-      if (++ticks * TICK_MS > seconds * 1000)
-        this.#die(new ThreadDied(`it ran for longer than the limit of ${seconds} s`, true), page);
+      const now = { at: performance.now(), starvedMs: starvedMs(Atomics.load(this.#systemId, 0)) };
+      if (clock.tick(this.#pageInHand, now) > seconds * 1000)
+        this.#die(new ThreadDied(`it ran for longer than the limit of ${seconds} s`, true), clock.page);
       else void this.#checkMemory();
     }, TICK_MS);
   }
@@ -169,10 +174,7 @@ export class Thread {
     if (this.#isCheckingMemory || process.memoryUsage.rss() <= this.#memoryBytes) return;
     this.#isCheckingMemory = true;
     const listener = this.#listener;
-    const bytes = await heldBytesOf(this.#worker).catch((error) => {
-      if (!this.#death) this.#onOutput(`The memory of a handler cannot be measured: ${messageOf(error)}\n`);
-      return 0;
-    });
+    const bytes = await this.#gauge.read();
     this.#isCheckingMemory = false;
     // The inspector swallows a termination that comes while it measures.
     if (this.#death) void this.#worker.terminate();
