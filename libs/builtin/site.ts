@@ -49,7 +49,9 @@ function says(page: Page, directive: "noindex" | "nofollow", { params }: SiteCon
 }
 
 function linksOf(page: Page, context: SiteContext): string[] {
-  if (!/html/i.test(page.headers["content-type"] ?? "html") || says(page, "nofollow", context)) return [];
+  const isHtml =
+    /html/i.test(page.headers["content-type"] ?? "html") && page.bytes.toString("latin1", 0, 5) !== "%PDF-";
+  if (!isHtml || says(page, "nofollow", context)) return [];
   const objects = page.all(OBJECTS).flatMap((object) => page.resolve(object.attr("data") ?? "") ?? []);
   return [...page.links(context.params.robotsTags ? LINKS : undefined), ...page.links(EMBEDDED), ...objects];
 }

@@ -13,6 +13,9 @@ describe("a page's name", () => {
   test.each([
     [`/a;JSESSIONID=${ID}.node2?x=1`, "/a?x=1"],
     [`/a;jsessionid=${ID};lang=de/b`, "/a;lang=de/b"],
+    [`/a?PHPSESSID=${ID};topic=3`, "/a?topic=3"],
+    [`/a?topic=3;jsessionid=${ID}`, "/a?topic=3"],
+    ["/app#page=2", "/app#page=2"],
     ["/a?CFID=41&CFTOKEN=97&x=1", "/a?x=1"],
     [`/a?osCsid=${ID}&ASPSESSIONIDQQGGGNCU=ABC`, "/a"],
     ["/(X(1)S(mq3kv0p2z1w4r5t6y7u8i9o0))/shop/a.aspx", "/shop/a.aspx"],
@@ -28,7 +31,7 @@ describe("a page's name", () => {
     expect(normaliseUrl(new URL(path, SITE))).toBe(SITE + path);
   });
 
-  test.each(["#top", "#/", "#!", "#!/", "#page=2"])("%s is no route", (fragment) => {
+  test.each(["#top", "#/", "#!", "#!/", "#:~:text=a", "#utm_source=a"])("%s is no route", (fragment) => {
     expect(normaliseUrl(new URL(fragment, SITE))).toBe(`${SITE}/`);
   });
 });

@@ -2,7 +2,7 @@ import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
 import type { EngineChoice, Exchange, NewRequest, ProxyChoice, RequestDetails, RequestKind } from "./request.ts";
 import { routeOf } from "./routes.ts";
-import { isSessionParameter, pathWithoutSession } from "./session-ids.ts";
+import { pathWithoutSession, queryWithoutSession } from "./session-ids.ts";
 
 const TRACKING_PARAMETER =
   /^(utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok)$/i;
@@ -16,11 +16,11 @@ function normaliseEscapes(text: string): string {
   });
 }
 
-function normaliseQuery(search: string, isIgnored?: typeof isSessionParameter): string {
+function normaliseQuery(search: string): string {
   const pairs = normaliseEscapes(search.slice(1))
     .split("&")
     .map((pair) => ({ pair, name: pair.split("=", 1)[0] ?? "" }))
-    .filter(({ pair, name }) => pair !== "" && !TRACKING_PARAMETER.test(name) && !isIgnored?.(name, search))
+    .filter(({ pair, name }) => pair !== "" && !TRACKING_PARAMETER.test(name))
     // The sort is stable, since the order of one name's values can matter to a server.
     .sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
   return pairs.length ? `?${pairs.map(({ pair }) => pair).join("&")}` : "";
@@ -28,7 +28,7 @@ function normaliseQuery(search: string, isIgnored?: typeof isSessionParameter): 
 
 /** The spelling by which a URL is known. It is never the one that is sent. Of a fragment, only a route stays. */
 export function normaliseUrl({ origin, pathname, search, hash }: URL): string {
-  const query = search && normaliseQuery(search, isSessionParameter);
+  const query = search && normaliseQuery(queryWithoutSession(search));
   return origin + normaliseEscapes(pathWithoutSession(pathname)) + query + routeOf(hash);
 }
 

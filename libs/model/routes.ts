@@ -1,10 +1,13 @@
-/** Apps that run in the browser name their views in the fragment, as `#/orders` or `#!orders`. */
+/** Apps that run in the browser name their views in the fragment, as `#/orders`, `#!orders` or `#page=2`. */
 import type { EngineChoice } from "./request.ts";
 
-/** The fragment of a link or URL where it is a route, and else "". Pages use a bare `#/` or `#!` for dead links. */
+/** Pages use a bare `#/` or `#!` for dead links, and campaigns are tracked in fragments too. */
+const ROUTE = /^#(?:(?:!\/?|\/)[^#/\s]|(?!utm_|xtor=)[\w-]+=)[^#]*/;
+
+/** The fragment of a link or URL where it is a route, and else "". */
 export function routeOf(href: string): string {
   const start = href.indexOf("#");
-  return start < 0 ? "" : (/^#(?:!\/?|\/)[^#/\s][^#]*/.exec(href.slice(start).trimEnd())?.[0] ?? "");
+  return start < 0 ? "" : (ROUTE.exec(href.slice(start).trimEnd())?.[0] ?? "");
 }
 
 export function withoutFragment(url: string): string {

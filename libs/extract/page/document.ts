@@ -14,6 +14,7 @@ import { UrlResolver } from "./urls.ts";
 import type { TreeView } from "./xpath-view.ts";
 
 const MAX_MISSED_SELECTORS = 20;
+const PDF_HEADER = "%PDF-";
 const START_BYTES = 2048;
 const BOM = Buffer.from("\ufeff");
 const MAY_HAVE_BASE = /<base[\s/]/i;
@@ -58,8 +59,11 @@ export class PageDocument {
     return this.contentType.syntax !== "xml";
   }
 
+  /** A PDF may be sent as HTML, or with no type. */
   get isWebPage(): boolean {
-    return this.contentType.syntax === "html" || this.contentType.syntax === "xhtml";
+    return (
+      this.contentType.syntax.includes("html") && this.#bytes.toString("latin1", 0, PDF_HEADER.length) !== PDF_HEADER
+    );
   }
 
   /** Whether the syntax is XML's, in which the case of names matters. */

@@ -26,6 +26,8 @@ test.each([
   ["attachment; filename=%D0%B0%20C++.txt", "а C++.txt"],
   ['attachment; filename="50%25 of 80%.txt"', "50%25 of 80%.txt"],
   ['attachment; filename="5%ab.txt"', "5%ab.txt"],
+  ["attachment; filename*=UTF-8'bad.pdf; filename=e.pdf", "e.pdf"],
+  ["attachment; filename=UTF-8''%C3%A9.pdf", "é.pdf"],
   ["attachment; filename='a b.pdf'", "a b.pdf"],
   ['attachment; filename="open.pdf', "open.pdf"],
   ['attachment; filename="../../up.pdf"', "up.pdf"],

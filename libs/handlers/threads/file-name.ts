@@ -43,13 +43,14 @@ function extendedName(parameters: Parameters): string | undefined {
     if (part === undefined) break;
     value += part;
   }
-  const [, charset, text = ""] = /^(?:([\w-]*)'[\w-]*')?(.*)$/s.exec(value) ?? [];
+  const [, charset, text = ""] = /^(?:([\w-]*)'[\w-]*'|(?!.*'))(.*)$/s.exec(value) ?? [];
   return unescaped(text, charset || "utf-8");
 }
 
-/** Servers encode it as mail does, or as a URL, and browsers read both. */
+/** Servers encode it as mail does, as a URL, or as if it had its star. */
 function plainName({ filename = "" }: Parameters): string {
   const name = filename.replace(/^'(.*)'$/, "$1");
+  if (/^utf-8''/i.test(name)) return extendedName({ "filename*": name }) ?? name;
   return name.includes("=?") ? postalMime().decodeWords(name) : (unescaped(name, "utf-8") ?? name);
 }
 

@@ -75,9 +75,14 @@ export async function interpret(
   const url = attempt.pageUrl(received.url);
   if (hasSessionFolder(received.url)) headers[BASE_URL] = received.url;
   if (attempt.claim.kind === "page" && Buffer.isBuffer(body) && attempt.exchange.method !== "HEAD") {
-    const refresh = await refreshToFollow({ url: received.url, status, headers, body }, attempt.run.settings.encoding);
+    const setsCookie = received.response.setCookies.length > 0;
+    const opensSession = setsCookie && !sentCookies && !attempt.hop?.referrer && !attempt.exchange.method;
+    const refresh = await refreshToFollow(
+      { url: received.url, status, headers, body, opensSession },
+      attempt.run.settings.encoding,
+    );
     if (refresh) headers[REFRESHES_TO] = `${refresh.seconds} ${refresh.url}`;
-    if (refresh && received.response.setCookies.length > 0) headers[SETS_COOKIE] = "true";
+    if (refresh && setsCookie) headers[SETS_COOKIE] = "true";
   }
   const circumstances = { cookies: sentCookies, environment: backends.environmentOf(attempt.run.settings.name) };
   const toKeep = (kept: StoredResponse) => ({ ...kept, selectedBy: selectedBy(attempt, kept.headers, circumstances) });

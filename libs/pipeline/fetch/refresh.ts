@@ -15,6 +15,8 @@ interface Answer {
   status: number;
   headers: Record<string, string>;
   body: Buffer;
+  /** It set the first cookie for its URL, so to ask again may give another page. */
+  opensSession?: boolean;
 }
 
 /** Spares nearly every page the parser, those that refresh only without scripts included. */
@@ -45,8 +47,8 @@ export async function refreshToFollow(answer: Answer, chosenEncoding?: string): 
   const { url, status, headers } = answer;
   if (status >= 300 || !parseContentType(headers["content-type"]).syntax.includes("html")) return null;
   const refresh = parseRefresh(headers.refresh) ?? (await metaRefreshOf(answer, chosenEncoding));
-  const to = refresh?.url && refresh.seconds <= MAX_REFRESH_SECONDS ? URL.parse(refresh.url, url) : null;
+  const to = refresh && refresh.seconds <= MAX_REFRESH_SECONDS ? URL.parse(refresh.url, url) : null;
   if (!refresh || !to || !isHttp(to) || blockSign(answer)) return null;
   const isReload = withoutFragment(normaliseUrl(to)) === withoutFragment(normaliseUrl(new URL(url)));
-  return isReload ? null : { ...refresh, url: to.href };
+  return isReload && !answer.opensSession ? null : { ...refresh, url: to.href };
 }

@@ -53,5 +53,6 @@ export function isSameVariant(stored: Candidate, wanted: SelectedBy): boolean {
 
 /** Whether a response of this very run is no longer what the site would give, as after a switch of currency. */
 export function isOutdatedInRun(stored: Candidate, wanted: SelectedBy): boolean {
-  return variedNames(stored.headers).includes("*") || stored.selectedBy?.cookie !== wanted.cookie;
+  const isForOneRequest = variedNames(stored.headers).some((name) => name === "*" || name === "referer");
+  return isForOneRequest || stored.selectedBy?.cookie !== wanted.cookie;
 }
