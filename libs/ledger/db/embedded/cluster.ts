@@ -1,7 +1,7 @@
 import { fdatasyncSync, fsyncSync } from "node:fs";
 import { PGlite, protocol } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
-import { openFile } from "../../../util/durable-files.ts";
+import { openFile, SYNCS_DIRECTORIES } from "../../../util/durable-files.ts";
 import { limitOptimising, prepareCompiler } from "./optimising.ts";
 
 /** The parts of Emscripten's file system that are not in PGlite's types. */
@@ -13,6 +13,7 @@ interface HostFileSystem {
 
 /** Emscripten holds no descriptor for a directory. */
 function syncDirectoryNow(path: string): void {
+  if (!SYNCS_DIRECTORIES) return;
   using directory = openFile(path, "r");
   fsyncSync(directory.descriptor);
 }
