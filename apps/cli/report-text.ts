@@ -36,6 +36,7 @@ export function reportText(report: Report): string {
       "network",
       `${amounts({ fetched, "not modified": notModified, "from the store": fromStore, retries })}, ${formatBytes(network.bytes)}, hit rate ${Math.round(network.hitRate * 100)}%`,
     ],
+    ["logins", report.logins === undefined ? "" : figure(report.logins)],
     ["records", amounts(changes)],
     ["kept", unconfirmed + unlinked > 0 ? amounts({ unconfirmed, unlinked }) : ""],
     ["dropped", listed(report.dropped)],

@@ -10,3 +10,4 @@ import "./crawling/politeness.ts";
 import "./crawling/proxies.ts";
 import "./crawling/releases.ts";
 import "./crawling/retries.ts";
+import "./crawling/sessions.ts";

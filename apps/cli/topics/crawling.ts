@@ -41,6 +41,14 @@ export function crawling({ command }: CommandSet): void {
     .option(...OUT)
     .option(...JSON_OUTPUT);
   command(
+    "logout",
+    "forget a source's kept login, and its count of failed ones",
+    "creel logout club",
+    async () => (await import("../commands/logout.ts")).logout,
+  )
+    .argument(...SOURCE)
+    .option(...JSON_OUTPUT);
+  command(
     "reparse",
     "parse the latest ended run's stored responses again, with no network",
     "creel reparse shop.ts --dry-run",

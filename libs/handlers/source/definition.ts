@@ -3,17 +3,13 @@ import type { CustomEngine, Middleware } from "../../model/fetching-types.ts";
 import { BUILT_IN_ENGINES } from "../../model/rendering.ts";
 import { isPlainObject } from "../../util/json.ts";
 import { options } from "../../util/validate.ts";
-import { encoding, headers, headerValue, oneOrMany, patterns, proxies, seconds } from "./option-schemas.ts";
+import { callable, encoding, headers, headerValue, oneOrMany, patterns, proxies, seconds } from "./option-schemas.ts";
 import { declaredSchedule } from "./schedule.ts";
+import { sessionSchema } from "./session-schema.ts";
 import { splitParams, TUNING } from "./tuning.ts";
 import type { CheckFunction, Handler, PageObject, Source, Step } from "./types.ts";
 
 const MIB = 1024 * 1024;
-
-/** z.function() would wrap the function, and hide the user's own frames. */
-function callable<Signature>(): z.ZodType<Signature> {
-  return z.custom<Signature>((value) => typeof value === "function", "expected a function");
-}
 
 /** Known by its methods, so that a schema made with the user's own copy of zod serves too. */
 const schema = z.custom<z.ZodType>((value) => isPlainObject(value) && "safeParse" in value, "expected a zod schema");
@@ -133,6 +129,7 @@ export const definitionSchema = options({
     .record(name, withMethod<CustomEngine>("fetch"))
     .refine((own) => BUILT_IN_ENGINES.every((taken) => !(taken in own)), "http, browser and auto are taken")
     .default({}),
+  session: sessionSchema.optional(),
   retries: count.max(100).default(3),
   limits: limits.prefault({}),
   canonicalize: callable<NonNullable<Source["canonicalize"]>>().optional(),

@@ -11,6 +11,11 @@ const MAX_PRIORITY = 1_000_000_000;
 const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const CHECKSUM = /^(md5:[\da-f]{32}|sha1:[\da-f]{40}|sha256:[\da-f]{64}|sha512:[\da-f]{128})$/;
 
+/** z.function() would wrap the function, and hide the user's own frames. */
+export function callable<Signature>(): z.ZodType<Signature> {
+  return z.custom<Signature>((value) => typeof value === "function", "expected a function");
+}
+
 /** One item is as good as a list of one. */
 export function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));

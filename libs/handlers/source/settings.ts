@@ -1,5 +1,6 @@
 import { isCredential } from "../../model/credentials.ts";
 import { sealSecrets } from "../../model/secrets.ts";
+import type { SessionSettings } from "../../model/session.ts";
 import { mapValues } from "../../util/map-values.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
 import type { Definition } from "./definition.ts";
@@ -40,6 +41,7 @@ export interface SourceSettings
   secrets: string[];
   /** Its code may call `secret()`. Other sources are spared the look-up of which secrets were sent. */
   usesSecrets?: boolean;
+  session?: SessionSettings | undefined;
   transport?: Definition["transport"];
   /** It has middleware or engines, so fetchers need its code too. */
   fetchesWithCode?: true;
@@ -55,6 +57,18 @@ function webhookOf({ webhook }: Definition): SourceSettings["webhook"] {
   if (!webhook) return undefined;
   const names = new Set<string>();
   return { url: sealSecrets(webhook.url, names), secret: sealSecrets(webhook.secret, names), secrets: [...names] };
+}
+
+function sessionOf({ session }: Definition): SourceSettings["session"] {
+  if (!session) return undefined;
+  const { login, cookies, expired, keep, token } = session;
+  return {
+    hasLogin: login !== undefined,
+    hasCookies: cookies !== undefined,
+    hasExpired: expired !== undefined,
+    keep,
+    token,
+  };
 }
 
 export function settingsOf(definition: Definition): SourceSettings {
@@ -80,6 +94,7 @@ export function settingsOf(definition: Definition): SourceSettings {
     proxies: definition.proxy?.map((url) => sealSecrets(url, secrets)) ?? [],
     isDirect: definition.proxy?.length === 0 || undefined,
     secrets: [...secrets],
+    session: sessionOf(definition),
     transport: definition.transport,
     fetchesWithCode: definition.middleware.length + Object.keys(definition.engines).length > 0 || undefined,
     kinds: mapValues(definition.records, ({ expect: { min, maxDrop, filled, drift }, ignoreChanges }) => ({

@@ -201,6 +201,34 @@ export interface Limits {
   maxEmptyChain?: number;
 }
 
+/** Where a login's response has its token: a JSON field such as `"data.token"`, a header, or a RegExp's first group. */
+type TokenPlace = string | RegExp;
+
+export interface Session<Name = string, Params = Record<string, string>> {
+  /** It and all that it follows run before any other request, and again when the session has lapsed. */
+  login?: LoginRequest<Name> | ((params: Params) => LoginRequest<Name>);
+  /** Whether a page shows that the session has lapsed. Default: a 401, or a redirect to the login's URL. */
+  expired?: (page: Page) => unknown;
+  /** Keeps cookies, browser storage and tokens for the next run. Default: false. */
+  keep?: boolean;
+  /** A file exported from a browser: a cookies.txt, an extension's JSON or a Playwright storage state. */
+  cookies?: string | URL | ((params: Params) => string | URL);
+  /** The token that goes with each request. Default: a JSON field such as `access_token`. `false` sends none. */
+  token?:
+    | false
+    | TokenPlace
+    | {
+        from?: TokenPlace;
+        /** Default: `Authorization`, with `Bearer` before the token. */
+        header?: string;
+        /** Origins that get it besides the one that gave it. */
+        sites?: string | string[];
+      };
+}
+
+/** Its handler is `login` by default, or none where the source has none of that name. */
+export type LoginRequest<Name = string> = string | URL | (RequestOptions<Name> & { url: string | URL });
+
 type Start<Name, Params> = Target<Name> | Targets<Name> | ((params: Params) => Targets<Name> | Promise<Targets<Name>>);
 
 export interface Source<
@@ -249,6 +277,8 @@ export interface Source<
   encoding?: string;
   /** An HTTP(S) or SOCKS5 proxy's URL, a pool of them, or `false` for none. Default: `HTTPS_PROXY` and the like. */
   proxy?: string | string[] | false;
+  /** Logs in before the crawl, and again when the session lapses. */
+  session?: Session<HandlerName<StartName, NoInfer<Handlers>>, NoInfer<ParamsOf<ParamsSchema>>>;
   /** For pages that name no engine of their own. Default: `"http"`. */
   engine?: EngineName;
   /** Connects with a browser's TLS and HTTP/2 profile. Every report of the source shows the reason. */

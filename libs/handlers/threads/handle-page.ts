@@ -4,6 +4,7 @@ import { unpackBody } from "../../backends/store/warc-record.ts";
 import { Page } from "../../extract/page/page.ts";
 import { type Ending, failed, isListing, type RequestDetails, type RequestError } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
+import { isLoginStep } from "../../model/session.ts";
 import { watchHeaders } from "../../model/steady-headers.ts";
 import { blockSign } from "../../net/block-signs/block-signs.ts";
 import { whyUnhandled } from "../../policy/parse/statuses.ts";
@@ -19,6 +20,7 @@ import type { LoadedSource } from "./loaded-source.ts";
 import { PageOutput } from "./page-output.ts";
 import { pageUsage } from "./page-usage.ts";
 import type { PageTask } from "./protocol.ts";
+import { asLoginStep, lapseOf, needsHandler } from "./session-pages.ts";
 import { describeUserError } from "./user-error.ts";
 
 const STRAGGLER_MS = 1000;
@@ -121,11 +123,17 @@ async function answer(source: LoadedSource, task: PageTask, page: Page, params: 
   if (task.error)
     return readError(new PageOutput(source, page, { ...details, handler: details.onError ?? "" }), task, params);
   const refusal = refusalOf(source, task, details, page);
-  if (refusal) return emptyResult({ ...refusal, stage: "fetch" });
+  // A block page is no reason to log in again.
+  const ending = (refusal?.cause !== "blocked" && lapseOf(source, details, page)) || refusal;
+  if (ending) return emptyResult({ ...ending, stage: "fetch" });
+  if (!needsHandler(details)) return emptyResult();
   const output = new PageOutput(source, page, details);
-  if (task.kind === "page" && page.status >= 300) return readError(output, task, params);
-  const result = await read(output, task, params).catch((error) => emptyResult(endingOf(error, task)));
-  return addTraits(result, task, page);
+  const isError = task.kind === "page" && page.status >= 300;
+  const result = await (isError ? readError : read)(output, task, params).catch((error) =>
+    emptyResult(endingOf(error, task)),
+  );
+  if (isLoginStep(details)) return asLoginStep(result, task, page, details);
+  return isError ? result : addTraits(result, task, page);
 }
 
 /** A stored response in, records and requests out. A handler that throws yields nothing but its error. */

@@ -7,8 +7,11 @@ import type { RequestTemplate } from "./request-template.ts";
 
 const REMEMBERED_CHARACTERS = 2 * 1024 * 1024;
 
-/** Where a link was found. Only those in HTML can be traps, and one that is vouched for needs no host in scope. */
-export type FoundIn = "html" | "data" | "vouched";
+/**
+ * Where a link was found. Only those in HTML can be traps, one that is vouched for needs no host in scope, and a
+ * login's step is under no scope at all.
+ */
+export type FoundIn = "html" | "data" | "vouched" | "login";
 
 export type LinkOrRefusal = Link | OutOfScope | "invalid";
 
@@ -17,9 +20,9 @@ function makeLink(absolute: string, template: RequestTemplate, foundIn: FoundIn)
   const url = URL.parse(absolute);
   if (!url) return "invalid";
   const refusal = source.urlScope.refusal(url, { leadsToPages: isListing(kind) });
-  if (refusal) return refusal;
+  if (refusal === "scheme" || (refusal && foundIn !== "login")) return refusal;
   const link: Link = template.at(url, foundIn === "html");
-  if (!source.scope.domains && foundIn !== "vouched") link.host = bareHost(url);
+  if (!source.scope.domains && (foundIn === "html" || foundIn === "data")) link.host = bareHost(url);
   if (foundIn === "html") {
     const ending = link.ending ?? trapEnding(url, source.limits.maxSegmentRepeats);
     const variantOf = variantGroups(url, link.responseKey, template.details);

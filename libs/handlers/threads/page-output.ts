@@ -1,4 +1,5 @@
 import type { Page } from "../../extract/page/page.ts";
+import { followsLogin } from "../../model/after-posts.ts";
 import { addCount } from "../../model/counts.ts";
 import { isSameSite } from "../../model/credentials.ts";
 import { linkKey } from "../../model/identity.ts";
@@ -13,6 +14,7 @@ import { toRecord } from "./emit.ts";
 import type { FoundIn } from "./links.ts";
 import type { LoadedSource } from "./loaded-source.ts";
 import { RequestTemplate, type Sender } from "./request-template.ts";
+import { SessionLinks } from "./session-links.ts";
 import { isMany, splitTarget, withShared } from "./targets.ts";
 
 const MAX_NAME_LENGTH = 200;
@@ -25,6 +27,7 @@ export class PageOutput {
   readonly #followed = new Set<string>();
   readonly #foundIn: FoundIn;
   readonly #lentSecrets: string[];
+  readonly #session: SessionLinks | undefined;
   #referrerPolicyFor: ReturnType<Page["referrerPolicies"]> | undefined;
   #finished = false;
 
@@ -35,6 +38,7 @@ export class PageOutput {
   ) {
     this.#foundIn = /html|^$/.test(mediaTypeOf(page.headers)) ? "html" : "data";
     this.#lentSecrets = lentSecrets(page.headers);
+    if (source.session || followsLogin(details)) this.#session = new SessionLinks(page, details);
   }
 
   emit(kind: unknown, data: unknown, cites?: string): void {
@@ -90,12 +94,12 @@ export class PageOutput {
   /** `vouched` exempts the link's host from the default scope. */
   link(href: string, template: RequestTemplate, vouched = false): void {
     const url = withoutFragment(this.page.resolve(href) ?? "");
+    const target = this.#withLentSecrets(url) + (template.keepsRoutes ? routeOf(href) : "");
+    const foundIn = this.#session?.foundIn(url, template.details) ?? (vouched ? "vouched" : this.#foundIn);
     this.#referrerPolicyFor ??= this.page.referrerPolicies();
-    const link = this.source.links.to(
-      this.#withLentSecrets(url) + (template.keepsRoutes ? routeOf(href) : ""),
-      template.foundOn(this.details, this.#referrerPolicyFor(url)),
-      vouched ? "vouched" : this.#foundIn,
-    );
+    const link = this.#session?.logsOut(target, template.details)
+      ? "logout"
+      : this.source.links.to(target, template.foundOn(this.details, this.#referrerPolicyFor(url)), foundIn);
     if (typeof link === "string") {
       this.note(`scope.${link}`);
     } else if (!this.#followed.has(linkKey(link))) {

@@ -3,7 +3,7 @@
 import type { Query } from "../../extract/page/queries.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { Attachments } from "../../model/rendering.ts";
-import type { RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
+import type { NewRequest, RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
 import type { CheckResult, Link, PageResult } from "../../model/results.ts";
 import type { Bundle } from "../source/bundle.ts";
 import type { SourceSettings } from "../source/settings.ts";
@@ -50,6 +50,11 @@ export interface StartChunk {
   last: boolean;
 }
 
+export interface SessionStart {
+  login: NewRequest | null;
+  cookieFile: string | null;
+}
+
 export interface OwnVerdict {
   checks: CheckResult[];
   expectedIds: Record<string, string[]>;
@@ -81,6 +86,7 @@ export interface Calls {
   /** `maxPages` is the run's, which may differ from the source's. */
   beginStarts(params: Params, maxPages: number | undefined): void;
   nextStarts(): StartChunk;
+  sessionStart(params: Params): SessionStart;
   /** Loads the HTML parser, so that a handler's time limit does not pay for it. */
   prepareToParse(): void;
   /** Reports the pages in order: each as it ends, unless `pacing` lets it wait. */

@@ -8,6 +8,7 @@ import { type NewRequest, type RequestDetails, type RequestKind, skipped } from 
 import { mayUseBrowser } from "../../model/routes.ts";
 import type { Scope } from "../../model/scope.ts";
 import { sealSecrets } from "../../model/secrets.ts";
+import { NO_HANDLER, SESSION_PRIORITY } from "../../model/session.ts";
 import { withoutLikelySession } from "../../model/session-ids.ts";
 import { UsageError } from "../../util/errors.ts";
 import { isPlainObject, toJson } from "../../util/json.ts";
@@ -102,8 +103,8 @@ export class RequestTemplate {
     readonly priority: number,
   ) {
     const known = Object.keys(source.handlers);
-    for (const name of [kind === "download" ? undefined : details.handler, details.onError]) {
-      if (name !== undefined && !known.includes(name))
+    for (const name of [details.handler, details.onError]) {
+      if (name !== undefined && name !== NO_HANDLER && !known.includes(name))
         throw new UsageError(`there is no handler "${name}". ${suggest(name, known)}`);
     }
     if (kind === "download" && details.statuses)
@@ -158,9 +159,10 @@ export class RequestTemplate {
     const after = afterOf(page, this.details);
     if (!after && !referrerPolicy) return this;
     const mark = JSON.stringify([after, referrerPolicy]);
+    const priority = after?.session ? SESSION_PRIORITY : this.priority;
     const marked =
       this.#marked.get(mark) ??
-      new RequestTemplate(this.source, this.kind, { ...this.details, after, referrerPolicy }, this.priority);
+      new RequestTemplate(this.source, this.kind, { ...this.details, after, referrerPolicy }, priority);
     this.#marked.set(mark, marked);
     return marked;
   }

@@ -1,10 +1,12 @@
+import { fileURLToPath } from "node:url";
 import { addCount, type Counts } from "../../model/counts.ts";
 import type { NewRequest } from "../../model/request.ts";
 import { routeOf } from "../../model/routes.ts";
 import { isHttp } from "../../model/scope.ts";
+import { NO_HANDLER, SESSION_PRIORITY } from "../../model/session.ts";
 import { UsageError } from "../../util/errors.ts";
 import type { LoadedSource } from "./loaded-source.ts";
-import type { StartChunk } from "./protocol.ts";
+import type { SessionStart, StartChunk } from "./protocol.ts";
 import { RequestTemplate } from "./request-template.ts";
 import { isMany, isStream, splitTarget } from "./targets.ts";
 
@@ -12,14 +14,38 @@ const STARTS_A_CHUNK = 5000;
 const CHUNK_MS = 1000;
 const MAX_STARTS = 50_000_000;
 
-function startRequest(source: LoadedSource, target: unknown): NewRequest {
-  const { url: written, options } = splitTarget(target);
+function requestAt(written: string, template: RequestTemplate, what: string): NewRequest {
   const url = URL.parse(written);
   if (!url || !isHttp(url))
-    throw new UsageError(`the start URL "${written}" is not a URL that begins with http:// or https://`);
-  const template = RequestTemplate.from(source, options ?? {}, "parse");
+    throw new UsageError(`${what} "${written}" is not a URL that begins with http:// or https://`);
   url.hash = template.keepsRoutes ? routeOf(url.hash) : "";
   return template.at(url);
+}
+
+function startRequest(source: LoadedSource, target: unknown): NewRequest {
+  const { url, options } = splitTarget(target);
+  return requestAt(url, RequestTemplate.from(source, options ?? {}, "parse"), "the start URL");
+}
+
+function loginRequest(source: LoadedSource, target: unknown): NewRequest {
+  const { url, options } = splitTarget(target);
+  const { kind, details } = RequestTemplate.from(
+    source,
+    options ?? {},
+    "login" in source.handlers ? "login" : NO_HANDLER,
+  );
+  if (kind !== "page") throw new UsageError(`session.login must ask for a page, and not for a ${kind}`);
+  const template = new RequestTemplate(source, kind, { ...details, after: { session: "login" } }, SESSION_PRIORITY);
+  return requestAt(url, template, "session.login");
+}
+
+export function sessionStart(source: LoadedSource, params: unknown): SessionStart {
+  const { login, cookies } = source.session ?? {};
+  const [target, file] = [login, cookies].map((given) => (typeof given === "function" ? given(params) : given));
+  return {
+    login: login === undefined ? null : loginRequest(source, target),
+    cookieFile: cookies === undefined ? null : file instanceof URL ? fileURLToPath(file) : String(file),
+  };
 }
 
 async function* flatten(start: unknown): AsyncGenerator<unknown> {
@@ -29,6 +55,8 @@ async function* flatten(start: unknown): AsyncGenerator<unknown> {
 
 /** Finds mistakes in start URLs that are written out, before any run is made. */
 export function checkWrittenStarts(source: LoadedSource): void {
+  const { login } = source.session ?? {};
+  if (login !== undefined && typeof login !== "function") loginRequest(source, login);
   if (typeof source.start === "function") return;
   for (const target of [source.start].flat()) if (!isMany(target) && !isStream(target)) startRequest(source, target);
 }

@@ -14,7 +14,7 @@ import {
   type ThreadData,
   type ToThread,
 } from "./protocol.ts";
-import { checkWrittenStarts, startChunks } from "./starts.ts";
+import { checkWrittenStarts, sessionStart, startChunks } from "./starts.ts";
 import { EXIT_OUT_OF_MEMORY } from "./thread.ts";
 import { systemThreadId } from "./thread-clock.ts";
 import { allowMeasuring, heldBytes } from "./thread-memory.ts";
@@ -64,6 +64,9 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
   async nextStarts() {
     if (!starts) throw new Error("Discovery has not begun in this thread");
     return (await starts.next()).value;
+  },
+  async sessionStart(params) {
+    return sessionStart(source(), parseParams(source(), params));
   },
   async prepareToParse() {
     handling = await import("./handle-page.ts");

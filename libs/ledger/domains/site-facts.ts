@@ -1,5 +1,6 @@
 import type { Backoff, RateLimit } from "../../backends/rate-limits/buckets.ts";
 import type { SiteFailure } from "../../model/fetch-steps.ts";
+import type { SessionFacts } from "../../model/session.ts";
 import type { RefusalHistory } from "../../policy/fetch/refusals.ts";
 import { isOffline, msBetween } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
@@ -24,6 +25,7 @@ export interface ClaimedSite extends RefusalHistory {
   robotsEdition: string | null;
   robotsFresh: boolean;
   hasCookies: boolean;
+  session?: SessionFacts | null;
   /** The auto engine has lately needed the browser here. */
   neededBrowser: boolean;
   rateLimit: RateLimit;
@@ -50,6 +52,8 @@ export const SITE = sql<ClaimedSite>`json_build_object(
   'dead', sites.dead, 'blocked', domains.blocked, 'crawlDelayMs', sites.crawl_delay_ms,
   'robotsEdition', robots.edition, 'robotsFresh', coalesce(robots.expires_at > now(), false),
   'hasCookies', (select true from cookies where (run, domain) = (sites.run, sites.domain) limit 1) is not null,
+  'session', case when runs.awaits_login is not null then (
+    select json_build_object('loginUrls', login_urls, 'tokens', tokens, 'proxy', proxy) from sessions where run = runs.id) end,
   'neededBrowser', (select expires_at > now() from browser_needs where (source, origin) = (runs.source, sites.origin)) is true,
   'rateLimit', ${RATE_LIMIT}, 'backoff', ${BACKOFF}, 'untouched', not domains.claimed)`;
 

@@ -1,6 +1,7 @@
 import type { SourceSettings } from "../../handlers/source/settings.ts";
 import { addCount, endingName } from "../../model/counts.ts";
 import { type Ending, endingFor, type NewRequest, skipped } from "../../model/request.ts";
+import { SESSION_PRIORITY } from "../../model/session.ts";
 import { given, givenKeys } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
@@ -36,6 +37,7 @@ export interface Added {
 
 function cutBy(limits: Limits, run: LockedRun, { request, parent, depth }: PlacedRequest): Ending | undefined {
   if (request.ending) return endingFor({ isStart: parent === null }, request.ending);
+  if (request.priority === SESSION_PRIORITY) return undefined;
   if (limits.maxDepth !== undefined && depth > limits.maxDepth) {
     return skipped("maxDepth", `depth ${depth} is past limits.maxDepth of ${limits.maxDepth}`);
   }

@@ -1,6 +1,7 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { SelectedBy } from "../../model/fetch-steps.ts";
 import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
+import { SESSION_PRIORITY } from "../../model/session.ts";
 import {
   type FetchQueue,
   given,
@@ -66,7 +67,8 @@ function nextOfDomain(queue: FetchQueue): Query {
     cross join lateral (
       select id, run, response_key, priority from frontier
       where domain = sites.domain and run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
-        and priority >= case when sites.awaits_robots then ${literal(ROBOTS_PRIORITY)} else ${literal(-ROBOTS_PRIORITY)} end
+        and priority >= case when sites.awaits_robots then ${literal(ROBOTS_PRIORITY)}
+          when runs.awaits_login then ${literal(SESSION_PRIORITY)} else ${literal(-ROBOTS_PRIORITY)} end
         and (select true from frontier twin
              where twin.state = 'fetching' and (twin.domain, twin.run, twin.response_key) = (frontier.domain, frontier.run, frontier.response_key)) is null
       order by priority desc, id limit given.room for update skip locked

@@ -88,7 +88,7 @@ export async function claimParses(session: Session, run: Run, limit: number, max
         where run = ${run.id} and state = 'fetched' and exists (select from runs where id = ${run.id} and ${RUN_IS_ACTIVE})
         order by fetched_at, id limit (select ${limit}::integer) for update skip locked
       ) as oldest cross join lateral (
-        select key, url, details, is_start, probe, parent from discovered_requests where id = oldest.id offset 0
+        select key, url, details, is_start, probe, parent, priority from discovered_requests where id = oldest.id offset 0
       ) as known left join lateral (
         select url as landed_url, status, headers, engine, fetched_at, sha256, attachments, size, bodies.segment, "offset", length
         from responses left join bodies using (sha256) where (responses.key, run) = (response_key, response_run) offset 0
@@ -98,7 +98,7 @@ export async function claimParses(session: Session, run: Run, limit: number, max
     update frontier r set state = 'parsing', lease = ${randomUUID()}, due_at = ${inMs(LEASE_MS)}
     from sized where r.id = sized.id and r.id = any(array(select id from sized))
       and (place = 1 or not past_suspect and coalesce(bytes, 0) <= ${maxBytes})
-    returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, probe, priority, suspect, strikes, place,
+    returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, probe, sized.priority, suspect, strikes, place,
       case probe when 'again' then (select key from discovered_requests where id = sized.parent) else key end as page,
       cause, reason, landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`);
   return rows.sort((a, b) => a.place - b.place).map(toClaim);

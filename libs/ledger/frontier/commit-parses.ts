@@ -1,6 +1,7 @@
 import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
 import { type Ending, isCounted, isListing, skipped } from "../../model/request.ts";
 import { type Link, spoilsResponse } from "../../model/results.ts";
+import { SESSION_PRIORITY } from "../../model/session.ts";
 import { storableText } from "../../util/json.ts";
 import { anyOf, given, givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
@@ -201,7 +202,8 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   }
   locked.save();
   return {
-    known,
+    // A login's requests are deleted, for the next to add again.
+    known: run.settings.session ? known.filter(({ request }) => request.priority !== SESSION_PRIORITY) : known,
     hosts,
     hasUnparsed: locked.unparsed > 0,
     looksEnded: requestCounts(locked.counts).open === 0,

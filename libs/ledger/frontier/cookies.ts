@@ -37,6 +37,10 @@ export async function readLocalStorage(session: Session, run: number, origin: st
   return (await readCookies(session, run, origin))[0];
 }
 
+export function localStorageRow(origin: string, json: string): StoredCookie {
+  return { key: digest(origin), cookie: json };
+}
+
 export function writeLocalStorage(session: Session, run: number, origin: string, json: string): Promise<void> {
-  return writeCookies(session, run, origin, [{ key: digest(origin), cookie: json }]);
+  return writeCookies(session, run, origin, [localStorageRow(origin, json)]);
 }

@@ -5,14 +5,16 @@
 
 import { addCount, endingName, requestCounts } from "../../model/counts.ts";
 import { type Ending, skipped } from "../../model/request.ts";
+import { SESSION_PRIORITY } from "../../model/session.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { db, type Query, raw, sql } from "../db/sql.ts";
+import { db, literal, type Query, raw, sql } from "../db/sql.ts";
 import { type LockedRun, lockRun } from "../runs/run-lock.ts";
 import { endRequests, IS_COUNTED, moveToEnded, someOpen } from "./request-states.ts";
 
 const BATCH = 500;
 /** Of `frontier`. What a worker holds, or has a place under `maxPages`, goes on. */
-const HAS_NO_PLACE = sql`state in ('queued', 'waiting') and not budgeted and ${IS_COUNTED}`;
+const HAS_NO_PLACE = sql`state in ('queued', 'waiting') and not budgeted and ${IS_COUNTED}
+  and priority <> ${literal(SESSION_PRIORITY)}`;
 
 /** Of a row of the frontier, by its table's name or alias: its run has ended, so it is skipped already. */
 export function isStopped(table: string): Query<boolean> {

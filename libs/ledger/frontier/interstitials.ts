@@ -11,7 +11,7 @@ import type { Run } from "../runs/runs.ts";
 import { endRequests, reopenRequests } from "./request-states.ts";
 
 /** Ends parsed requests anew, without what their handlers made of them. */
-async function takeBack(transaction: Transaction, run: LockedRun, ids: number[], ending: Ending): Promise<void> {
+export async function takeBack(transaction: Transaction, run: LockedRun, ids: number[], ending: Ending): Promise<void> {
   transaction.send(sql`
     delete from citations where run = ${run.id} and page = any(array(select key from requests where id = any(${ids})))`);
   await reopenRequests(transaction, run, sql`id = any(${ids})`, "fetched");

@@ -41,7 +41,7 @@ export async function endStalledSessions(ledger: Ledger): Promise<void> {
 
 /** The active runs that a parser should look at: to discover, to parse, to check or to judge. */
 export async function runsForParsers(session: Session): Promise<{ run: number; discovered: boolean }[]> {
-  const isBusy = sql<boolean>`${UNPARSED} > 0 or settings -> 'periodicChecks' is not null`;
+  const isBusy = sql<boolean>`${UNPARSED} > 0 or awaits_login is not null or settings -> 'periodicChecks' is not null`;
   const runs = await session.rows(
     db
       .selectFrom("runs")

@@ -29,6 +29,7 @@ export const reportSchema = z.object({
   dropped: tally.describe("Records that the source's steps dropped, by reason"),
   stripped: tally.describe("Fields that a schema left out of records, by kind and name"),
   notes: z.array(z.string()),
+  logins: z.number().optional().describe("How often it logged in, where its source has a session"),
   robots: z.object({ ignored: z.boolean(), reason: z.string().optional() }),
   transport: z.object({ profile: z.string(), reason: z.string() }).nullable(),
   license: z.object({ name: z.string(), url: z.string().optional(), attribution: z.string().optional() }).nullable(),
@@ -45,7 +46,11 @@ export const reportSchema = z.object({
 export type Report = z.output<typeof reportSchema>;
 
 function notesOn({ counts, settings, reuses, mode, replacedBy, endedAt, state, release, prunedAt }: Run): string[] {
-  const outOfScope = totalOf(counts, "scope") - (counts["scope.scheme"] ?? 0) - (counts["scope.invalid"] ?? 0);
+  const outOfScope =
+    totalOf(counts, "scope") -
+    (counts["scope.scheme"] ?? 0) -
+    (counts["scope.invalid"] ?? 0) -
+    (counts["scope.logout"] ?? 0);
   const followedNothing = endedAt && outOfScope > 0 && counts.discovered === counts.starts;
   const keepsAll = state === "complete" || release ? whyNothingIsRemoved(settings, counts) : null;
   return [
@@ -58,6 +63,9 @@ function notesOn({ counts, settings, reuses, mode, replacedBy, endedAt, state, r
       `${counts.conflicts} record(s) were emitted with one key and different data; one version was kept`,
     counts["skipped.chain"] &&
       `A chain of links was cut, since ${settings.limits.maxEmptyChain} pages in a row gave no new record. Exclude it from the scope, or raise limits.maxEmptyChain`,
+    counts["scope.logout"] && `${counts["scope.logout"]} link(s) that would log out were not followed`,
+    counts.loginRecords &&
+      `${counts.loginRecords} record(s) were left out, because the login's pages emitted them. To crawl such a page, put it in "start"`,
     keepsAll && `This run removes no record, because ${keepsAll}`,
     release?.forced && "This run was released by hand although it was incomplete",
     prunedAt && "This run was pruned, and only its report is left",
@@ -107,6 +115,7 @@ export function reportOf(run: Run): Report {
     dropped: countsOf(counts, "dropped"),
     stripped: countsOf(counts, "stripped"),
     notes: notesOn(run),
+    ...(settings.session && { logins: counts.logins ?? 0 }),
     robots: settings.robots ? { ignored: true, reason: settings.robots.reason } : { ignored: false },
     transport: settings.transport ?? null,
     license: settings.license,

@@ -17,6 +17,7 @@ const RUN_TABLES = [
   "start_hosts",
   "variants",
   "cookies",
+  "sessions",
   "count_shards",
   "cutoffs",
 ];

@@ -8,7 +8,7 @@ import { deleteInBatches } from "./batches.ts";
 import { forgetRecords } from "./drop-records.ts";
 import { markPruned } from "./drop-runs.ts";
 
-const SOURCE_TABLES = ["subscriptions", "sent_secrets", "browser_needs"];
+const SOURCE_TABLES = ["subscriptions", "sent_secrets", "browser_needs", "login_attempts"];
 
 /** Stops all that could start a run of it, and marks its runs as pruned. Gives their number. */
 export function beginForgetting(ledger: Ledger, source: string): Promise<number> {

@@ -1,5 +1,6 @@
 /** A retry does the least that can mend a run: its failures again, a replay with new code, or a fresh crawl. */
 
+import { SESSION_CHECK } from "../../model/session.ts";
 import { ConflictError } from "../../util/errors.ts";
 import { inside, type Starter } from "../db/idempotency.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
@@ -28,6 +29,7 @@ export function retryRun(starter: Starter, id: number, code: Code): Promise<Run>
     }
     await requireLatest(transaction, run, "retried");
     if (run.state === "cancelled" || run.parserVersion !== code.parserVersion) return replay(transaction, run, code);
+    if (run.checks.some(({ name }) => name === SESSION_CHECK)) return replay(transaction, run, code);
     if (isHeldByCheck(run)) return crawlAfresh(transaction, run, code);
     if (await needsReplay(transaction, id)) return replay(transaction, run, code);
     if (await lockRun(transaction, id, (locked) => reopenFailures(transaction, locked))) return getRun(transaction, id);

@@ -3,6 +3,7 @@ import type { SourceSettings } from "../../handlers/source/settings.ts";
 import type { Tuning } from "../../handlers/source/tuning.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
+import { SESSION_CHECK } from "../../model/session.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
@@ -38,7 +39,7 @@ export interface Run {
 }
 
 /** The checks that fail for particular requests, which a retry can run again. */
-const FAILURE_CHECKS = ["maxFailed", "maxRejected", "discovery", "stored"];
+const FAILURE_CHECKS = ["maxFailed", "maxRejected", "discovery", "stored", SESSION_CHECK];
 
 /** It is incomplete, and not for its failures: it had none, or only as many as the source tolerates. */
 export function isHeldByCheck({ state, checks }: Run): boolean {

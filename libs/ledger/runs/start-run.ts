@@ -11,6 +11,7 @@ import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
 import { distrustBeforeReuse, distrustPastFailures, distrustUnreleased } from "../responses/invalidate.ts";
+import { addSession, inheritedSession } from "../sessions/sessions.ts";
 import { closeRun } from "./end-run.ts";
 import { lockRun, lockSource } from "./run-lock.ts";
 import { getRun, isHeldByCheck, listRuns, type Run, type RunMode } from "./runs.ts";
@@ -53,6 +54,8 @@ async function insertRun(session: Session, run: NewRun): Promise<number> {
   const { rate, concurrency, adaptive } = settings.politeness;
   const paramsKey = paramsKeyOf(run.params, settings.tunable);
   if (run.mode === "crawl") await distrustEarlierRuns(session, run, paramsKey);
+  const heir = { settings, paramsKey, mode: run.mode, base };
+  const inherited = await inheritedSession(session, heir);
   const key = digest("discover");
   const [inserted] = await session.rows(sql<{ id: number }>`
     with run as (
@@ -66,7 +69,7 @@ async function insertRun(session: Session, run: NewRun): Promise<number> {
     ), jar as (
       -- A login that is reused from the store sets no cookie again.
       insert into cookies (run, domain, key, cookie)
-      select run.id, domain, key, cookie from run, cookies where cookies.run = ${base?.id ?? null}
+      select run.id, domain, key, cookie from run, cookies where cookies.run = ${inherited?.run ?? base?.id ?? null}
     ), stale as (
       -- Only the latest run can be retried.
       delete from cookies where run = (
@@ -80,6 +83,7 @@ async function insertRun(session: Session, run: NewRun): Promise<number> {
     select id, run, kind, priority, response_key, '', '', 'fetched', now() from discovery
     returning run as id`);
   if (!inserted) throw new Error("The ledger returned no id for a new run");
+  await addSession(session, inserted.id, heir, inherited);
   return inserted.id;
 }
 

@@ -45,6 +45,7 @@ export const runTables = {
     readsAnew: boolean.defaulted,
     tuning: json<Tuning>().defaulted,
     failuresDistrusted: boolean.defaulted,
+    awaitsLogin: boolean.nullable,
   },
   count_shards: {
     run: integer,

@@ -8,6 +8,7 @@ import { recordTables, type recordViews } from "./records.ts";
 import { responseTables } from "./responses.ts";
 import { runTables } from "./runs.ts";
 import { scheduleTables } from "./schedules.ts";
+import { sessionTables } from "./sessions.ts";
 
 export const TABLES = {
   ...ownTables,
@@ -17,6 +18,7 @@ export const TABLES = {
   ...responseTables,
   ...recordTables,
   ...scheduleTables,
+  ...sessionTables,
 };
 
 export type Tables = Typed<typeof TABLES & typeof frontierViews & typeof recordViews>;

@@ -6,9 +6,11 @@ import { isOutOfTime } from "../../ledger/frontier/time-budget.ts";
 import { getRun } from "../../ledger/runs/runs.ts";
 import { failed } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
+import { UsageError } from "../../util/errors.ts";
 import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import type { RunCode } from "../parse/run-handlers.ts";
+import { beginSession } from "../session/open-session.ts";
 
 /** The run's discovery has no place among its requests, unless it fails: then it counts as one. */
 export function failedDiscovery(reason: string): PageResult {
@@ -45,13 +47,19 @@ export function discover(
         if (!added) return null;
         addQueued(queued, added);
         backends.metrics.discovered.inc({ source: run.source }, starts.length);
+        if (last && run.settings.session) {
+          const start = await thread.call("sessionStart", [run.params], limits);
+          if (!(await throughOutages(backends.log, signal, () => beginSession(backends.ledger, run, claim, start))))
+            return null;
+        }
         if (last) return { result: { ...emptyResult(), counts }, queued };
         if (run.settings.limits.maxSeconds === undefined) continue;
         if (isOutOfTime(await throughOutages(backends.log, signal, () => getRun(backends.ledger, run.id))))
           return { result: { ...emptyResult(), counts: { ...counts, "partial.maxSeconds": 1 } }, queued };
       }
     } catch (error) {
-      if (threadPool.isClosed || !(error instanceof SourceThrew || error instanceof ThreadDied)) throw error;
+      const isOwnFault = error instanceof SourceThrew || error instanceof ThreadDied || error instanceof UsageError;
+      if (threadPool.isClosed || !isOwnFault) throw error;
       return { result: failedDiscovery(error.message), queued };
     }
   });

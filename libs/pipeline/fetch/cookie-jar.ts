@@ -1,4 +1,4 @@
-import { Cookie, CookieJar, MemoryCookieStore } from "tough-cookie";
+import { Cookie, CookieJar, canonicalDomain, MemoryCookieStore } from "tough-cookie";
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import { readCookies, type StoredCookie, writeCookies } from "../../ledger/frontier/cookies.ts";
 import { domainOf } from "../../model/domain.ts";
@@ -15,13 +15,25 @@ function keyOf({ domain, path, key }: Cookie): string {
   return digest(String(domain), String(path), key);
 }
 
-function setCookieOf({ name, domain, expires, sameSite, ...rest }: BrowserCookie): string {
+function cookieOf({ name, domain, expires, sameSite, ...rest }: BrowserCookie): Cookie {
   return new Cookie({
     ...{ key: name, value: rest.value, path: rest.path, secure: rest.secure, httpOnly: rest.httpOnly },
     domain: domain.startsWith(".") ? domain.slice(1) : null,
     expires: expires < 0 ? "Infinity" : new Date(expires * 1000),
     sameSite: sameSite?.toLowerCase(),
-  }).toString();
+  });
+}
+
+function setCookieOf(cookie: BrowserCookie): string {
+  return cookieOf(cookie).toString();
+}
+
+/** For a cookie that no response has set. */
+export function storedCookieOf(exported: BrowserCookie): StoredCookie {
+  const cookie = cookieOf(exported);
+  cookie.hostOnly = cookie.domain === null;
+  cookie.domain = canonicalDomain(exported.domain) ?? null;
+  return { key: keyOf(cookie), cookie: JSON.stringify(cookie) };
 }
 
 /** One run's cookies at one domain. Changes go straight to the ledger, where the whole fleet reads them. */

@@ -3,6 +3,7 @@ import type { RateLimit } from "../../backends/rate-limits/buckets.ts";
 import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { wakeDomainIn } from "../../ledger/domains/domains.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
+import { LAPSED } from "../../model/session.ts";
 import { withOnError } from "../../policy/fetch/on-error.ts";
 import { needsCanary } from "../../policy/fetch/refusals.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
@@ -24,6 +25,8 @@ const JOB_MS = 3000;
 /** A batch is about this much work, so that priorities, pauses and other lanes are not kept waiting. */
 const BATCH_MS = 1000;
 const MAX_BATCH = 100;
+/** What is sent after a lapse, and before a parser has seen that, is sent in vain. */
+const MAX_UNSEEN_BATCH = 8;
 /** A longer wait is a time in the ledger, which the sweep acts on this much ahead. */
 const LONGEST_SLEEP_MS = 5000;
 const WAKE_AHEAD_MS = 2500;
@@ -59,6 +62,8 @@ export class DomainJob {
   #batchIsStale = false;
   /** The batch is all that the domain had, and whatever is queued later wakes it again. */
   #isLastBatch = false;
+  /** Only a parser can tell whether the session still holds, so it gets each batch at once. */
+  #mayLapseUnseen = false;
   #isOver = false;
 
   constructor(
@@ -86,9 +91,9 @@ export class DomainJob {
       const settled = await this.#work(claims, claims.length === room);
       const fits = Math.floor((BATCH_MS * settled) / (performance.now() - batchBegan + 1));
       // Requests that wait on these outcomes, for a response or for robots.txt, can be claimed only after the commit.
-      if (claims.length < room || this.#batchIsStale) await flusher.flushed(this.#ticket);
+      if (claims.length < room || this.#batchIsStale || this.#mayLapseUnseen) await flusher.flushed(this.#ticket);
       if (this.#isLastBatch && settled === claims.length && !this.#batchIsStale) return;
-      room = Math.max(1, Math.min(fits, room * 4, MAX_BATCH));
+      room = Math.max(1, Math.min(fits, room * 4, this.#mayLapseUnseen ? MAX_UNSEEN_BATCH : MAX_BATCH));
     }
   }
 
@@ -235,9 +240,11 @@ export class DomainJob {
   }
 
   #settle({ claim, run, details }: Attempt, fetched: Fetched): void {
-    const { site, next } = fetched.outcome;
-    if ((site && site.event !== "crawl-delay") || ("cause" in next && next.cause === "refused"))
-      this.#batchIsStale = true;
+    const { site, next, response } = fetched.outcome;
+    const cause = "cause" in next ? next.cause : undefined;
+    const mayHaveLapsed = cause === LAPSED || (claim.site.session && response?.status === 401);
+    if ((site && site.event !== "crawl-delay") || cause === "refused" || mayHaveLapsed) this.#batchIsStale = true;
+    if (run.settings.session?.hasExpired) this.#mayLapseUnseen = true;
     fetched.outcome.next = withOnError(claim.kind, details, next);
     fetched.outcome.endsJob = this.#isLastBatch;
     this.#unsettled.delete(claim);

@@ -15,6 +15,7 @@ import {
   secretsIn,
   secretsSpeltIn,
 } from "../../model/secrets.ts";
+import { isLoginStep } from "../../model/session.ts";
 import type { BodyPlan, EngineRequest, ResponseHead, SpooledBody } from "../../net/engine.ts";
 import { ROBOTS_MAX_BYTES } from "../../net/robots/robots.ts";
 import { accepts, needsSniffing, takesStatus, timeLimitOf } from "../../policy/fetch/attempt.ts";
@@ -25,6 +26,7 @@ import type { Backends } from "../backends.ts";
 import type { Attempt } from "./attempt.ts";
 import { concealBody, concealFile } from "./conceal-body.ts";
 import { proxiesOf } from "./proxies.ts";
+import { tokenHeader } from "./token-header.ts";
 
 const MAX_ERROR_PAGE_BYTES = 1024 * 1024;
 
@@ -71,12 +73,16 @@ export class Outgoing {
     sent: string[],
   ) {
     const { exchange, details, run } = attempt;
+    const tokens = attempt.claim.site.session?.tokens?.values ?? {};
     const names = [exchange.secrets, run.settings.secrets, details.secrets, details.rendering?.secrets, sent];
     this.#values = {
       ...Object.fromEntries(names.flatMap((some = []) => some.map((name) => [name, environment[name]]))),
       ...literalCredentials(run.settings.headers),
+      ...tokens,
     };
-    this.#own = new Secrets(exchange.secrets ?? [], this.#values);
+    // A login's handler sees the markers of tokens, and may pass them on to its next step.
+    const passedOn = isLoginStep(details) && !attempt.hop?.foreign ? Object.keys(tokens) : [];
+    this.#own = new Secrets([...(exchange.secrets ?? []), ...passedOn], this.#values);
     this.#shared = new Secrets(run.settings.secrets, this.#values);
     // Any other token in a request's own header was most likely read from a page, and may be needed from the next.
     const { authorization = "" } = { ...run.settings.headers, ...exchange.headers };
@@ -86,6 +92,11 @@ export class Outgoing {
     const knownNames = Object.entries(known).flatMap(([name, value]) => (value ? [name] : []));
     const fields = knownNames.length > 0 ? fieldsWithSecrets(`${exchange.url} ${exchange.body ?? ""}`) : [];
     this.#known = new Secrets(knownNames, known, { fields });
+  }
+
+  /** For the secrets that the response itself brings. */
+  learn(values: Record<string, string>): void {
+    for (const [name, value] of Object.entries(values)) this.#known.add(name, value);
   }
 
   /** Whether there is anything that a response could give away by echoing it. */
@@ -109,6 +120,7 @@ export class Outgoing {
     const headers: Record<string, string> = {
       "user-agent": userAgent,
       ...mapValues(await this.#sourceHeaders(), (value) => this.#shared.reveal(value)),
+      ...(this.attempt.claim.site.session && (await tokenHeader(this.attempt))),
       ...mapValues(exchange.headers ?? {}, (value) => this.#own.reveal(value)),
     };
     const referer = headers.referer ?? refererOf(this.attempt);

@@ -1,6 +1,7 @@
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import { budgetPages, pastMaxPages } from "../../ledger/frontier/page-budget.ts";
+import { isSessionStep } from "../../model/session.ts";
 import { isOutdatedInRun, isSameVariant, selectedBy, variedNames } from "../../policy/fetch/vary.ts";
 import type { Backends } from "../backends.ts";
 import { Attempt } from "./attempt.ts";
@@ -45,9 +46,9 @@ async function dropOtherVariant({ backends }: PlanningTools, cookiesOf: CookiesO
   else if (!isSameVariant(stored, wanted)) claim.stored = null;
 }
 
-function needsBudget({ attempt: { claim, run }, plan }: Step): boolean {
+function needsBudget({ attempt: { claim, run, details }, plan }: Step): boolean {
   const isCapped = run.settings.limits.maxPages !== undefined && (claim.kind === "page" || claim.kind === "download");
-  return isCapped && plan.to !== "settle" && !claim.budgeted;
+  return isCapped && plan.to !== "settle" && !claim.budgeted && !isSessionStep(details);
 }
 
 /** Ends the steps that `maxPages` has no budget left for. */
@@ -71,6 +72,7 @@ export async function planBatch(tools: PlanningTools, claims: FetchClaim[], cook
   const steps: Step[] = [];
   for (const claim of claims) {
     const attempt = new Attempt(claim, await tools.runOf(claim.run));
+    if (isSessionStep(attempt.details)) claim.stored = null;
     await dropOtherVariant(tools, cookiesOf, attempt);
     const plan = await planFor(attempt, tools.robots);
     if (plan.to === "settle") plan.outcome = await withReplayedError(tools.backends.ledger, attempt, plan.outcome);

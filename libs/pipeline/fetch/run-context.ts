@@ -44,9 +44,10 @@ export class RunContext {
     return (await this.#startHostsOf(url)).some(({ origin, moved }) => !moved && isSameSite(new URL(origin), url));
   }
 
-  /** Whether the user wrote this very origin as a start URL, with `localhost` or a literal address as its host. */
-  async isLiteralStart(url: URL): Promise<boolean> {
+  /** Whether the user wrote this very origin as a start URL or the login's, with `localhost` or a literal address as its host. */
+  async isLiteralStart(url: URL, loginUrl?: string): Promise<boolean> {
     if (this.settings.guarded || !hasLiteralHost(url)) return false;
+    if (loginUrl && new URL(loginUrl).origin === url.origin) return true;
     return (await this.#startHostsOf(url)).some(({ origin, moved }) => !moved && origin === url.origin);
   }
 

@@ -1,6 +1,7 @@
 import { type HealthyAnswer, recordAnswers } from "../../ledger/domains/domains.ts";
 import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
 import { failed, isTransientError } from "../../model/request.ts";
+import { isLoginStep } from "../../model/session.ts";
 import { EndlessBody, FetchFault, LackError } from "../../net/engine.ts";
 import { afterFault } from "../../policy/fetch/retries.ts";
 import { messageOf, ServiceError, UsageError } from "../../util/errors.ts";
@@ -11,6 +12,7 @@ import type { RunCookies } from "./cookie-jar.ts";
 import type { Engines } from "./engines.ts";
 import type { HaltWatch } from "./halt-watch.ts";
 import { interpret } from "./interpret.ts";
+import { countingAttempts, takeTokens } from "./login-step.ts";
 import { Outgoing } from "./outgoing.ts";
 import type { Fetched } from "./pack-batch.ts";
 import type { Permit, RateLimiter } from "./rate-limiter.ts";
@@ -69,7 +71,8 @@ export class Sender {
   /** A fault of Creel's own on one response fails that request, which would otherwise be fetched for ever. */
   async send(prepared: Prepared, permit: Permit, isHeld: () => boolean): Promise<Fetched> {
     try {
-      return await this.#exchange(prepared, permit, isHeld);
+      const exchange = (counted: Permit) => this.#exchange(prepared, counted, isHeld);
+      return await countingAttempts(this.backends, prepared.attempt, permit, exchange);
     } catch (error) {
       if (error instanceof StalePermit || error instanceof ServiceError || this.options.signal.aborted) throw error;
       this.backends.log.trouble(error);
@@ -96,7 +99,8 @@ export class Sender {
     try {
       received = await transmit(this.backends, prepared, permit, isHeld, this.options.signal);
       const { setCookies } = received.response;
-      if (setCookies.length > 0) {
+      // A worker that has lost its lease may be of an older session.
+      if (setCookies.length > 0 && (isHeld() || !attempt.claim.site.session)) {
         await this.#persist(async () => (await prepared.cookies()).take(attempt.url.href, setCookies));
       }
       if (attempt.mayRender) received = await this.#rendered(prepared, received, isHeld);
@@ -115,6 +119,8 @@ export class Sender {
     if (!received) return { outcome: attempt.toBrowser() };
 
     const { response, answer, isChallenge } = received;
+    const answered = received;
+    if (isLoginStep(attempt.details)) await this.#persist(() => takeTokens(this.backends, prepared, answered));
     const fetched = await interpret(this.backends, this.options.signal, prepared, received);
     const { outcome } = fetched;
     const kept = outcome.response;
@@ -129,7 +135,8 @@ export class Sender {
   async #prepare(attempt: Attempt, cookies: string): Promise<Omit<Prepared, "cookies">> {
     const outgoing = await Outgoing.of(this.backends, attempt);
     const request = await outgoing.request(cookies);
-    const trusted = this.options.trustsLiteralStarts && (await attempt.run.isLiteralStart(attempt.url));
+    const loginUrl = attempt.claim.site.session?.loginUrls[0];
+    const trusted = this.options.trustsLiteralStarts && (await attempt.run.isLiteralStart(attempt.url, loginUrl));
     const dripMs = attempt.run.settings.limits.timeoutSeconds * 1000 * DRIP_SHARE;
     return {
       attempt,

@@ -32,6 +32,8 @@ function wakeAfter(backends: Backends, settings: SettingsByRun, outcomes: FetchO
     commit.toParse.map((run) => ({ run })),
   );
   for (const [run, ofRun] of settings) {
+    // A request that has ended here may be what its session waits for.
+    if (ofRun.session) wake(backends, "parse", [{ run }]);
     wakeDomains(backends, ofRun, commit.queued.get(run) ?? new Map());
     wakeDomains(backends, ofRun, queuedForBrowser(outcomes, run), "browser");
   }

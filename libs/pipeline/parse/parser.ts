@@ -197,7 +197,7 @@ export class Parser implements Stage {
     const news = pages.map((page) => this.#known.withoutKnown(run, page));
     const wakeNext = ({ queued, hasUnparsed, looksEnded }: ParseCommit): void => {
       wakeDomains(this.backends, run.settings, queued);
-      if (hasUnparsed || looksEnded) wake(this.backends, "parse", [{ run: run.id }]);
+      if (hasUnparsed || looksEnded || run.settings.session) wake(this.backends, "parse", [{ run: run.id }]);
     };
     const commit = await this.#persist(() =>
       timed(metrics.ledgerSeconds, "commit_parses", commitParses(ledger, run, news, wakeNext)),

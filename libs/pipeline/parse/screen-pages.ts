@@ -12,6 +12,7 @@ import type { Run } from "../../ledger/runs/runs.ts";
 import { normaliseUrl, responseKey } from "../../model/identity.ts";
 import { type Ending, endingFor, failed, type RequestDetails, skipped } from "../../model/request.ts";
 import { emptyResult, type PageResult, type Sign } from "../../model/results.ts";
+import { LAPSED } from "../../model/session.ts";
 import { type Reading, whyUnusable } from "../../policy/release/unusable.ts";
 
 type Versions = ReadonlyMap<string, ReleasedVersion>;
@@ -109,6 +110,7 @@ export class PageScreen {
 
     return pages.map((page) => {
       const { claim } = page;
+      if (page.result.ending?.cause === LAPSED) return page;
       const isTurnedAway =
         isRefused(claim) && page.result.ending?.state === "skipped" && histories.get(claim.id)?.served;
       const ending = isTurnedAway

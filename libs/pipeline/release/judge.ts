@@ -16,6 +16,7 @@ import type { CheckResult } from "../../model/results.ts";
 import { builtInChecks } from "../../policy/parse/checks.ts";
 import type { Backends } from "../backends.ts";
 import type { RunCode } from "../parse/run-handlers.ts";
+import { keepSession } from "../session/keep-session.ts";
 import { wake, wakeDomains } from "../wake.ts";
 import { NO_REMOVALS, planRemovalsOf, type Removals } from "./removals.ts";
 import { resemblanceChecks } from "./resemblance.ts";
@@ -31,6 +32,12 @@ export class Judge {
     const { ledger } = this.backends;
     const run = await findRun(ledger, code.run.id);
     if (run?.state !== "running" || !run.attended || !run.discovered) return;
+    const session = await keepSession(this.backends, run);
+    if (session === "renewing") return;
+    if (session !== "live") {
+      const judged = await withExactRecords(ledger, run);
+      return this.#end(run, { judged, checks: [session], verdicts: [], early: true });
+    }
     if (requestCounts(run.counts).open > 0) return this.#checkPeriodically(code, run);
     if (await hasOpenRequests(ledger, run.id)) return;
 
@@ -80,7 +87,7 @@ export class Judge {
   }
 
   isDue(run: Run): boolean {
-    return this.#dueChecks(run).length > 0;
+    return run.settings.session !== undefined || this.#dueChecks(run).length > 0;
   }
 
   #dueChecks(run: Run): string[] {

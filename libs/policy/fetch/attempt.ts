@@ -1,4 +1,5 @@
 /** All that the decisions of fetching know of a request, its site and its run. */
+
 import type { FetchDecision, SelectedBy, SiteFailure } from "../../model/fetch-steps.ts";
 import { isAccepted, mayHidePdf, mediaTypeOf, PDF, SNIFFED_TYPE } from "../../model/media-type.ts";
 import {
@@ -12,6 +13,7 @@ import {
   type StoredResponse,
 } from "../../model/request.ts";
 import type { Scope, ScopeSettings } from "../../model/scope.ts";
+import { LAPSED, type SessionFacts, type SessionSettings } from "../../model/session.ts";
 
 export interface SiteFacts {
   domain: string;
@@ -29,6 +31,7 @@ export interface SiteFacts {
   blocked: string | null;
   robotsEdition: string | null;
   robotsFresh: boolean;
+  session?: SessionFacts | null;
   rateLimit: { intervalMs: number };
   backoff: { pausedForMs: number };
 }
@@ -70,6 +73,8 @@ export interface RunFacts {
     userAgent: string;
     headers: Record<string, string>;
     fetchesWithCode?: true;
+    proxies?: string[];
+    session?: SessionSettings | undefined;
   };
   scope: Scope;
   parserVersion: string;
@@ -122,6 +127,7 @@ export function timeLimitOf({ claim, details, run }: AttemptFacts): { seconds: n
 export function end(attempt: AttemptFacts, ending: SiteFailure): FetchDecision {
   const { claim, isRobots } = attempt;
   if (isRobots) return { next: { state: "done" }, site: { event: "dead", origin: homeOrigin(attempt), ending } };
+  if (ending.cause === LAPSED) return { next: ending };
   // The user set the cap, so a start request past it is no failure.
   const next = CAPS.some((cap) => cap === ending.cause) ? ending : endingFor(claim, ending);
   return { next, ...(isListing(claim.kind) && next.state === "skipped" && { counts: { "partial.listing": 1 } }) };

@@ -11,8 +11,10 @@ import { type Ending, type Exchange, failed, type Hop, isListing, skipped } from
 import { mayUseBrowser, routeOf } from "../../model/routes.ts";
 import { bareHost, isHttp } from "../../model/scope.ts";
 import { hasSecret, lentSecrets } from "../../model/secrets.ts";
+import { isLoginStep } from "../../model/session.ts";
 import { withoutLikelySession } from "../../model/session-ids.ts";
 import { digest } from "../../util/digest.ts";
+import { lapseAt } from "../session/lapses.ts";
 import type { AttemptFacts } from "./attempt.ts";
 
 /** Stands in a stored redirect for the cookies that it set, so that a replay takes the same way. */
@@ -73,7 +75,7 @@ export function whyNotFollowed(attempt: AttemptFacts, to: URL, isHostInScope: bo
   }
   if (to.href.length > maxUrlLength)
     return skipped("urlLength", `it redirects to a URL past limits.maxUrlLength of ${maxUrlLength}`);
-  if (attempt.isRobots) return null;
+  if (attempt.isRobots || isLoginStep(attempt.details)) return null;
   const sameHost = !leavesHost(attempt, to);
   const refusal = run.scope.refusal(to, { leadsToPages: claim.isStart || isListing(claim.kind) });
   const inScope = refusal ? refusal === "domain" && sameHost && claim.isStart : sameHost || isHostInScope;
@@ -123,7 +125,8 @@ export function followRedirect(attempt: AttemptFacts, head: Head, isStartHost: b
   const isPermanent = status === 301 || status === 308 || refresh?.seconds === 0;
   const movesScope = claim.isStart && isPermanent && !run.settings.scope.domains;
   const refusal = whyNotFollowed(attempt, to, movesScope || isStartHost);
-  if (refusal) return refusal;
+  const ending = lapseAt(attempt, to, !refusal) ?? refusal;
+  if (ending) return ending;
   const exchange = nextExchange(attempt, head, to);
   const leavesSite = !isSameSite(from, to);
   if (leavesSite && exchange.body && (hasSecret(exchange.body) || /passw/i.test(exchange.body))) {

@@ -1,8 +1,11 @@
 /** Whether a request that failed is tried again, and when. */
+
 import type { FaultKind } from "../../model/faults.ts";
 import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { proxyKey } from "../../model/identity.ts";
 import { failed, isTransientError } from "../../model/request.ts";
+import { lapsed } from "../../model/session.ts";
+import { hasSpareProxy } from "../session/lapses.ts";
 import { type AttemptFacts, end, homeOrigin, timeLimitOf } from "./attempt.ts";
 import type { Reception } from "./refusals.ts";
 import { refusedTooLong, unresolved } from "./triage.ts";
@@ -30,6 +33,7 @@ function retry(attempt: AttemptFacts, cause: string, reason: string, atLeastMs =
 
 function giveUp(attempt: AttemptFacts, cause: string, reason: string): FetchDecision {
   const tries = `after ${attempt.claim.attempts + 1} attempt(s)`;
+  if (cause === "proxy" && hasSpareProxy(attempt)) return end(attempt, lapsed(`${reason}, ${tries}`));
   if (!attempt.isRobots) return end(attempt, failed(cause, `${reason}, ${tries}`));
   const unreachable = `robots.txt of ${homeOrigin(attempt)} is unreachable ${tries}, which forbids everything`;
   const onlyBy = cause === "proxy" ? proxyKey(attempt.details.proxy) : undefined;

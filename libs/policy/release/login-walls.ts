@@ -12,6 +12,10 @@ export interface LoginWall {
   accepted: number;
 }
 
+export function areManyWalled(walled: number, requests: number): boolean {
+  return walled >= MANY && walled > requests * USUAL_SHARE;
+}
+
 /** Null where they are few, and the form is a page like any other. */
 export function endingAt({ form, requests, accepted }: LoginWall, discovered: number): Ending | null {
   if (requests < MANY) return null;

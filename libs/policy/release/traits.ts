@@ -45,7 +45,7 @@ function endsProperly(type: string, bytes: Buffer, tail: string): boolean {
   return !type.startsWith("text/") || tail.endsWith("\n");
 }
 
-function hasPasswordField(bytes: Buffer): boolean {
+export function hasPasswordField(bytes: Buffer): boolean {
   for (let at = bytes.indexOf("password"); at >= 0; at = bytes.indexOf("password", at + 1)) {
     if (/\stype\s*=\s*["']?$/.test(bytes.toString("latin1", Math.max(0, at - 12), at))) return true;
   }

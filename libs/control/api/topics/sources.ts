@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { forgetLogins } from "../../../ledger/sessions/sessions.ts";
 import { options } from "../../../util/validate.ts";
 import {
   builtInSources,
@@ -53,6 +54,16 @@ export const SOURCE_CALLS = {
       output: z.object({}),
     },
     (coordination, { source, file }) => checkSourceFile(coordination, source, file).then(() => ({})),
+  ),
+  logOut: call(
+    {
+      method: "POST",
+      path: "/v1/sources/:source/logout",
+      summary: "Forget a source's kept logins, and its count of failed ones",
+      input: options({ source: text }),
+      output: z.object({ sessions: z.number(), failedLogins: z.number() }),
+    },
+    ({ backends }, { source }) => forgetLogins(backends.ledger, source),
   ),
   getSource: call(
     {

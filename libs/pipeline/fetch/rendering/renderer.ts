@@ -10,15 +10,18 @@ import { SITE_ENCODING } from "../../../model/steady-headers.ts";
 import { BrowserLost, type BrowserPool } from "../../../net/browser/browser-pool.ts";
 import type { PageReply } from "../../../net/browser/page-network.ts";
 import { type Rendered, render } from "../../../net/browser/render.ts";
+import { FetchFault } from "../../../net/engine.ts";
 import { timeLimitOf } from "../../../policy/fetch/attempt.ts";
 import { UsageError } from "../../../util/errors.ts";
 import { encodingOf } from "../../../util/text/encoding.ts";
 import { throughOutages } from "../../outages.ts";
 import type { Attempt } from "../attempt.ts";
 import { RunCookies } from "../cookie-jar.ts";
+import { takeTokens } from "../login-step.ts";
 import type { Outgoing } from "../outgoing.ts";
 import type { Prepared, Received } from "../transmit.ts";
 import { PageEnded } from "./navigator.ts";
+import { turnedAway } from "./session-calls.ts";
 import { Arrived, Visit, type VisitTools } from "./visit.ts";
 
 const CACHED_CODE_BYTES = 64 * 1024 * 1024;
@@ -45,8 +48,18 @@ export class Renderer {
   async render(prepared: Prepared, first: Received, isHeld: () => boolean): Promise<Received> {
     const { attempt, outgoing } = prepared;
     const typed = this.#typedSecrets(attempt);
-    const once = (): Promise<Received> =>
-      this.#render(attempt, new Visit(this.#tools, attempt, first, typed, isHeld), typed, outgoing);
+    const once = async (): Promise<Received> => {
+      const visit = new Visit(this.#tools, attempt, first, typed, isHeld);
+      const hasLapsed = (): boolean => visit.calls.isRefused && !attempt.run.settings.session?.hasExpired;
+      try {
+        const rendered = await this.#render(attempt, visit, typed, outgoing);
+        if (!hasLapsed()) return rendered;
+      } catch (error) {
+        // What the page was waited for does not come without its data.
+        if (!(error instanceof FetchFault && hasLapsed())) throw error;
+      }
+      throw new Arrived(turnedAway(visit.current));
+    };
     try {
       return await once().catch((error) => (error instanceof BrowserLost ? once() : Promise.reject(error)));
     } catch (error) {
@@ -90,6 +103,8 @@ export class Renderer {
       },
     });
     await this.#persist(() => this.#keepState(attempt, visit, rendered, storage));
+    for (const post of visit.calls.posts)
+      await this.#persist(() => takeTokens(this.#tools.backends, { attempt, outgoing }, post));
 
     const { current } = visit;
     // A page that was asked for without a route keeps its name, whichever view it opens with.

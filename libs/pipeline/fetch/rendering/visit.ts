@@ -9,6 +9,7 @@ import type { Secrets } from "../../../model/secrets.ts";
 import type { PageReply, PageRequest } from "../../../net/browser/page-network.ts";
 import { type EngineResponse, FetchFault } from "../../../net/engine.ts";
 import { isRedirect } from "../../../policy/fetch/redirects.ts";
+import { lapseAt } from "../../../policy/session/lapses.ts";
 import { CreelError } from "../../../util/errors.ts";
 import { parseJson } from "../../../util/parse-json.ts";
 import { encodingOf } from "../../../util/text/encoding.ts";
@@ -17,6 +18,7 @@ import { Attempt } from "../attempt.ts";
 import { type Prepared, type Received, StalePermit, transmit } from "../transmit.ts";
 import { type Navigator, PageEnded } from "./navigator.ts";
 import { isRenderable } from "./needs-browser.ts";
+import { SessionCalls, turnedAway } from "./session-calls.ts";
 
 const MAX_REQUESTS = 1000;
 const MAX_NAVIGATIONS = 50;
@@ -61,6 +63,7 @@ export class Visit {
   wireBytes = 0;
   /** Where it has navigated. */
   readonly documents: URL[];
+  readonly calls: SessionCalls;
   readonly #captured: [order: number, CapturedResponse][] = [];
   readonly #places = new Semaphore(REQUESTS_AT_ONCE);
   readonly #isCaptured: (url: string) => boolean;
@@ -77,6 +80,7 @@ export class Visit {
   ) {
     this.current = first;
     this.documents = [page.url];
+    this.calls = new SessionCalls(page);
     const include = page.details.rendering?.capture;
     this.#isCaptured = include ? new UrlFilter({ include }).includes : () => false;
   }
@@ -150,11 +154,17 @@ export class Visit {
     const { backends, navigator } = this.tools;
     const isMain = request.kind === "navigation";
     if (isMain && ++this.#navigations > MAX_NAVIGATIONS) throw tooMany(`${MAX_NAVIGATIONS} navigations`);
+    const endIfLapsed = (isFollowed: boolean): void => {
+      if (isMain && lapseAt(this.page, request.url, isFollowed))
+        throw new Arrived(turnedAway(this.current, request.url));
+    };
+    endIfLapsed(true);
     const wanted = this.#attemptAt(request);
     const prepared = await this.#prepare(wanted, request);
     let received: Received | undefined;
     while (!received) {
       const admitted = await navigator.admit(this.page, wanted, signal);
+      if ("reason" in admitted) endIfLapsed(false);
       if ("reason" in admitted) return isMain ? Promise.reject(new PageEnded(admitted)) : null;
       received = await transmit(backends, { ...prepared, ...admitted }, admitted.permit, this.isHeld, signal).catch(
         (error) => (error instanceof StalePermit && this.isHeld() ? undefined : Promise.reject(error)),
@@ -181,6 +191,7 @@ export class Visit {
       await this.#places.runExclusive(() => this.tools.navigator.unlessHalted(this.page, request.url, signal, send)),
     );
     if (key && isShareable(reply)) this.tools.code.set(key, reply);
+    if (request.kind === "data") this.calls.note(request, reply);
     if (request.kind === "data" && this.#isCaptured(request.url.href)) this.#capture(order, request, reply);
     return reply;
   }

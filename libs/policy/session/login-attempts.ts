@@ -1,0 +1,50 @@
+/**
+ * Keeps an account from being locked. Each sending of credentials is noted beforehand, and forgotten only once they are
+ * known to work. So neither a retry, nor a process that is killed, nor the next run gets round the count.
+ */
+import { sendsCredentials } from "../../model/after-posts.ts";
+import type { Environment } from "../../model/secrets.ts";
+import { isLoginStep } from "../../model/session.ts";
+import { digest } from "../../util/digest.ts";
+import type { AttemptFacts } from "../fetch/attempt.ts";
+
+export const MAX_TRIES_A_RUN = 3;
+/** Sites that lock accounts mostly do so at the fifth failure. */
+const MAX_TRIES = 4;
+
+const WRITTEN_PASSWORD = /(?:passw\w*|\bpass|\bpwd?)"?\s*[=:]\s*"?([^&"]*)/gi;
+
+export interface LoginAttempt {
+  credentials: string;
+  run: number;
+  /** The site showed no sign of refusing it. */
+  accepted: boolean;
+  /** Its login is still going on. */
+  isPending: boolean;
+}
+
+/**
+ * Tells apart what a login sends, so that a new password starts a new count. It is too short to test guesses against.
+ * Null where the request sends no credentials.
+ */
+export function credentialsOf(attempt: AttemptFacts, environment: Environment): string | null {
+  const { details, exchange, hop, url } = attempt;
+  if (!isLoginStep(details) || !sendsCredentials(details) || (hop && !hop.body)) return null;
+  const names = [...(details.secrets ?? []), ...(details.rendering?.secrets ?? [])];
+  const written = Array.from(exchange.body?.matchAll(WRITTEN_PASSWORD) ?? [], ([, value]) => value);
+  const step = [url.origin, details.handler, hop?.trail.length];
+  return digest(JSON.stringify([step, names.map((name) => environment[name]), written])).slice(0, 4);
+}
+
+/** Whether a run may send these credentials once more. It waits where other runs are about to learn if they work. */
+export function mayTry(attempts: readonly LoginAttempt[], run: number, credentials: string): "yes" | "no" | "wait" {
+  const counted = attempts.filter((one) => one.credentials === credentials && (one.run === run || !one.accepted));
+  if (counted.filter((one) => one.run === run).length >= MAX_TRIES_A_RUN) return "no";
+  if (counted.length < MAX_TRIES) return "yes";
+  return counted.some((one) => one.run !== run && one.isPending) ? "wait" : "no";
+}
+
+/** Whether a run may send again all that it has sent. */
+export function mayTryAgain(attempts: readonly LoginAttempt[], run: number): boolean {
+  return attempts.every((one) => one.run !== run || mayTry(attempts, run, one.credentials) !== "no");
+}
