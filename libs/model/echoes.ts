@@ -1,4 +1,5 @@
 /** Finds where a text repeats a secret, however it is spelt. Texts are bytes, held as Latin-1. */
+import { legacySpellings } from "../util/text/encode.ts";
 import { layersOf, utf8Bytes } from "./unescape.ts";
 
 /** A shorter value could match by chance, so it counts only where the text around it says what it is. */
@@ -43,8 +44,8 @@ function foldSpaces(text: string): string {
 
 function spellingsOf(name: string, value: string, minLength: number): Spelling[] {
   const needsContext = value.length < minLength;
-  // As UTF-8, as that misread for Latin-1 and encoded again, and as Latin-1.
-  const encoded = [utf8Bytes(value), utf8Bytes(utf8Bytes(value)), ...(/[\u0100-\uffff]/.test(value) ? [] : [value])];
+  // As UTF-8, as that misread for Latin-1 and encoded again, and as a form in a legacy charset sends it.
+  const encoded = [utf8Bytes(value), utf8Bytes(utf8Bytes(value)), ...legacySpellings(value)];
   // What looks like an escape within a secret is taken off along with the page's own.
   const unescaped = encoded
     .flatMap((bytes) => Array.from(layersOf(bytes), ({ text }) => text))

@@ -76,3 +76,8 @@ test("a stream is concealed wherever its chunks end", async () => {
 test("a marker is noticed behind escapes", () => {
   expect(secretsSpeltIn("&#42;secret.A* \\u002asecret.B*")).toEqual(["A", "B"]);
 });
+
+test("a secret that a form sent in a legacy charset is concealed in that charset too", () => {
+  const secrets = new Secrets(["WORD"], { WORD: "пароль-2026" });
+  expect(secrets.conceal("/next?w=%EF%E0%F0%EE%EB%FC-2026")).toBe("/next?w=*secret.WORD*");
+});

@@ -95,9 +95,7 @@ function isByline({ name, attribs }: Element): boolean {
 
 function bylineText(byline: Element): string {
   const [name] = findElements(byline, (inner) => inner.attribs.itemprop === "name" || isByline(inner), 1);
-  return (
-    name?.attribs.content ?? textOf(name ?? byline, true, { apart: "|", raised: "" }).match(/[^|·• ][^|·•]*/)?.[0] ?? ""
-  );
+  return name?.attribs.content ?? textOf(name ?? byline, true, "|").match(/[^|·• ][^|·•]*/)?.[0] ?? "";
 }
 
 function isName(text: string): boolean {

@@ -1,34 +1,27 @@
 /** What Intl knows of how a language writes dates. */
-import { LRUCache } from "lru-cache";
-import { withPlainDigits } from "./locale.ts";
+import { byTag, WIDELY_USED, withPlainDigits } from "./locale.ts";
 
-export type Unit = "second" | "minute" | "hour" | "day" | "week" | "month" | "year";
-
-/** A phrase such as "2 days ago". Its pattern captures the count, where it has one. */
-export interface RelativePhrase {
-  pattern: RegExp;
-  unit: Unit;
-  /** How many units from now it means, for each one of its count. */
-  step: number;
-}
-
-/** Tried for a month's name that neither the page's language nor English has. */
-const WIDELY_USED = "de fr es it pt nl sv da nb fi pl cs sk hr hu ro ru uk bg el tr id ar he hi".split(" ");
-const UNITS: Unit[] = ["second", "minute", "hour", "day", "week", "month", "year"];
-/** One for each plural form that a language may have. */
-const SAMPLE_COUNTS = [1, 2, 3, 5, 11, 21];
+const LOOK_ALIKES: Record<string, string> = { "’": "'", "‐": "-", "‒": "–", "—": "–", ی: "ي", ک: "ك" };
 
 /** The form in which texts and names are compared. */
 export function folded(text: string): string {
   const unaccented = withPlainDigits(text)
     .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "");
-  return unaccented.normalize("NFC").toLowerCase().replace(/\s+/g, " ").replaceAll("’", "'");
+    .replace(/[\u0300-\u036f\u064b-\u0655]/g, "");
+  return (
+    unaccented
+      .normalize("NFC")
+      .toLowerCase()
+      .replace(/\s+/g, " ")
+      .replace(/[’‐‒—یک]/g, (character) => LOOK_ALIKES[character] ?? character)
+      // Thai abbreviations have dots inside them.
+      .replace(/(?<=\p{sc=Thai})\.(?=\p{sc=Thai})/gu, "")
+  );
 }
 
-function byTag<Value extends object>(make: (tag: string) => Value): (tag: string) => Value {
-  const cache = new LRUCache<string, Value>({ max: 200, memoMethod: make });
-  return (tag) => cache.memo(tag);
+/** A pattern for a word, whose dots may be left out. */
+export function literal(word: string): string {
+  return word.replace(/[.*+?^${}()|[\]\\]/g, (mark) => (mark === "." ? "\\.?" : `\\${mark}`));
 }
 
 const monthsOf = byTag((tag) => {
@@ -48,10 +41,11 @@ const monthsOf = byTag((tag) => {
 
 /** The months, from 1, that a word may name. More than one where languages disagree and none of them is the page's. */
 export function monthsNamed(word: string, tag: string | undefined): number[] {
-  const own = monthsOf(tag ?? "en").get(word) ?? monthsOf("en").get(word === "sept" ? "sep" : word);
+  // Hebrew joins "in" to the name.
+  const own = monthsOf(tag ?? "en").get(word.replace(/^ב/, "")) ?? monthsOf("en").get(word === "sept" ? "sep" : word);
   if (own) return [own];
   // Other languages' abbreviations, such as "ago" and "set", are too often words.
-  return word.length < 4 && word !== "mai"
+  return /^[a-z]{0,3}$/.test(word) && word !== "mai"
     ? []
     : [...new Set(WIDELY_USED.flatMap((other) => monthsOf(other).get(word) ?? []))];
 }
@@ -67,37 +61,3 @@ const fieldsOf = byTag((tag) =>
     .formatToParts(0)
     .flatMap(({ type }) => (type === "day" || type === "month" || type === "year" ? type.charAt(0) : [])),
 );
-
-export const relativePhrases = byTag((tag) => {
-  const phrases = new Map<string, RelativePhrase>();
-  const add = (written: string, unit: Unit, step: number) => {
-    const count = tag.startsWith("en") ? String.raw`(\d{1,4}|an?|one) ?` : String.raw`(\d{1,4}) ?`;
-    const source = folded(written)
-      .replace(/[.*+?^${}()|[\]\\]/g, (mark) => (mark === "." ? "\\.?" : `\\${mark}`))
-      .replace(/\d+ ?/, count);
-    const pattern = new RegExp(
-      String.raw`(?<![\p{sc=Latin}\p{sc=Cyrl}\d]|\d[.,])${source}(?![\p{sc=Latin}\p{sc=Cyrl}])`,
-      "u",
-    );
-    phrases.set(source, { pattern, unit, step });
-  };
-  for (const style of ["long", "short", "narrow"] as const) {
-    const format = new Intl.RelativeTimeFormat(tag, { style });
-    for (const unit of UNITS) {
-      for (const count of SAMPLE_COUNTS) {
-        for (const sign of [-1, 1]) {
-          const written = folded(format.format(sign * count, unit));
-          // Some languages abbreviate to a mere sign, as in "-2 d".
-          if (/^[\p{L}\d]/u.test(written)) add(written, unit, /\d/.test(written) ? sign : sign * count);
-        }
-      }
-    }
-  }
-  const named = new Intl.RelativeTimeFormat(tag, { numeric: "auto" });
-  for (const days of [-2, -1, 0, 1, 2]) {
-    const written = folded(named.format(days, "day"));
-    if (!/\d/.test(written)) add(written, "day", days);
-  }
-  if (tag.startsWith("en")) add("just now", "second", 0);
-  return [...phrases.values()];
-});

@@ -1,12 +1,27 @@
+import { LRUCache } from "lru-cache";
 import { CreelError } from "../../util/errors.ts";
+
+/** Tried for a word that neither the page's language nor English has. */
+export const WIDELY_USED = "de fr es it pt nl sv da nb fi pl cs sk hr hu ro ru uk bg el tr id ar he hi th".split(" ");
+
+/** Intl's objects are slow to make, so what is learnt from them is kept for each language. */
+export function byTag<Value extends object>(make: (tag: string) => Value): (tag: string) => Value {
+  const cache = new LRUCache<string, Value>({ max: 200, memoMethod: make });
+  return (tag) => cache.memo(tag);
+}
+
+const tagsFor = byTag((locale) => {
+  try {
+    return Intl.NumberFormat.supportedLocalesOf(locale.trim().replaceAll("_", "-"));
+  } catch {
+    return [];
+  }
+});
 
 /** The tag in Intl's form, if Intl knows the language. It would answer for an unknown one with this machine's own. */
 export function supportedTag(locale: string): string | undefined {
-  try {
-    return Intl.NumberFormat.supportedLocalesOf(locale.trim().replaceAll("_", "-"))[0];
-  } catch {
-    return undefined;
-  }
+  // A slice of the page, kept as a key, would keep the whole page alive.
+  return tagsFor(structuredClone(locale))[0];
 }
 
 export function unknownLocale(locale: string): CreelError {

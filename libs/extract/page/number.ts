@@ -1,23 +1,32 @@
-import { LRUCache } from "lru-cache";
+import type { ParentNode } from "domhandler";
 import { CreelError } from "../../util/errors.ts";
 import { quote } from "../../util/text/quote.ts";
-import { supportedTag, unknownLocale, withPlainDigits } from "./locale.ts";
-import type { LayoutMarks } from "./text.ts";
+import { cjkNumber, HAN_NUMERAL, withHanDigitsPlain } from "./cjk-numbers.ts";
+import { isCurrency } from "./currency.ts";
+import type { PageDocument } from "./document.ts";
+import { byTag, supportedTag, unknownLocale, withPlainDigits } from "./locale.ts";
+import { APART, numberText, RAISED, SURE_DECIMAL } from "./number-markup.ts";
+import { scaleAfter } from "./number-scale.ts";
+import { isNegative } from "./number-sign.ts";
 
-/** Keeps the digits of two cells, or of a number and its footnote, from being read as one number. */
-export const NUMBER_MARKS: LayoutMarks = { apart: " | ", raised: "^" };
-
-/** Arabic has marks of its own for decimals and for groups, so neither is ever in doubt. */
-const SURE_DECIMAL = "٫";
+/** Like `SURE_DECIMAL`, Arabic's mark for groups is never in doubt. */
 const SURE_GROUP = "٬";
+/** How much of the text on each side of a number can bear on it. */
+const NEARBY = 60;
 
-/** Digits and the marks between them; or a fraction alone, as in `$.99` but not in `Rs.500`. */
-const NUMERAL = /(?:\d|(?<![\p{L}.,])\.(?=\d))(?:\d|[.,٫٬](?=\d)){0,400}/u;
+/** Most are such, and need none of the rules. */
+const PLAIN_AMOUNT = /^[$£€]?(\d{1,15}(?:\.\d\d?)?)$/;
+const DIGITS = String.raw`\d(?:\d|[.,٫٬](?=\d)){0,400}`;
+/** As in `$.99` and `,89 €`. A dot after a word or a rupee sign ends an abbreviation: `Rs.500`, `S/.120`. */
+const FRACTION_ALONE = String.raw`(?:(?<![\p{L}\p{M}.,)₹₨৳]|\/ ?)\.(?!(?<=[^\P{Sc}$£€]\.)\d{3})\d{1,400}|(?<=^(?:\p{Sc} ?)?),\d\d?)(?![.,]?\d)`;
+const NUMERAL = new RegExp(`${FRACTION_ALONE}|${DIGITS}`, "u");
 const SPACED_GROUPS = /(?<![\d.,٫])[1-9]\d{0,2}(?: \d{3}(?!\d)){1,100}/g;
-const MINUS_BEFORE = /(?<![\p{L}\d-])(?:[-–]|− ?)(?:[A-Z]{0,3}\p{Sc} ?|[A-Z]{3} )?$/u;
-const EXPONENT = /^e[-+]?\d{1,3}\b/i;
+const EXPONENT = /^(?:e([-+]?\d{1,3})\b| ?[×x·] ?10\^([-+−]?\d{1,3})\b)/i;
+const RANGE_END = /^(?: ?[-~〜～] ?| to )\p{Sc}?(?=\d)/u;
+/** With no currency or digit after them, Han numerals are too often parts of words. */
+const HAN_NUMBER = new RegExp(String.raw`(?<![\p{L}\d] ?)${HAN_NUMERAL}{2,30}(?=[\d円元圓]|$)`, "gu");
 /** Currencies that have no thousandths, and whose countries do not write them with a decimal comma (Brazil's does). */
-const COMMA_GROUPING_CURRENCY = /(?:(?<!R)\$|[£¥₹]) ?$/;
+const COMMA_GROUPING_CURRENCY = /(?:(?<!R)\$|[£¥₹]) ?[-−(]?$/;
 
 /** Plain, in threes, or in India's twos and a last three. */
 const WHOLE_PART = /^(?:\d*|[1-9]\d{0,2}([.,٬])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d{2})+,\d{3})$/;
@@ -25,48 +34,132 @@ const WHOLE_PART = /^(?:\d*|[1-9]\d{0,2}([.,٬])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d
 export interface NumberLocales {
   /** What the caller asked for. */
   chosen: string | undefined;
-  /** What the page declares; asked only for an ambiguous number. */
+  /** What the page declares; asked only where it matters. */
   declared: () => string;
+}
+
+interface Context extends NumberLocales {
+  written: string;
+  tag(): string | undefined;
+}
+
+/** A number with its exponent or scale, and no sign. */
+interface Amount {
+  value: number;
+  numeral: string;
+  fraction: string;
+  /** The power of ten of its scale, or 0. */
+  exponent: number;
+  rest: string;
+}
+
+export function numberIn(node: ParentNode, document: PageDocument, chosen: string | undefined): number | null {
+  const declared = () => document.languageOf(node);
+  const text = numberText(node, document.isHtml, () => supportedTag(chosen ?? declared()));
+  return parseNumber(text, { chosen, declared });
 }
 
 /** The first number in a text, or null. Throws where it has two readings and nothing says which is meant. */
 export function parseNumber(written: string, locales: NumberLocales): number | null {
-  const chosenMarks = locales.chosen === undefined ? undefined : marksOfChosen(locales.chosen);
-  const text = normalise(written);
+  const { chosen, declared } = locales;
+  if (chosen !== undefined && !supportedTag(chosen)) throw unknownLocale(chosen);
+  const plain = PLAIN_AMOUNT.exec(written)?.[1];
+  if (plain) return Number(plain);
+  const context = { chosen, declared, written, tag: () => supportedTag(chosen ?? declared()) };
+  const text = normalise(written, context);
   const match = NUMERAL.exec(text);
   if (!match) return null;
-  const [numeral] = match;
-  const before = text.slice(Math.max(0, match.index - 8), match.index);
+  const before = text.slice(Math.max(0, match.index - NEARBY), match.index).replaceAll(RAISED, "");
+  // "Rs .500"
+  const isAbbreviated = /^\.\d{3}/.test(match[0]) && isCurrency(/(\p{L}+)\.? $/u.exec(before)?.[1], context.tag);
+  const first = amountAt(
+    match[0].slice(isAbbreviated ? 1 : 0),
+    before,
+    text.slice(match.index + match[0].length).slice(0, NEARBY),
+    context,
+  );
+  if (!first) return null;
+  const { value, numeral, fraction, rest } = withNextAmounts(first, before, context);
+  if (!Number.isFinite(value)) return null;
+  if (value === 0) return 0;
+  const negative = isNegative({ before, after: rest, numeral, fraction, tag: context.tag });
+  if (negative === undefined) throw twoReadings(context, value, -value, "Read it with text() instead.");
+  return negative ? -value : value;
+}
 
+/** Rewrites the ways of writing a number that need no locale into digits and a few marks. */
+function normalise(written: string, { tag }: Context): string {
+  const text = withPlainDigits(written)
+    .replace(/[，．￥（）]/g, (wide) => wide.normalize("NFKC"))
+    .replace(/(?![〜゠])\p{Pd}/gu, "-")
+    .replace(/[➖˗]/g, "−")
+    .replace(/(?<=\d)(?<![.,]\d\d)[.,]?[⁰¹²³⁴-⁹]{2}(?![⁰¹²³⁴-⁹])/, (cents) =>
+      /\p{Sc}/u.test(written) ? SURE_DECIMAL + cents.slice(-2).normalize("NFKC") : cents,
+    )
+    .replace(/(?<=\d)[⁻⁰¹²³⁴-⁹]+/g, (raised) => RAISED + raised.normalize("NFKC"))
+    .replace(HAN_NUMBER, withHanDigitsPlain)
+    .replace(/(?:(\d{1,9}) ?)?([¼-¾⅐-⅞])/, (_, whole = "0", glyph: string) => {
+      const [above = 0, below = 1] = glyph.normalize("NFKC").split("⁄").map(Number);
+      return String(Number(whole) + above / below).replace(".", SURE_DECIMAL);
+    })
+    .replace(/(?<=\d)['’ʼ](?=\d{3}(?!\d))/g, SURE_GROUP)
+    .replace(SPACED_GROUPS, (groups) => groups.replaceAll(" ", SURE_GROUP))
+    // A dash for no cents, as in `1.299,–`, or for nothing but cents, as in `–,89`.
+    .replace(/(?<=\d[.,])\^?[-−]{1,2}(?!\d)/g, "00")
+    .replace(/(?<!\d)-(?=([.,])\d\d(?!\d))/, (dash, mark) => (mark === "," || tag()?.startsWith("de") ? "0" : dash));
+  // Cents after the sign, or a space, as in `19€99` and `19, 99 €`.
+  return /\p{Sc}/u.test(text)
+    ? text
+        .replace(
+          /(?<=\d)(?<![.,٫]\d\d)(?:\^?€\^?| ?\^?€ ?\^| ?€ (?=\d\d$))(?=\d\d(?![\d%€]|[.,]\d| [%€]))/g,
+          SURE_DECIMAL,
+        )
+        .replace(/(?<=^\p{Sc}? ?[\d.,٬]{0,20}\d) ?[.,] (?=\d\d ?\p{Sc}?$)/u, SURE_DECIMAL)
+    : text;
+}
+
+function amountAt(numeral: string, before: string, after: string, context: Context): Amount | null {
+  const digits = numeral.replace(/[,٫](?=\d\d?$)/, ".").replaceAll(SURE_GROUP, ",");
+  // 제3조 is Article 3.
+  const cjk = /^ ?[\p{sc=Han}\p{sc=Hang}]/u.test(after) && !before.endsWith("제") && cjkNumber(digits + after);
+  if (cjk) {
+    const exponent = Math.round(Math.log10(cjk.value / Number(digits.replaceAll(",", ""))));
+    return { value: cjk.value, numeral, fraction: "", exponent, rest: (numeral + after).slice(cjk.length) };
+  }
   const decimalMark = /^[1-9]\d{0,2}[.,]\d{3}$/.test(numeral)
-    ? (chosenMarks?.decimal ?? settle(numeral, before, written, locales.declared()))
+    ? settle(numeral, before, after, context)
     : [".", ",", SURE_DECIMAL].find((mark) => isNumeral(numeral, mark));
   if (decimalMark === undefined) return null;
 
-  const [whole = "", fraction = "0"] = numeral.split(decimalMark);
-  const exponent = EXPONENT.exec(text.slice(match.index + numeral.length))?.[0] ?? "";
-  const value = Number(`${whole.replace(/\D/g, "")}.${fraction}${exponent}`);
-  if (!Number.isFinite(value)) return null;
-  return value !== 0 && isNegative(before, fraction) ? -value : value;
+  const [whole = "", fraction = ""] = numeral.split(decimalMark);
+  // Multiplying would round: 1.1 * 100 is not 110.
+  const times = (power: number) => Number(`0${whole.replace(/\D/g, "")}.${fraction}e${power}`);
+  const [scientific, power, raisedPower] = EXPONENT.exec(after) ?? [];
+  if (scientific) {
+    const value = times(Number(power ?? raisedPower?.replace("−", "-")));
+    return { value, numeral, fraction, exponent: 0, rest: after.slice(scientific.length) };
+  }
+  const scale = scaleAfter({ value: times(0), before, after, tag: context.tag });
+  const [exponent = 0, other] = scale?.exponents ?? [];
+  if (other !== undefined) throw twoReadings(context, times(exponent), times(other), "Read it with text() instead.");
+  return { value: times(exponent), numeral, fraction, exponent, rest: after.slice(scale?.length) };
 }
 
-/** A hyphen after a letter joins a name, as in `A-17`, except between a currency's code and a price: `CHF-5.00`. */
-function isNegative(before: string, fraction: string): boolean {
-  return MINUS_BEFORE.test(before) || (fraction.length === 2 && /\b[A-Z]{3}-$/.test(before));
-}
-
-/** Rewrites the ways of writing a number that need no locale into digits and four marks. */
-function normalise(written: string): string {
-  const text = withPlainDigits(written)
-    .replace(/[，．－￥]/g, (wide) => wide.normalize("NFKC"))
-    .replace(/(?<=\d)['’ʼ](?=\d{3}(?!\d))/g, SURE_GROUP)
-    .replace(SPACED_GROUPS, (groups) => groups.replaceAll(" ", SURE_GROUP))
-    // No cents, as in `1.299,–`.
-    .replace(/(?<=\d[.,])[-–—](?!\d)/g, "00");
-  // Cents after the sign or raised, as in `19€99` and `$19<sup>99</sup>`.
-  return /\p{Sc}/u.test(text)
-    ? text.replace(/(?<=\d)(?<![.,]\d\d)(?:\^?€\^?|[.,]?\^[.,]?)(?=\d\d(?!\d))/g, SURE_DECIMAL)
-    : text;
+/** In `2 million 300 thousand` the next amount is part of the first, and in `10-15k` it has the first one's scale. */
+function withNextAmounts(amount: Amount, before: string, context: Context): Amount {
+  const { value, exponent, rest } = amount;
+  const joint = (exponent > 0 ? /^\.? (?=\d)/ : RANGE_END).exec(rest)?.[0];
+  const numeral = joint && /^\d{1,4}(?:[.,]\d\d?)?(?= ?\p{L})/u.exec(rest.slice(joint.length))?.[0];
+  const after = joint && numeral ? rest.slice(joint.length + numeral.length) : "";
+  const next = numeral && amountAt(numeral, exponent > 0 ? "" : before, after, context);
+  if (!next || next.exponent === 0) return amount;
+  if (exponent === 0) {
+    const scaled = Number((value * 10 ** next.exponent).toPrecision(15));
+    return scaled < next.value ? { ...amount, value: scaled } : amount;
+  }
+  // "3M 12k" are two counts.
+  const isPart = next.value < 10 ** exponent && !amount.fraction && /^ \p{L}{2}/u.test(after);
+  return isPart ? withNextAmounts({ ...next, value: value + next.value }, before, context) : amount;
 }
 
 function isNumeral(numeral: string, decimalMark: string): boolean {
@@ -74,42 +167,29 @@ function isNumeral(numeral: string, decimalMark: string): boolean {
   return more.length === 0 && WHOLE_PART.test(whole) && /^\d*$/.test(fraction);
 }
 
-/** The decimal mark for a numeral such as `1,299`, where the caller chose no locale. */
-function settle(numeral: string, before: string, written: string, language: string): string {
+/** The decimal mark for a numeral such as `1,299`. */
+function settle(numeral: string, before: string, after: string, context: Context): string {
   const mark = numeral.includes(",") ? "," : ".";
-  if (mark === "," && COMMA_GROUPING_CURRENCY.test(before)) return ".";
-  const marks = marksOf(language);
-  if (marks && (mark === marks.decimal || mark === marks.group)) return marks.decimal;
+  const isChosen = context.chosen !== undefined;
+  if (!isChosen && mark === "," && (COMMA_GROUPING_CURRENCY.test(before) || /^ ?[円元원]/.test(after))) return ".";
+  const tag = context.tag();
+  const marks = tag ? marksOf(tag) : undefined;
+  if (marks && (isChosen || mark === marks.decimal || mark === marks.group)) return marks.decimal;
+  const language = context.declared();
   const why = language
     ? `the page's language, ${quote(language)}, does not settle it`
     : "the page declares no language";
-  const shown = written.replaceAll(NUMBER_MARKS.apart.trim(), "").trim();
-  throw new CreelError(
-    `The number in ${quote(shown)} could be ${numeral.replace(mark, "")} or ${numeral.replace(mark, ".")}, and ${why}. ` +
-      `Give number() a locale: { locale: "en" } reads 1,234.5 and { locale: "de" } reads 1.234,5.`,
-  );
+  const advice = `Give number() a locale: { locale: "en" } reads 1,234.5 and { locale: "de" } reads 1.234,5.`;
+  throw twoReadings(context, numeral.replace(mark, ""), `${numeral.replace(mark, ".")}, and ${why}`, advice);
 }
 
-interface Marks {
-  decimal: string;
-  group: string | undefined;
+function twoReadings({ written }: Context, one: number | string, other: number | string, advice: string): CreelError {
+  const shown = written.replaceAll(APART.trim(), "").trim();
+  return new CreelError(`The number in ${quote(shown)} could be ${one} or ${other}. ${advice}`);
 }
 
-const marksByLocale = new LRUCache<string, Marks>({ max: 200 });
-
-function marksOfChosen(locale: string): Marks {
-  const marks = marksOf(locale);
-  if (!marks) throw unknownLocale(locale);
-  return marks;
-}
-
-function marksOf(locale: string): Marks | undefined {
-  const cached = marksByLocale.get(locale);
-  const tag = cached ? undefined : supportedTag(locale);
-  if (!tag) return cached;
+const marksOf = byTag((tag) => {
   const parts = new Intl.NumberFormat(tag, { numberingSystem: "latn" }).formatToParts(1234567.5);
   const markOf = (type: string) => parts.find((part) => part.type === type)?.value;
-  const marks = { decimal: markOf("decimal") ?? ".", group: markOf("group") };
-  marksByLocale.set(structuredClone(locale), marks);
-  return marks;
-}
+  return { decimal: markOf("decimal") ?? ".", group: markOf("group") };
+});

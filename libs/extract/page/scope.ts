@@ -3,7 +3,7 @@ import { CreelError } from "../../util/errors.ts";
 import { type DateOptions, dateIn } from "./date.ts";
 import type { PageDocument } from "./document.ts";
 import { linksOf } from "./links.ts";
-import { NUMBER_MARKS, parseNumber } from "./number.ts";
+import { numberIn } from "./number.ts";
 import { type Reading, watched } from "./queries.ts";
 import { readTable, type TableRow } from "./table.ts";
 import { textOf } from "./text.ts";
@@ -54,8 +54,8 @@ export abstract class Scope {
   }
 
   /**
-   * The first number in the text of the first match, as sites write them: `$1,299.00`, `1.299,00 €`, `−5`. Null if
-   * nothing matches or there is no number.
+   * The first number in the text of the first match, as sites write them: `$1,299.00`, `1.299,00 €`, `−5`, `1.2k`.
+   * Hidden and struck-out numbers inside it are passed over. Null if nothing matches or there is no number.
    *
    * @throws If the number is ambiguous, as `1,299` is, and neither `locale` nor the page's language settles it.
    */
@@ -65,11 +65,7 @@ export abstract class Scope {
   number(first?: string | NumberOptions, second?: NumberOptions): number | null {
     const [selector, options] = selectorAndOptions(first, second);
     const node = this.#first("number", selector);
-    if (!node) return null;
-    return parseNumber(textOf(node, this.document.isHtml, NUMBER_MARKS), {
-      chosen: options?.locale,
-      declared: () => this.document.languageOf(node),
-    });
+    return node ? numberIn(node, this.document, options?.locale) : null;
   }
 
   /**

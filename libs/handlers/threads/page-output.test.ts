@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { Page } from "../../extract/page/page.ts";
+import type { RequestDetails } from "../../model/request.ts";
+import { LENT_SECRETS, secret } from "../../model/secrets.ts";
 import { PageOutput } from "./page-output.ts";
+import type { RequestTemplate } from "./request-template.ts";
 
 function resultOf(records: object, ...emitted: [kind: string, data: object][]) {
   const page = new Page({
@@ -54,4 +57,31 @@ test("the fields that a schema strips are counted by name, once a record", () =>
     "stripped.product.either.b": 2,
     "stripped.product.renamed.lost": 2,
   });
+});
+
+test("a form keeps its secrets as markers, and may send an echoed one back to its site only", () => {
+  const html = `<form method=post enctype=multipart/form-data><input type=hidden name=user value="*secret.USER*">`;
+  const headers = { "content-type": "text/html; charset=koi8-r", [LENT_SECRETS]: "USER" };
+  const page = new Page({
+    url: "http://shop.test/",
+    status: 200,
+    headers,
+    fetchedAt: new Date(),
+    bytes: Buffer.from(html),
+  });
+  const detailsOf = (action: string) => {
+    const sent: RequestDetails[] = [];
+    const links = { to: (_: string, { details }: RequestTemplate) => (sent.push(details) ? "invalid" : "") };
+    const source = { name: "shop", handlers: { parse() {} }, engine: "http", engines: {}, links };
+    const output = new PageOutput(source as never, page, { handler: "parse" });
+    output.follow(page.form("form", { word: secret("WORD") }, { action }), { headers: { "x-own": "1" } });
+    return sent[0];
+  };
+  expect(detailsOf("/in")).toMatchObject({
+    secrets: ["USER", "WORD"],
+    charset: "KOI8-R",
+    headers: { origin: "http://shop.test", "x-own": "1" },
+    body: expect.stringContaining('name="word"\r\n\r\n*secret.WORD*\r\n'),
+  });
+  expect(detailsOf("http://other.test/")?.secrets).toEqual(["WORD"]);
 });

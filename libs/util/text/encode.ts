@@ -5,6 +5,12 @@ import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
 
 const ESCAPED_IN_FORMS = " !\"#$%&'()+,/:;<=>?@[\\]^`{|}~";
 const ESCAPED_IN_QUERIES = " \"#'<>";
+/** Those in which sites are still written. */
+const LEGACY_ENCODINGS = [
+  ...[874, 1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 1258].map((page) => `windows-${page}`),
+  ...[2, 4, 5, 6, 7, 8, 13, 15].map((part) => `ISO-8859-${part}`),
+  ...["KOI8-R", "KOI8-U", "IBM866", "GBK", "gb18030", "Big5", "EUC-JP", "ISO-2022-JP", "Shift_JIS", "EUC-KR"],
+];
 const NEVER_SENT = new Set(["UTF-16LE", "UTF-16BE", "replacement"]);
 
 /** The WHATWG name for a label such as `latin1` or `sjis`, or null. */
@@ -22,6 +28,12 @@ export function formEncode(text: string, encoding = "UTF-8"): string {
 
 export function queryEncode(text: string, encoding: string): string {
   return percentEncodeAfterEncoding(encoding, text, ESCAPED_IN_QUERIES);
+}
+
+/** The distinct bytes, held as Latin-1, that forms in legacy encodings send for a text. */
+export function legacySpellings(text: string): string[] {
+  if (Buffer.byteLength(text) === text.length) return [];
+  return [...new Set(LEGACY_ENCODINGS.map((encoding) => encodeText(text, encoding).toString("latin1")))];
 }
 
 export function encodeText(text: string, encoding: string): Buffer {
