@@ -25,6 +25,9 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
+// Node would read these certificates at each of a thousand starts, and the tests reach no server but their own.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export default defineConfig({
   resolve: { alias: [{ find: /^creel$/, replacement: join(ROOT, "apps/library/index.ts") }] },
   test: {
@@ -36,7 +39,7 @@ export default defineConfig({
           name: "integration",
           include: ["**/*.test.ts"],
           exclude: ["**/node_modules/**", "dist/**", ...UNIT_TESTS],
-          globalSetup: "infra/services/shared-s3.ts",
+          globalSetup: ["infra/services/shared-s3.ts", "infra/services/postgres-cluster.ts"],
         },
       },
       { extends: true, test: { name: "unit", include: UNIT_TESTS, isolate: false } },

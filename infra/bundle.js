@@ -37,6 +37,8 @@ const OPTIONAL = ["pg-native", "msgpackr-extract", "supports-color"];
 
 const packageOf = (specifier) => /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
 
+const escapeUnit = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 const packages = {
   name: "packages",
   setup(builder) {
@@ -95,7 +97,10 @@ async function bundle(name, contents) {
     legalComments: "none",
     plugins: [packages, ownModules],
   });
-  const code = outputFiles[0].text.replace(/(?<=[\s(])import\(/g, "importModule(");
+  const code = outputFiles[0].text
+    .replace(/(?<=[\s(])import\(/g, "importModule(")
+    // esbuild leaves these in regular expressions and comments, and one of them doubles the script's size in memory.
+    .replace(/\P{ASCII}/gu, (letter) => letter.split("").map(escapeUnit).join(""));
   refuseDefaultImportsOfModules(code);
   const file = join(FOLDER, name.replaceAll("/", "+"));
   writeFileSync(

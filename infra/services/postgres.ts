@@ -1,19 +1,17 @@
-import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { realpath, writeFile } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import pg from "pg";
 import { requireProgram } from "../programs.ts";
 import { namedServer } from "./named-server.ts";
 import { LOOPBACK } from "./ports.ts";
+import { makeCluster } from "./postgres-cluster.ts";
 import { startRelay } from "./relay.ts";
 import { startInSandbox, type ThreadPool } from "./sandbox.ts";
 import type { Service } from "./service.ts";
 
 // Postgres refuses to run as root.
 export const ACCOUNT = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
-const LOCALE = process.platform === "linux" ? "C.UTF-8" : "en_US.UTF-8";
 
 export interface PostgresService extends Service {
   /** The URL of a fresh, empty database. */
@@ -30,18 +28,7 @@ export async function startPostgres({ durable = false } = {}): Promise<PostgresS
 
 async function setUpCluster(sandbox: ThreadPool, durable: boolean): Promise<string> {
   const initdb = await realpath(requireProgram("initdb"));
-  const password = randomBytes(12).toString("hex");
-  await writeFile(join(sandbox.dir, "password"), password);
-  const access = ["--username=creel", "--auth=scram-sha-256", "--pwfile=password"];
-  await promisify(execFile)(
-    initdb,
-    ["--pgdata=data", "--no-sync", "--encoding=UTF8", `--locale=${LOCALE}`, ...access],
-    {
-      cwd: sandbox.dir,
-      ...ACCOUNT,
-    },
-  );
-
+  const password = await makeCluster(initdb, sandbox.dir, ACCOUNT);
   const port = await sandbox.port();
   const url = `postgres://creel:${password}@${LOOPBACK}:${port}/postgres`;
   const settings = {

@@ -35,6 +35,7 @@ export class CachedScript {
   readonly #modules: Set<number>;
   #timer: NodeJS.Timeout | undefined;
 
+  /** The file must be ASCII. */
   constructor(file: string) {
     const source = readFileSync(file);
     const name = `${basename(file, ".js")}-${isMainThread ? "main" : "thread"}-${V8_TAG}`;
@@ -42,7 +43,7 @@ export class CachedScript {
     this.#sourceChecksum = crc32(source);
     const saved = this.#read();
     const cachedData = saved && underCurrentFlags(saved.compiled);
-    this.script = new Script(source.toString(), { filename: file, cachedData });
+    this.script = new Script(source.toString("latin1"), { filename: file, cachedData });
     const isUsed = saved && !this.script.cachedDataRejected;
     this.#modules = isUsed ? saved.modules : new Set();
     if (!isUsed) this.#saveSoon();

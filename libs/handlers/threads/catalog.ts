@@ -37,7 +37,7 @@ type Listed = CatalogEntry & { path: string };
 interface LoadedFile {
   stamp: string;
   inputs: string[];
-  retryAt: number;
+  loadedAt: number;
   outcome: CatalogEntry | Error;
 }
 
@@ -63,6 +63,13 @@ export class Catalog {
   ) {}
 
   async load(file: string): Promise<CatalogEntry> {
+    const outcome = await this.#loadIfChanged(file, 0);
+    if (outcome instanceof Error) throw outcome;
+    this.#versions.set(outcome.bundle.version, outcome);
+    return outcome;
+  }
+
+  async #loadAfresh(file: string): Promise<CatalogEntry> {
     const bundle = await bundleSource(file);
     const settings = await this.#ask(bundle, (thread) => thread.select(bundle));
     const entry = { bundle, settings: { ...settings, usesSecrets: /\bsecret\b/.test(bundle.code) } };
@@ -220,15 +227,16 @@ export class Catalog {
       .map((name) => join(folder, name));
   }
 
-  async #loadIfChanged(file: string): Promise<CatalogEntry | Error> {
+  async #loadIfChanged(file: string, retryBrokenMs = RETRY_BROKEN_MS): Promise<CatalogEntry | Error> {
     const known = this.#files.get(file);
     const stamp = await stampOf(known?.inputs ?? [file]);
     // The fault of a broken file may lie in an import, whose path is not known.
-    if (known?.stamp === stamp && !(known.outcome instanceof Error && Date.now() > known.retryAt)) return known.outcome;
-    const outcome = await this.load(file).catch((error: Error) => error);
+    if (known?.stamp === stamp && !(known.outcome instanceof Error && Date.now() >= known.loadedAt + retryBrokenMs))
+      return known.outcome;
+    const outcome = await this.#loadAfresh(file).catch((error: Error) => error);
     const inputs = outcome instanceof Error ? [file] : outcome.bundle.inputs;
     // The stamp is from before the reading, so that a save meanwhile shows. Where it lacks an import, one more load follows.
-    this.#files.set(file, { inputs, outcome, stamp, retryAt: Date.now() + RETRY_BROKEN_MS });
+    this.#files.set(file, { inputs, outcome, stamp, loadedAt: Date.now() });
     return outcome;
   }
 

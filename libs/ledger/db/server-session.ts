@@ -25,9 +25,11 @@ export interface SessionOptions {
 
 const preparedNames = new Map<string, string>();
 
+const ONE_PLANNED_STATEMENT = /^\s*(select|with|insert|update|delete)\b[^;]*$/;
+
 /** Planning costs more than running most of these statements, so each is prepared. A cursor's is never used again. */
 function preparedName(text: string, values: unknown[]): string | undefined {
-  if (values.length === 0 || text.startsWith("declare")) return undefined;
+  if (values.length === 0 ? !ONE_PLANNED_STATEMENT.test(text) : text.startsWith("declare")) return undefined;
   if (!preparedNames.has(text)) preparedNames.set(text, `creel_${preparedNames.size}`);
   return preparedNames.get(text);
 }
