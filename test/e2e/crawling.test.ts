@@ -6,6 +6,7 @@ import "./crawling/discovery.ts";
 import "./crawling/fetch-code.ts";
 import "./crawling/fetching.ts";
 import "./crawling/following.ts";
+import "./crawling/legacy-charsets.ts";
 import "./crawling/politeness.ts";
 import "./crawling/proxies.ts";
 import "./crawling/releases.ts";

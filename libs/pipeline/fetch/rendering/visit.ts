@@ -175,7 +175,7 @@ export class Visit {
     if (isRedirect(reply) || reply.status === 204) return reply;
     if (!isRenderable(received)) return isMain ? Promise.reject(new Arrived(received)) : null;
     if (isMain) this.current = received;
-    return reply;
+    return this.#documentOf(received.response);
   }
 
   async #loadPart(request: PageRequest, signal: AbortSignal): Promise<PageReply> {
