@@ -1,6 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { Page } from "../../../libs/extract/page/page.ts";
+import { encoding as encodingLabel } from "../../../libs/handlers/source/option-schemas.ts";
 import { CreelError, messageOf, NotFoundError, UsageError } from "../../../libs/util/errors.ts";
+import { validate } from "../../../libs/util/validate.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
 import { readAsResponse } from "../extract-file.ts";
 import { fetchedPage, httpUrl, storedPage } from "../open-page.ts";
@@ -13,6 +15,7 @@ const MAX_FILE_BYTES = 32 * 2 ** 20;
 interface ShellOptions {
   source?: string;
   fresh?: boolean;
+  encoding?: string;
 }
 
 async function filePage(path: string): Promise<Page> {
@@ -43,7 +46,10 @@ async function open(
 }
 
 export async function shell(session: Session, target: string, options: ShellOptions): Promise<ExitStatus> {
-  const [page, origin] = await open(session, target, options);
+  const encoding = options.encoding === undefined ? undefined : validate(encodingLabel, options.encoding, "--encoding");
+  const [opened, origin] = await open(session, target, options);
+  const { url, status, headers, fetchedAt, bytes } = opened;
+  const page = encoding ? new Page({ url, status, headers, fetchedAt, bytes, encoding }) : opened;
   // Other commands need the data directory while this one waits for input.
   await session.close();
   session.screen.say(`page is ${page.url} (HTTP ${page.status}, ${formatBytes(page.bytes.length)}, ${origin})`);

@@ -19,5 +19,6 @@ export function starting({ command }: CommandSet): void {
   )
     .argument("<url>", "a URL, which is fetched unless it is stored, or a local file")
     .option("--source <source>", "only what this source has stored")
+    .option("--encoding <name>", "read the page in this encoding, as a source's field of that name does")
     .option("--fresh", "ask the site, even where a response is stored");
 }
