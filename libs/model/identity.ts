@@ -74,7 +74,7 @@ export const EXCHANGE_DIGITS = 24;
 /** Marks a response's key with what its request came after. Doing that twice takes the mark off again. */
 export function toggleMark(key: string, { after, data }: RequestDetails): string {
   if (!after) return key;
-  const mark = digest(canonicalJson([after.login, after.post, after.byData && data]));
+  const mark = digest(canonicalJson([after.login, after.post, after.byData && data]) + (after.session ?? ""));
   const tail = (hex: string): number => Number.parseInt(hex.slice(EXCHANGE_DIGITS), 16);
   return key.slice(0, EXCHANGE_DIGITS) + ((tail(key) ^ tail(mark)) >>> 0).toString(16).padStart(8, "0");
 }

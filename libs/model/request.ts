@@ -54,8 +54,11 @@ export interface After {
   post?: string | undefined;
   /** It is followed straight from the POST, and its `data` tells it from what others of them gave. */
   byData?: true;
-  /** It is a step of `session.login`, up to its credentials or past them, or a look at whether the login still works. */
-  session?: "login" | "loggedIn" | "check";
+  /**
+   * It is a step of `session.login`, up to its credentials or past them. Or it asks again for a page that was read, with
+   * the session or as a guest, to learn whether the login works.
+   */
+  session?: "login" | "loggedIn" | "check" | "guest";
 }
 
 /** All that a source said of a request, besides its URL and priority. Defaults are left out to keep rows small. */

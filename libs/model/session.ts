@@ -63,3 +63,8 @@ export function isLoginStep({ after }: Pick<RequestDetails, "after">): boolean {
 export function isSessionStep({ after }: Pick<RequestDetails, "after">): boolean {
   return after?.session !== undefined;
 }
+
+/** It goes without the run's cookies and token. */
+export function isGuest({ after }: Pick<RequestDetails, "after">): boolean {
+  return after?.session === "guest";
+}

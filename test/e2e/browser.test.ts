@@ -113,6 +113,30 @@ describe("the browser, embedded", { timeout: SLOW_MS }, () => {
     expect(Math.min(...gapsMs(site.log.filter(({ path }) => /^\/(session|in|home)/.test(path))))).toBeGreaterThan(150);
   });
 
+  test("renews a session whose token a script keeps, when the page's call is refused", async () => {
+    let [logins, callsLeft] = [0, 0];
+    const site = await sites.of({
+      "/login": `<input id="key"><button onclick="fetch('/token', { method: 'POST', body: key.value }).then((r) => r.json())
+        .then(({ jwt }) => { localStorage.jwt = jwt; document.body.innerHTML = '<p>In</p>'; })">Go</button>`,
+      "/token": ({ body }) => {
+        callsLeft = body === PASSWORD ? 1 : 0;
+        return json({ jwt: `token-of-login-${++logins}` });
+      },
+      "/me": ({ request }) => ({
+        status: request.headers["x-key"] === `token-of-login-${logins}` && callsLeft-- > 0 ? 200 : 401,
+      }),
+      "*": shell(`fetch("/me", { headers: { "x-key": localStorage.jwt } })
+        .then(({ ok }) => { root.innerHTML = "<h1>" + (ok ? localStorage.jwt : "Guest") + "</h1>"; })`),
+    });
+    const actions = '[{ fill: "#key", value: secret("PASSWORD") }, { click: "button" }]';
+    const session = `session: { login: { url: "${site.url}/login", actions: ${actions}, waitFor: "p" } }`;
+    const more = `engine: "browser", politeness: { rate: 1000 }, ${session}`;
+    const report = await crawl("renewed", source([`${site.url}/a`, `${site.url}/b`], more));
+    expect(report).toMatchObject({ state: "complete", logins: 2 });
+    const page = "browser: *secret.login_jwt*";
+    expect(await pagesOf(creel, "renewed")).toEqual({ "/a": page, "/b": page });
+  });
+
   test("scrolls and presses keys, and says which element never came", async () => {
     const site = await sites.of({
       "/feed": `<h1></h1><input><script>let n = 0;

@@ -14,8 +14,8 @@ const shared = new Map<string, { creel?: Fleet; sites: Sites }>();
 afterAll(() => Promise.all(Array.from(shared.values(), ({ creel }) => creel?.close())));
 
 /** Runs the same tests embedded and on a fleet, side by side within each. Every test needs its own source name. */
-export function onBothSides(subject: string, tests: (side: Side) => void, env: Env = {}): void {
-  describe.each(SIDES)(`${subject} $side`, ({ side: name, start }) => {
+export function onBothSides(subject: string, tests: (side: Side) => void, env: Env = {}, sides = SIDES): void {
+  describe.each(sides)(`${subject} $side`, ({ side: name, start }) => {
     const key = JSON.stringify([name, env]);
     const side = shared.get(key) ?? { sites: new Sites() };
     shared.set(key, side);
@@ -29,4 +29,9 @@ export function onBothSides(subject: string, tests: (side: Side) => void, env: E
     });
     describe.concurrent("", () => tests(side as Side));
   });
+}
+
+/** For what a fleet would do no differently, at twice the cost. */
+export function onEmbeddedSide(subject: string, tests: (side: Side) => void): void {
+  onBothSides(subject, tests, {}, SIDES.slice(0, 1));
 }

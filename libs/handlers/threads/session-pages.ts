@@ -4,7 +4,7 @@ import { isPastCredentials } from "../../model/after-posts.ts";
 import { mediaTypeOf } from "../../model/media-type.ts";
 import { type Ending, failed, type RequestDetails } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
-import { isLoginStep, lapsed, NO_HANDLER } from "../../model/session.ts";
+import { isLoginStep, isSessionStep, lapsed, NO_HANDLER } from "../../model/session.ts";
 import { hasPasswordField } from "../../policy/release/traits.ts";
 import { isAtLogin, namesLogin } from "../../policy/session/addresses.ts";
 import type { LoadedSource } from "./loaded-source.ts";
@@ -21,8 +21,8 @@ export function lapseOf({ session }: LoadedSource, details: RequestDetails, page
 }
 
 /** A check asks only whether its page has lapsed. */
-export function needsHandler({ after, handler }: RequestDetails): boolean {
-  return after?.session !== "check" && !(after?.session && handler === NO_HANDLER);
+export function needsHandler(details: RequestDetails): boolean {
+  return !isSessionStep(details) || (isLoginStep(details) && details.handler !== NO_HANDLER);
 }
 
 /** A browser's page may still hold the form, out of sight. */

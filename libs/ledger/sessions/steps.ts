@@ -2,10 +2,12 @@
  * The requests of a login, or of a check. They go the way of any request, and are deleted once they have served. So the
  * next login can have the same keys, and neither a run's figures nor a reparse depend on how often it logged in.
  */
+
 import { addCount, countsOf } from "../../model/counts.ts";
 import type { Hop, NewRequest, RequestDetails } from "../../model/request.ts";
+import { mayUseBrowser } from "../../model/routes.ts";
 import { SESSION_PRIORITY } from "../../model/session.ts";
-import type { Step } from "../../policy/session/renewal.ts";
+import type { CheckedPage, Step } from "../../policy/session/renewal.ts";
 import { digest } from "../../util/digest.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
@@ -72,7 +74,10 @@ export async function addSteps(
   return (await addRequests(transaction, run, locked, placed)).queued;
 }
 
-/** Second looks at the page that last proved the login, and at those that were read just before `lapsed`. */
+/**
+ * Second looks at the page that last proved the login, and at those that were read just before `lapsed`. Until there is
+ * such a page, a guest looks too.
+ */
 export async function checksFor(session: Session, row: SessionRow, lapsed: number): Promise<NewRequest[]> {
   const repeatable = db
     .selectFrom("requests")
@@ -93,12 +98,17 @@ export async function checksFor(session: Session, row: SessionRow, lapsed: numbe
     ...(await session.rows(repeatable.where("id", "=", row.proof ?? 0))),
     ...(recent.length > 0 ? recent : await session.rows(repeatable.where("id", "=", parent))),
   ];
-  return pages.map(({ key, kind, url, details, responseRun, fetchedAt }) => {
+  return pages.flatMap(({ id, key, kind, url, details, responseRun, fetchedAt }) => {
     const { reuseMs, ...own }: RequestDetails = JSON.parse(details);
     const wasSent = reuseMs === undefined && responseRun === row.run;
     const isSinceLogin = Boolean(wasSent && fetchedAt && row.loggedInAt && fetchedAt > row.loggedInAt);
-    const check = JSON.stringify({ ...own, data: isSinceLogin, after: { session: "check" } } satisfies RequestDetails);
-    const ownKey = digest("check", key);
-    return { key: ownKey, responseKey: ownKey, kind, url, priority: SESSION_PRIORITY, details: check };
+    const data = { page: id, isSinceLogin } satisfies CheckedPage;
+    // The browser would bring the run's cookies.
+    const looks = row.proof === null && !mayUseBrowser(own) ? (["check", "guest"] as const) : (["check"] as const);
+    return looks.map((session) => {
+      const ownKey = digest(session, key);
+      const marked = JSON.stringify({ ...own, data, after: { session } } satisfies RequestDetails);
+      return { key: ownKey, responseKey: ownKey, kind, url, priority: SESSION_PRIORITY, details: marked };
+    });
   });
 }

@@ -83,12 +83,13 @@ async function check({ transaction, run, locked, row, lapsed }: Renewal): Promis
   return addSteps(transaction, run, locked, await checksFor(transaction, row, lapsed[0]?.id ?? 0));
 }
 
-async function resume(renewal: Renewal, { isProved, refuses }: MoveTo<"resume">): Promise<Queued> {
+async function resume(renewal: Renewal, { isProved, refuses, proof }: MoveTo<"resume">): Promise<Queued> {
   const { transaction, run, locked, row, steps, lapsed } = renewal;
   dropSteps(transaction, locked, steps);
-  if (isProved) await forgetAttempts(transaction, run);
+  if (isProved || proof) await forgetAttempts(transaction, run);
   await changeSession(transaction, run.id, {
     phase: "live",
+    proof: proof ?? row.proof,
     trial: null,
     ...(isProved && { tries: 0, proof: row.trial }),
   });

@@ -20,9 +20,9 @@ const time = z.union([z.number(), z.string()]).nullish();
 
 /** The fields as extensions, Playwright, Puppeteer and Selenium name them. */
 const exportedCookie = z.object({
-  name: z.string(),
-  value: z.union([z.string(), z.number().transform(String)]),
-  domain: z.string().trim().toLowerCase().min(1),
+  name: z.string().trim(),
+  value: z.union([z.string().trim(), z.number().transform(String)]),
+  domain: z.string().trim().toLowerCase(),
   path: z.string().nullish(),
   hostOnly: flag,
   secure: flag,
@@ -40,30 +40,34 @@ const storageState = z.object({
     .default([]),
 });
 
-function secondsOf(written: number | string | null | undefined): number {
-  const number = Number(written ?? 0);
-  const seconds = Number.isNaN(number) ? Date.parse(String(written)) / 1000 : number;
-  if (!(seconds > 0)) return -1;
+/** Which hosts' cookies are read. A fault in any other's does not matter. */
+type HostFilter = (url: URL) => boolean;
+
+function secondsOf(written: number | string | null | undefined, place: string): number {
+  const isDate = typeof written === "string" && /^\d{4}-\d\d-|GMT$/.test(written);
+  const seconds = isDate ? Date.parse(written) / 1000 : Number(written ?? 0);
+  if (Number.isNaN(seconds)) throw new UsageError(`the expiry of ${place} is not a number of seconds`);
+  if (seconds <= 0) return -1;
   return Math.min(seconds > LATEST_SECONDS ? seconds / 1000 : seconds, LATEST_SECONDS - 1);
 }
 
-function cookieOf(written: z.output<typeof exportedCookie>, place: string): BrowserCookie {
+function cookieOf(written: z.output<typeof exportedCookie>, place: string, isWanted: HostFilter): BrowserCookie | [] {
   const { name, value, domain, hostOnly, sameSite } = written;
   const url = URL.parse(`http://${domain.replace(/^\./, "")}`);
-  if (url?.pathname !== "/") throw new UsageError(`${place} has no valid domain`);
+  if (!url || !isWanted(url)) return [];
   if (/[\p{Cc};]/u.test(name + value)) throw new UsageError(`${place} has a semicolon or a control character`);
   return {
     ...{ name, value, secure: written.secure ?? false, httpOnly: written.httpOnly ?? false },
     domain: (hostOnly ?? !domain.startsWith(".")) ? url.hostname : `.${url.hostname}`,
     path: written.path || "/",
-    expires: secondsOf(written.expirationDate ?? written.expires ?? written.expiry),
+    expires: secondsOf(written.expirationDate ?? written.expires ?? written.expiry, place),
     sameSite: (["Strict", "Lax", "None"] as const).find(
-      (mode) => mode.toLowerCase() === String(sameSite).toLowerCase().replace("no_restriction", "none"),
+      (mode) => mode.toLowerCase() === String(sameSite).trim().toLowerCase().replace("no_restriction", "none"),
     ),
   };
 }
 
-function fromJson(text: string): CookieExport {
+function fromJson(text: string, isWanted: HostFilter): CookieExport {
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -74,14 +78,21 @@ function fromJson(text: string): CookieExport {
   if (!state.success)
     throw new UsageError(`${z.core.toDotPath(state.error.issues[0]?.path ?? [])} is not as in ${FORMATS}`);
   return {
-    cookies: state.data.cookies.map((cookie, index) => cookieOf(cookie, `cookie ${index + 1}`)),
+    cookies: state.data.cookies.flatMap((cookie, index) => cookieOf(cookie, `cookie ${index + 1}`, isWanted)),
     storage: state.data.origins
-      .filter(({ localStorage }) => localStorage.length > 0)
+      .filter(({ origin, localStorage }) => localStorage.length > 0 && isWanted(new URL(origin)))
       .map(({ origin, localStorage }) => ({
         origin: new URL(origin).origin,
         items: localStorage.map(({ name, value }) => [name, value]),
       })),
   };
+}
+
+/** A spreadsheet may quote every field. Otherwise quotes are part of a cookie's value. */
+function unquoted(line: string): string {
+  if (!line.startsWith('"')) return line;
+  const fields = line.split("\t").map((field) => field.replace(/^"(.*)"$/, "$1").replaceAll('""', '"'));
+  return fields.join("\t").trim();
 }
 
 /** With tabs, a field may be empty or hold a space. */
@@ -92,9 +103,9 @@ function fieldsOf(line: string): (string | undefined)[] | undefined {
   return isWhole ? fields : NETSCAPE_LINE.exec(line)?.slice(1);
 }
 
-function fromNetscape(text: string): CookieExport {
+function fromNetscape(text: string, isWanted: HostFilter): CookieExport {
   const cookies = text.split(/\r\n|\r|\n/).flatMap((untrimmed, index) => {
-    const written = untrimmed.trim();
+    const written = unquoted(untrimmed.trim());
     const httpOnly = written.startsWith(HTTP_ONLY);
     if (written === "" || (written.startsWith("#") && !httpOnly)) return [];
     const fields = fieldsOf(httpOnly ? written.slice(HTTP_ONLY.length) : written);
@@ -102,11 +113,11 @@ function fromNetscape(text: string): CookieExport {
     const [domain = "", subdomains = "", path, secure = "", expires, name = "", value = ""] = fields;
     const hostOnly = !/^true$/i.test(subdomains) && !domain.startsWith(".");
     const cookie = { name, value, domain, path, expires, hostOnly, httpOnly, secure: /^true$/i.test(secure) };
-    return cookieOf(cookie, `line ${index + 1}`);
+    return cookieOf(cookie, `line ${index + 1}`, isWanted);
   });
   return { cookies, storage: [] };
 }
 
-export function parseCookieExport(text: string): CookieExport {
-  return /^\s*[[{]/.test(text) ? fromJson(text) : fromNetscape(text);
+export function parseCookieExport(text: string, isWanted: HostFilter): CookieExport {
+  return /^\s*[[{]/.test(text) ? fromJson(text, isWanted) : fromNetscape(text, isWanted);
 }

@@ -1,7 +1,7 @@
 import { type HealthyAnswer, recordAnswers } from "../../ledger/domains/domains.ts";
 import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
 import { failed, isTransientError } from "../../model/request.ts";
-import { isLoginStep } from "../../model/session.ts";
+import { isGuest, isLoginStep } from "../../model/session.ts";
 import { EndlessBody, FetchFault, LackError } from "../../net/engine.ts";
 import { afterFault } from "../../policy/fetch/retries.ts";
 import { messageOf, ServiceError, UsageError } from "../../util/errors.ts";
@@ -59,7 +59,7 @@ export class Sender {
     hasCookies: boolean,
   ): Promise<Prepared | FetchOutcome> {
     try {
-      const header = hasCookies ? (await cookies()).headerFor(attempt.url.href) : "";
+      const header = hasCookies && !isGuest(attempt.details) ? (await cookies()).headerFor(attempt.url.href) : "";
       return { cookies, ...(await this.#prepare(attempt, header)) };
     } catch (error) {
       if (error instanceof LackError) return attempt.end(failed("engine", error.message));
@@ -100,7 +100,7 @@ export class Sender {
       received = await transmit(this.backends, prepared, permit, isHeld, this.options.signal);
       const { setCookies } = received.response;
       // A worker that has lost its lease may be of an older session.
-      if (setCookies.length > 0 && (isHeld() || !attempt.claim.site.session)) {
+      if (setCookies.length > 0 && (!attempt.claim.site.session || (isHeld() && !isGuest(attempt.details)))) {
         await this.#persist(async () => (await prepared.cookies()).take(attempt.url.href, setCookies));
       }
       if (attempt.mayRender) received = await this.#rendered(prepared, received, isHeld);

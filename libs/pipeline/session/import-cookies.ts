@@ -10,10 +10,10 @@ import { storedCookieOf } from "../fetch/cookie-jar.ts";
 
 const MAX_BYTES = 32 * 1024 * 1024;
 
-async function readExport(file: string): Promise<CookieExport> {
+async function readExport(file: string, domains: Set<string>): Promise<CookieExport> {
   try {
     if ((await stat(file)).size > MAX_BYTES) throw new UsageError("it is larger than 32 MiB");
-    return parseCookieExport(decodeText(await readFile(file), "text/plain").text);
+    return parseCookieExport(decodeText(await readFile(file), "text/plain").text, (url) => domains.has(domainOf(url)));
   } catch (error) {
     throw new UsageError(`session.cookies: ${file} cannot be read: ${messageOf(error)}`);
   }
@@ -25,13 +25,8 @@ export async function importCookies(
   domains: Set<string>,
   canLogIn: boolean,
 ): Promise<Opening["imported"]> {
-  const exported = await readExport(file);
-  const own = exported.cookies.flatMap((cookie) => {
-    const domain = domainOf(new URL(`http://${cookie.domain.replace(/^\./, "")}`));
-    return domains.has(domain) ? [{ domain, cookie }] : [];
-  });
-  const storage = exported.storage.filter(({ origin }) => domains.has(domainOf(new URL(origin))));
-  const living = own.filter(({ cookie }) => cookie.expires < 0 || cookie.expires * 1000 > Date.now());
+  const { cookies: own, storage } = await readExport(file, domains);
+  const living = own.filter(({ expires }) => expires < 0 || expires * 1000 > Date.now());
   if (living.length + storage.length === 0) {
     if (canLogIn && own.length > 0) return undefined;
     const sites = [...domains].slice(0, 3).join(", ");
@@ -40,7 +35,8 @@ export async function importCookies(
   }
   const rows = new Map<string, Map<string, StoredCookie>>();
   const add = (place: string, row: StoredCookie) => rows.set(place, (rows.get(place) ?? new Map()).set(row.key, row));
-  for (const { domain, cookie } of living) add(domain, storedCookieOf(cookie));
+  for (const cookie of living)
+    add(domainOf(new URL(`http://${cookie.domain.replace(/^\./, "")}`)), storedCookieOf(cookie));
   for (const { origin, items } of storage) add(origin, localStorageRow(origin, JSON.stringify(items.sort())));
   return {
     digest: digest(JSON.stringify([own, storage])),

@@ -1,11 +1,13 @@
 /** Whether a request that failed is tried again, and when. */
 
+import { sendsCredentials } from "../../model/after-posts.ts";
 import type { FaultKind } from "../../model/faults.ts";
 import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { proxyKey } from "../../model/identity.ts";
 import { failed, isTransientError } from "../../model/request.ts";
-import { lapsed } from "../../model/session.ts";
+import { isLoginStep, lapsed } from "../../model/session.ts";
 import { hasSpareProxy } from "../session/lapses.ts";
+import { MAX_TRIES_A_RUN } from "../session/login-attempts.ts";
 import { type AttemptFacts, end, homeOrigin, timeLimitOf } from "./attempt.ts";
 import type { Reception } from "./refusals.ts";
 import { refusedTooLong, unresolved } from "./triage.ts";
@@ -17,7 +19,9 @@ const EXTRA_ROBOTS_RETRIES = 3;
 /** After a pause, others go before the request that was refused, to show whether the site or the request is at fault. */
 const EXTRA_WAIT_MS = 1500;
 
-function hasRetryLeft({ claim, run, isRobots }: AttemptFacts): boolean {
+function hasRetryLeft({ claim, run, details, isRobots }: AttemptFacts): boolean {
+  // Its credentials would not be sent again, and it is better to end with the cause.
+  if (isLoginStep(details) && sendsCredentials(details) && claim.attempts + 1 >= MAX_TRIES_A_RUN) return false;
   return claim.attempts < run.settings.retries + (isRobots && claim.site.wasAlive ? EXTRA_ROBOTS_RETRIES : 0);
 }
 

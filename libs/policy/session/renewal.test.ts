@@ -12,7 +12,11 @@ const step = (given: Partial<Step> = {}): Step => ({
   ...given,
 });
 const ended = (cause: string, given: Partial<Step> = {}) => step({ state: "skipped", cause, reason: cause, ...given });
-const lapsing = (isSinceLogin: boolean) => ended("expired", { details: { handler: "", data: isSinceLogin } });
+const lapsing = (isSinceLogin: boolean) =>
+  ended("expired", { details: { handler: "", data: { page: 1, isSinceLogin } } });
+const served = step({ details: { handler: "", data: { page: 1 } } });
+const turnedAway = (page: number) =>
+  ended("expired", { details: { handler: "", data: { page }, after: { session: "guest" } } });
 const trial = { cause: "expired" };
 const failing = (reason: string) => ({ to: "fail", reason: expect.stringContaining(reason) });
 
@@ -52,8 +56,10 @@ test.each<[string, Partial<SessionEvidence>, object]>([
   ["a page that is back is proof", { phase: "trial", trial: { cause: null } }, { isProved: true }],
   ["an error is none", { phase: "trial", trial: { cause: "status" } }, { isProved: false }],
   ["a page that lapses again is in doubt", { phase: "trial", trial }, { to: "check" }],
-  ["it is given up where others are served", { phase: "check", trial, steps: [step()] }, { refuses: "trial" }],
-  ["not where they lapse too", { phase: "check", trial, steps: [step(), lapsing(false)] }, { to: "logIn" }],
+  ["it is given up where others are served", { phase: "check", trial, steps: [served] }, { refuses: "trial" }],
+  ["one that a guest is not served is proof", { phase: "check", steps: [served, turnedAway(1)] }, { proof: 1 }],
+  ["but no other", { phase: "check", steps: [served, turnedAway(2)] }, { refuses: "all", proof: undefined }],
+  ["not where they lapse too", { phase: "check", trial, steps: [served, lapsing(false)] }, { to: "logIn" }],
   ["nor where they fail", { phase: "check", tries: 3, lapsed, steps: [ended("timeout")] }, failing("/p/1")],
   ["a page read since the login is proof", { phase: "check", tries: 3, steps: [lapsing(true)] }, { isProved: true }],
   ["one read before is none", { phase: "check", tries: 3, steps: [lapsing(false)] }, failing("does not work")],

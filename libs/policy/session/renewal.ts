@@ -12,7 +12,7 @@
 import { sendsCredentials } from "../../model/after-posts.ts";
 import { type Counts, requestCounts } from "../../model/counts.ts";
 import type { RequestDetails } from "../../model/request.ts";
-import { LAPSED, type SessionSettings } from "../../model/session.ts";
+import { isGuest, LAPSED, type SessionSettings } from "../../model/session.ts";
 import { areManyWalled } from "../release/login-walls.ts";
 import { formAt } from "./addresses.ts";
 import { MAX_TRIES_A_RUN } from "./login-attempts.ts";
@@ -40,6 +40,9 @@ export interface Step {
   status: number | null;
 }
 
+/** The `data` of a check. */
+export type CheckedPage = { page: number; isSinceLogin: boolean };
+
 export interface SessionEvidence {
   settings: SessionSettings;
   proxies: number;
@@ -56,7 +59,7 @@ export interface SessionEvidence {
   outcome: string | null;
   /** Requests that were handed out, or that go first, have not ended. */
   isBusy: boolean;
-  /** The requests of the login or the check. A check's `data` says whether its page was read since the last login. */
+  /** The requests of the login or the check. */
   steps: Step[];
   /** The first request that waits for the session. */
   lapsed: { url: string; reason: string } | null;
@@ -68,8 +71,11 @@ export type Move =
   | { to: "wait" | "drain" | "check" }
   | { to: "logIn"; isProved?: boolean; switchesProxy?: boolean }
   | { to: "finishLogin"; outcome: string; formUrl: string | null }
-  /** `refuses` gives up the trial's page, or all that wait. */
-  | { to: "resume"; isProved?: boolean; refuses?: "trial" | "all" }
+  /**
+   * `refuses` gives up the trial's page, or all that wait. `proof` is a page that only members get, and unlike the
+   * trial's it earns no more logins, or every page that the account may not see would cost one.
+   */
+  | { to: "resume"; isProved?: boolean; refuses?: "trial" | "all"; proof?: number | undefined }
   | { to: "fail"; reason: string };
 
 function isRefusal({ status }: Step): boolean {
@@ -109,10 +115,18 @@ function afterLogin(seen: SessionEvidence): Move {
 
 function afterCheck(seen: SessionEvidence): Move {
   const { steps, settings, trial, lapsed, tries, outcome } = seen;
-  const lapsing = steps.filter(({ cause }) => cause === LAPSED);
-  const isAnswered = steps.some(({ state, cause }) => state === "done" || cause === "type");
-  if (lapsing.length === 0 && isAnswered) return { to: "resume", refuses: trial ? "trial" : "all" };
-  if (settings.hasLogin && lapsing.some(({ details }) => details.data === true)) return { to: "logIn", isProved: true };
+  const pagesWhere = (test: (step: Step) => boolean, asGuest = false): CheckedPage[] =>
+    steps
+      .filter((step) => isGuest(step.details) === asGuest && test(step))
+      .map(({ details }) => details.data as CheckedPage);
+  const hasLapsed = ({ cause }: Step): boolean => cause === LAPSED;
+  const lapsing = pagesWhere(hasLapsed);
+  const served = pagesWhere(({ state, cause }) => state === "done" || cause === "type");
+  if (lapsing.length === 0 && served.length > 0) {
+    const proof = pagesWhere(hasLapsed, true).find(({ page }) => served.some((one) => one.page === page))?.page;
+    return { to: "resume", refuses: trial ? "trial" : "all", proof };
+  }
+  if (settings.hasLogin && lapsing.some(({ isSinceLogin }) => isSinceLogin)) return { to: "logIn", isProved: true };
   if (mayLogIn(seen)) return { to: "logIn" };
   const sign = `${lapsed?.url}: ${lapsed?.reason}`;
   if (!settings.hasLogin) {

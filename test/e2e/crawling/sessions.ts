@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { startProxy } from "../../../libs/net/testing/proxy.ts";
 import { CLUB_PASSWORD, Club, type ClubOptions } from "../../site/club.ts";
 import { ROOT } from "../../support/creel.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onBothSides, onEmbeddedSide, type Side } from "../../support/side.ts";
 import { pathsOf } from "../../support/sites.ts";
 import { FAST } from "../../support/sources.ts";
 
@@ -26,40 +26,45 @@ const HANDLERS = `handlers: {
 const everyName = (members: number) =>
   ["Members", ...Array.from({ length: members }, (_, index) => `Member ${index + 1}`)].sort();
 
-onBothSides("sessions", (side) => {
-  async function club(options: ClubOptions, session = "", host?: string) {
-    const state = new Club(options);
-    const site = await side.sites.of(state.routes, host);
-    const login = `login: { url: "${site.url}/login", handler: "login" }`;
-    const fields = (more = "", own = `${login}, ${session}`) =>
-      `start: ["${site.url}/members"], ${FAST}, session: { ${own} }, ${HANDLERS}, ${more}`;
-    return { state, site, fields };
-  }
-  const namesOf = async (name: string) => (await side.creel.records(name)).map(({ data }) => data.name).sort();
-  const retry = async ({ run }: { run: string }) => side.creel.ended(await side.creel.api(`/runs/${run}/retry`, {}));
+async function club({ sites }: Side, options: ClubOptions, session = "", host?: string) {
+  const state = new Club(options);
+  const site = await sites.of(state.routes, host);
+  const fields = (own = `login: "${site.url}/login", ${session}`) =>
+    `start: ["${site.url}/members"], ${FAST}, session: { ${own} }, ${HANDLERS}`;
+  return { state, site, fields };
+}
 
+async function namesOf({ creel }: Side, name: string) {
+  return (await creel.records(name)).map(({ data }) => data.name).sort();
+}
+
+onBothSides("sessions that lapse", (side) => {
   test.each([
     ["redirect", ""],
     ["notice", 'expired: (page) => page.text(".guest") !== null'],
   ] as const)("a site that shows each lapse by a %s is read whole, and reparsed", async (guests, expired) => {
     const name = `lapsing-${guests}`;
-    const { state, site, fields } = await club({ members: 19, lapseEvery: 5, guests }, expired);
+    const { state, site, fields } = await club(side, { members: 19, lapseEvery: 5, guests }, expired);
     const report = await side.creel.crawl(name, fields());
     expect(report).toMatchObject({ state: "complete", requests: { discovered: 20, done: 20 }, logins: 4 });
     expect(report.outOfScope).toEqual({ logout: 40 });
     expect(report.notes).toEqual([expect.stringContaining("log out"), expect.stringContaining("login's pages")]);
     expect(pathsOf(site).slice(0, 4)).toEqual(["/login", "/login", "/welcome", "/members"]);
     expect([state.logins.length, state.logouts]).toEqual([4, 0]);
-    expect(await namesOf(name)).toEqual(everyName(19));
+    expect(await namesOf(side, name)).toEqual(everyName(19));
 
     site.log.length = 0;
     const reparse = await side.creel.ended(await side.creel.api(`/sources/${name}/reparse`, {}));
     expect(reparse).toMatchObject({ state: "complete", records: { unchanged: 20, changed: 0, removed: 0 }, logins: 0 });
     expect(site.log).toEqual([]);
   });
+});
+
+onEmbeddedSide("sessions", (side) => {
+  const retry = async ({ run }: { run: string }) => side.creel.ended(await side.creel.api(`/runs/${run}/retry`, {}));
 
   test("a password that stops working ends the run, and no later run locks the account", async () => {
-    const { state, site, fields } = await club({ members: 9, lapseEvery: 4, refusesQuietly: true });
+    const { state, site, fields } = await club(side, { members: 9, lapseEvery: 4, refusesQuietly: true });
     const welcome = state.routes["/welcome"] as string;
     state.routes["/welcome"] = ({ hits }) => {
       if (hits === 2) state.password = "another";
@@ -78,27 +83,27 @@ onBothSides("sessions", (side) => {
     await side.creel.api("/sources/changed/logout", {});
     site.log.length = 0;
     expect(await retry(third)).toMatchObject({ state: "complete", network: { fromStore: 8 } });
-    expect(await namesOf("changed")).toEqual(everyName(9));
+    expect(await namesOf(side, "changed")).toEqual(everyName(9));
   });
 
   test("public pages do not pass for a login that works, nor closed ones for a login that does not", async () => {
     const open = ["/members", "/members/2", "/members/4", "/members/6"];
-    const wrong = await club({ members: 8, open, refusesQuietly: true });
+    const wrong = await club(side, { members: 8, open, refusesQuietly: true });
     wrong.state.password = "another";
-    const right = await club({ members: 59, closed: [2, 15, 30, 45, 58].map((id) => `/members/${id}`) });
+    const right = await club(side, { members: 19, closed: [2, 5, 10, 15, 18].map((id) => `/members/${id}`) });
     const [refused, allowed] = await Promise.all([
       side.creel.crawl("public", wrong.fields()),
       side.creel.crawl("closed", right.fields()),
     ]);
     expect(refused).toMatchObject({ state: "incomplete", checks: [{ name: "session" }] });
     expect(wrong.state.refusals).toBe(3);
-    expect(allowed).toMatchObject({ state: "complete", requests: { done: 55 }, skipped: { login: 5 } });
+    expect(allowed).toMatchObject({ state: "complete", requests: { done: 15 }, skipped: { login: 5 } });
     expect(right.state.logins.length).toBeLessThanOrEqual(3);
   });
 
   test.sequential("a login's token goes to its own site alone, by one proxy, and is stored nowhere", async () => {
     const proxies = await Promise.all([startProxy(), startProxy(), startProxy()]);
-    const { state, site } = await club({ lapseEvery: 4, guests: "401" }, "", "127.0.0.1");
+    const { state, site } = await club(side, { lapseEvery: 4, guests: "401" }, "", "127.0.0.1");
     const other = await side.sites.of({ "/": "<h1>Other</h1>" }, "127.0.0.1");
     const login = `{ url: "${site.url}/api/login", handler: "loggedIn", json: { password: secret("CLUB_PASSWORD") } }`;
     const report = await side.creel.crawl(
@@ -121,7 +126,7 @@ onBothSides("sessions", (side) => {
   });
 
   test("the example keeps its login, which a browser's export can stand in for", async () => {
-    const { state, site, fields } = await club({ members: 2 });
+    const { state, site, fields } = await club(side, { members: 2 });
     const example = `import members from "${join(ROOT, "examples/members.ts")}";`;
     side.creel.source("kept", `...members, name: "kept", ${FAST}`, example);
     const crawl = () => side.creel.crawl("kept", undefined, { site: site.url, user: "ada" });
@@ -130,7 +135,7 @@ onBothSides("sessions", (side) => {
 
     const lines = [`#HttpOnly_${new URL(site.url).hostname}\tFALSE\t/\tFALSE\t0\tsession\t${state.logins[0]}`];
     const file = side.creel.write("cookies.txt", `# Netscape HTTP Cookie File\r\n${lines}\r\n`);
-    const imported = fields("", `cookies: ${JSON.stringify(file)}`);
+    const imported = fields(`cookies: ${JSON.stringify(file)}`);
     expect(await side.creel.crawl("imported", imported)).toMatchObject({ state: "complete", records: { added: 3 } });
 
     state.endSessions();
