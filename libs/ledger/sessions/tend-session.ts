@@ -2,6 +2,7 @@
  * Moves a run's session on by one step. Workers only end requests. All else happens here, under the run's exclusive
  * lock and from the ledger alone, so any parser may call it at any time, and a fleet logs in once.
  */
+
 import { addCount } from "../../model/counts.ts";
 import { endingFor, failed, skipped } from "../../model/request.ts";
 import type { SessionSettings } from "../../model/session.ts";
@@ -12,6 +13,7 @@ import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db } from "../db/sql.ts";
 import type { Queued } from "../domains/sites.ts";
 import { makeDomainsDue } from "../domains/wakeups.ts";
+import { isOutOfTime, pastMaxSeconds } from "../frontier/time-budget.ts";
 import { type LockedRun, withRun } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import * as lapses from "./lapsed-requests.ts";
@@ -95,7 +97,9 @@ async function resume(renewal: Renewal, { isProved, refuses, proof }: MoveTo<"re
   });
   const isRefused = ({ id }: lapses.LapsedRequest) => refuses === "all" || (refuses === "trial" && id === row.trial);
   await lapses.giveUp(transaction, locked, lapsed.filter(isRefused), (request) =>
-    endingFor(request, skipped("login", `${request.reason}, although the run is logged in`)),
+    isOutOfTime(locked)
+      ? pastMaxSeconds(run.settings.limits)
+      : endingFor(request, skipped("login", `${request.reason}, although the run is logged in`)),
   );
   const rest = lapsed.filter((request) => !isRefused(request));
   await lapses.askAgain(transaction, locked, rest);

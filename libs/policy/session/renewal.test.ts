@@ -26,6 +26,7 @@ test.each<[string, Partial<SessionEvidence>, object]>([
   ["a replay never logs in", { lapsed, isReplay: true }, { to: "resume", refuses: "all" }],
   ["no login begins while requests are out", { phase: "draining", isBusy: true }, { to: "wait" }],
   ["then it does", { phase: "draining", tries: 2 }, { to: "logIn" }],
+  ["none is made past maxSeconds", { phase: "draining", counts: { outOfTime: 1 } }, { refuses: "all" }],
   ["a fourth login needs proof", { phase: "draining", tries: 3 }, { to: "check" }],
   ["so does one that the attempts forbid", { phase: "draining", mayTryAgain: false }, { to: "check" }],
   ["a login ends", { phase: "login", steps: [step()] }, { to: "finishLogin" }],

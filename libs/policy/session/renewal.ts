@@ -167,7 +167,7 @@ export function nextMove(seen: SessionEvidence): Move {
     };
   }
   if (seen.isBusy) return { to: "wait" };
-  if (seen.counts.outOfTime) return { to: "resume" };
+  if (seen.counts.outOfTime) return { to: "resume", refuses: "all" };
   switch (phase) {
     case "draining":
       return { to: mayLogIn(seen) ? "logIn" : "check" };
