@@ -37,7 +37,7 @@ export default {
       "ledger-imports-no-export-or-engine",
       "Not through another file either.",
       { path: LEDGER },
-      { path: "^libs/(client|net)/", reachable: true },
+      { path: "^libs/(client|delivery|net)/", reachable: true },
     ),
     importsOnly("model", ["util"]),
     importsOnly("policy", ["model", "util"]),

@@ -6,7 +6,7 @@ import type { Report } from "../../libs/ledger/reports/report.ts";
 import type { ExportedRecord } from "../../libs/model/exported-record.ts";
 import type { CrawlOptions, RecordsOptions, SourceReference } from "./options.ts";
 
-export type { Format as ExportFormat } from "../../libs/client/export/format.ts";
+export type { Format as ExportFormat } from "../../libs/delivery/export/format.ts";
 export * from "../../libs/handlers/source/index.ts";
 export type { Change } from "../../libs/ledger/records/read-records.ts";
 export type { Failure } from "../../libs/ledger/reports/failures.ts";

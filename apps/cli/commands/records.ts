@@ -3,7 +3,7 @@ import {
   type ExportOptions,
   exportRecords,
   type Manifest,
-} from "../../../libs/client/export/export.ts";
+} from "../../../libs/delivery/export/export.ts";
 import { isReserved, type Use } from "../../../libs/model/usage.ts";
 import { UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { FORMAT_NAMES } from "../../../libs/client/export/format-names.ts";
+import { FORMAT_NAMES } from "../../../libs/delivery/export/format-names.ts";
 import { USES, type Use } from "../../../libs/model/usage.ts";
 import { JSON_OUTPUT, RUN, SOURCE, wholeNumber } from "../arguments.ts";
 import type { CommandSet } from "../command-set.ts";

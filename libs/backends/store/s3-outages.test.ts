@@ -7,8 +7,8 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, type TestContext, test, vi } from "vitest";
 import { type S3Service, startS3 } from "../../../test/support/services.ts";
-import { Delivery } from "../../client/export/delivery.ts";
-import { s3Folder } from "../../client/export/s3-folder.ts";
+import { Delivery } from "../../delivery/export/delivery.ts";
+import { s3Folder } from "../../delivery/export/s3-folder.ts";
 import { S3Store } from "./s3-store.ts";
 
 let s3: S3Service;
