@@ -42,7 +42,9 @@ export class S3Store implements Store {
 
   async put(name: string, content: Uint8Array | Readable): Promise<void> {
     if (content instanceof Uint8Array) {
-      await this.#s3.call((client) => client.send(new PutObjectCommand({ ...this.#address(name), Body: content })));
+      // A try that was refused early may still be sending when the next has succeeded.
+      const Body = Buffer.from(content);
+      await this.#s3.call((client) => client.send(new PutObjectCommand({ ...this.#address(name), Body })));
       return;
     }
     const staged = await this.stage(name, content);

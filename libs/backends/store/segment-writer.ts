@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { free } from "../../util/free.ts";
 import type { Store } from "./store.ts";
 import { BLANK_LINE } from "./warc-record.ts";
 import {
@@ -75,7 +76,9 @@ export async function packSegment(captures: Capture[], known: KnownBodies = new 
     members.push(member);
     offset += member.length;
   }
-  return { name, bytes: Buffer.concat(members), bodies };
+  const bytes = Buffer.concat(members);
+  free(members);
+  return { name, bytes, bodies };
 }
 
 /** Streams one download into the store, as a segment of its own. */

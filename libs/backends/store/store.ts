@@ -18,7 +18,7 @@ export class DamagedError extends Error {
 
 /** Named, immutable objects. A fault of the disk or the service is a ServiceError. */
 export interface Store {
-  /** Resolves once the whole object is durable. A reader never sees part of one. */
+  /** Resolves once the whole object is durable. A reader never sees part of one. `content` may then be freed. */
   put(name: string, content: Uint8Array | Readable): Promise<void>;
   read(name: string, range: ByteRange): Promise<Buffer>;
   stream(name: string, range: ByteRange): Promise<Readable>;

@@ -127,6 +127,11 @@ export class PageDocument {
     return searchTree(this.#built, scope, test, limit);
   }
 
+  /** What the page's meta tags had in them as it was served. Undefined unless a tree has shown where they are. */
+  get metaMarkup(): string | undefined {
+    return this.#tree?.metaMarkup?.();
+  }
+
   /** Searches the bytes, which is far cheaper than building a tree to find nothing. */
   includes(text: string): boolean {
     return this.#utf8.includes(text);

@@ -8,6 +8,9 @@ import type { Markup } from "./markup.ts";
 import type { TagScanner } from "./tag-scanner.ts";
 import { emptyAttributes } from "./tree.ts";
 
+/** Each of these reads the whole tag, which may be huge. */
+const MAX_LONE_READS = 4;
+
 class LazyElement {
   parent: ParentNode | null = null;
   prev: ChildNode | null = null;
@@ -24,6 +27,7 @@ class LazyElement {
   /** The attribute that was last read alone. Selectors ask for the same one again and again. */
   #readName = "";
   #readValue: string | undefined;
+  #loneReads = 0;
 
   constructor(
     public name: string,
@@ -48,8 +52,9 @@ class LazyElement {
   static attributeOf(element: Element, name: string): string | undefined {
     if (!(#scanner in element)) return element.attribs[name];
     const lazy: LazyElement = element;
-    if (lazy.#attribs || !lazy.#scanner) return lazy.attribs[name];
+    if (lazy.#attribs || !lazy.#scanner || lazy.#loneReads === MAX_LONE_READS) return lazy.attribs[name];
     if (lazy.#readName !== name) {
+      lazy.#loneReads += 1;
       lazy.#readName = name;
       lazy.#readValue = lazy.#scanner.attributeAt(lazy.#start, name);
     }

@@ -1,5 +1,6 @@
 import { type Element, isTag, type ParentNode } from "domhandler";
 import type { PageDocument } from "./document.ts";
+import { attributeOf } from "./lazy-nodes.ts";
 import { textOf } from "./text.ts";
 import { isHttp } from "./urls.ts";
 
@@ -18,10 +19,11 @@ export function linksOf(nodes: ParentNode[], document: PageDocument): string[] {
 function hrefsOf(node: ParentNode, document: PageDocument): string[] {
   const { isHtml } = document;
   // An empty href is the page itself, but an empty src is nothing.
-  const own = isTag(node) ? (node.attribs.href ?? (node.attribs.src || undefined)) : undefined;
+  const own = isTag(node) ? (attributeOf(node, "href") ?? (attributeOf(node, "src") || undefined)) : undefined;
   if (own !== undefined) return [own];
   const anchors = document.find(node, isLink);
-  if (anchors.length > 0 || isHtml) return anchors.map(({ attribs }) => attribs.href ?? attribs.src ?? "");
+  if (anchors.length > 0 || isHtml)
+    return anchors.map((link) => attributeOf(link, "href") ?? attributeOf(link, "src") ?? "");
   // XML writes URLs as text, as in <loc> and <link>.
   const text = textOf(node, isHtml);
   return /^https?:\/\/\S+$/i.test(text) ? [text] : [];
@@ -29,5 +31,5 @@ function hrefsOf(node: ParentNode, document: PageDocument): string[] {
 
 function isLink(element: Element): boolean {
   if (element.name === "frame") return Boolean(element.attribs.src);
-  return (element.name === "a" || element.name === "area") && element.attribs.href !== undefined;
+  return (element.name === "a" || element.name === "area") && attributeOf(element, "href") !== undefined;
 }

@@ -60,11 +60,10 @@ function expectSameTree(html) {
 }
 
 describe("gives the tree of plain parse5", () => {
-  const SEED = Number(process.env.SEED ?? 1);
   const piece = fc.oneof(tag, plainTag, plainTag, scrap, scrap);
   const soup = joined(piece, 30);
 
-  test("for any tag soup", () => fc.assert(fc.property(soup, expectSameTree), { seed: SEED, numRuns: 2500 }));
+  test("for any tag soup", () => fc.assert(fc.property(soup, expectSameTree), { seed: 1, numRuns: 2500 }));
 
   test("for soup in a body, where text stays undecoded and elements nest", () => {
     const nested = fc.letrec((tie) => ({
@@ -78,7 +77,7 @@ describe("gives the tree of plain parse5", () => {
     })).node;
     const start = words("<body> <body><table><td> <body><svg> <body><b><p> <body><template>");
     const page = fc.tuple(start, joined(nested, 8)).map((parts) => parts.join("").replaceAll("\0", ""));
-    fc.assert(fc.property(page, expectSameTree), { seed: SEED, numRuns: 1500 });
+    fc.assert(fc.property(page, expectSameTree), { seed: 1, numRuns: 1500 });
   });
 
   test("for bytes that are cut anywhere, and are not all UTF-8", () => {
@@ -92,7 +91,7 @@ describe("gives the tree of plain parse5", () => {
       for (const [at, byte] of faults) bytes[at % bytes.length] = byte;
       expectSameTree(bytes.subarray(0, 1 + (cut % bytes.length)));
     });
-    fc.assert(property, { seed: SEED, numRuns: 1000 });
+    fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 
   test.each([
@@ -143,6 +142,7 @@ describe("a hostile page", () => {
       parseHtml(`<p ${numbered(50_000, (index) => `a${index} `)}>`).root,
       (e) => e.name === "p",
     );
+    expect(numbered(50_000, (index) => attributeOf(element, `a${index}`) ?? "lost")).toBe("");
     expect(Object.keys(element.attribs).length).toBe(50_000);
   });
 });

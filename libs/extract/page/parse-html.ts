@@ -8,5 +8,6 @@ export function parseHtml(source: string | Buffer): Tree {
   const markup = new Markup(typeof source === "string" ? Buffer.from(source) : source);
   const builder = new TreeBuilder(markup);
   new ByteTokenizer(markup, builder).run();
-  return toTree(builder.document, false);
+  const metaMarkup = () => builder.metaTags.map(([start, end]) => markup.bytes.toString("latin1", start, end)).join("");
+  return { metaMarkup, ...toTree(builder.document, false) };
 }

@@ -9,11 +9,14 @@ import type { Name, TagScanner } from "./tag-scanner.ts";
 import { appendChild, treeAdapter } from "./tree-adapter.ts";
 
 const { CHARACTER, NULL_CHARACTER, WHITESPACE_CHARACTER, START_TAG, END_TAG } = Token.TokenType;
+const { META } = spec.TAG_ID;
 const { IN_BODY, IN_CELL, IN_SELECT } = InsertionMode;
 
 /** What even the shortest page may spend on copies, in elements and attributes. */
 const MIN_COPY_BUDGET = 10_000;
 const RUN_OF_CHARACTERS = /([\t\n\f\r ]+)|(\0)|[^\t\n\f\r \0]+/y;
+
+type Span = [start: number, end: number];
 
 function tagIDs(names: string): Uint8Array {
   const isNamed = new Uint8Array(256);
@@ -62,6 +65,8 @@ class StartTag implements Token.TagToken {
  * millions of elements. This builder stops copying when the copies outgrow the page; no text is lost.
  */
 export class TreeBuilder extends Parser<Htmlparser2TreeAdapterMap> {
+  /** Where the attributes of each meta tag are written. */
+  readonly metaTags: Span[] = [];
   readonly #markup: Markup;
   readonly #hasNul: boolean;
   #copyBudget: number;
@@ -75,6 +80,7 @@ export class TreeBuilder extends Parser<Htmlparser2TreeAdapterMap> {
 
   /** The scanner has just read the tag. */
   addStartTag({ lowerCase, tagID }: Name, scanner: TagScanner, nameEnd: number): void {
+    if (tagID === META) this.metaTags.push([nameEnd, scanner.at]);
     this.onStartTag(new StartTag(lowerCase, tagID, scanner.isSelfClosing, scanner, nameEnd));
   }
 

@@ -11,6 +11,8 @@ export interface Tree {
   xmlMode: boolean;
   /** What a search from the root reaches, in document order. Null once the tree may have been changed. */
   elements: Element[] | null;
+  /** Of HTML: the attributes of its meta tags as they were written, in Latin-1. */
+  metaMarkup?: () => string;
 }
 
 const NOTHING_INHERITED = Object.create(null);

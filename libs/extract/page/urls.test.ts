@@ -9,8 +9,13 @@ test("resolves any link as URL does", () => {
     "http://a.test//x/",
     "about:blank",
   );
-  const start = fc.constantFrom("", "", "http://a.test", "https://u:p@a.test:8", "https://a.test:8");
-  const rest = fc.array(fc.constantFrom(..."aaaB1_~-..///#?\\: \n%é", "%2e", "..", "http:", "//b.test"), {
+  const start = fc.oneof(
+    fc.constantFrom("", "", "http://a.test", "https://u:p@a.test:8", "https://a.test:8"),
+    fc
+      .array(fc.constantFrom(..."ab..1-B", "xn--", "0x", ".test"), { maxLength: 5 })
+      .map((host) => `https://${host.join("")}/`),
+  );
+  const rest = fc.array(fc.constantFrom(..."aaaB1_~-..///#?\\: \n%é?&=+,;'", "%2e", "..", "http:", "//b.test"), {
     maxLength: 8,
   });
   const href = fc.tuple(start, rest).map((parts) => parts.flat().join(""));

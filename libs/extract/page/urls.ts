@@ -1,8 +1,10 @@
 import { routeOf, withoutFragment } from "../../model/routes.ts";
 import { outputEncoding, queryEncode } from "../../util/text/encode.ts";
 
-/** A path that needs no escaping and has no dot segments, and then nothing but a fragment. Most links are such. */
-const PLAIN_PATH = /^\/?(?:[\w~-][\w.~-]*\/?)(?:(?<=\/)[\w~-][\w.~-]*\/?){0,32}(?=#|$)/;
+/** A path with no dot segments and any query, neither in need of escaping, and then at most a fragment. Most links are such. */
+const PLAIN_PATH = /^(?:\/?[\w~-][\w.~-]*\/?(?:(?<=\/)[\w~-][\w.~-]*\/?){0,32}|\/)(?:\?[\w.~%&=+,:;/-]*)?(?=#|$)/;
+/** One that `URL` would leave as it is: a name in lower case with no Punycode, which cannot be taken for an address. */
+const PLAIN_ORIGIN = /^https?:\/\/(?:(?!xn--)[a-z\d-]{1,63}\.){1,8}[a-z]{1,63}(?=\/)/;
 const NON_ASCII = /[^\0-\x7f]+/g;
 
 export function isHttp(url: string): boolean {
@@ -41,9 +43,9 @@ export class UrlResolver {
   #document(href: string): string | null {
     if (this.#prefixes) {
       const { root, directory } = this.#prefixes;
-      const isOnSite = href.startsWith(root) && href[root.length] === "/";
-      const path = PLAIN_PATH.exec(isOnSite ? href.slice(root.length) : href)?.[0];
-      if (path) return (path.startsWith("/") ? root : directory) + path;
+      const origin = href.startsWith(root) && href[root.length] === "/" ? root : PLAIN_ORIGIN.exec(href)?.[0];
+      const path = PLAIN_PATH.exec(origin ? href.slice(origin.length) : href)?.[0];
+      if (path) return (path.startsWith("/") ? (origin ?? root) : directory) + path;
     }
     const url = this.absolute(href);
     return url === null ? null : withoutFragment(url);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parseHtml } from "../../extract/page/parse-html.ts";
 import { isReserved } from "../../model/usage.ts";
 import { parseRobots } from "../../net/robots/robots.ts";
 import { pageUsage } from "./page-usage.ts";
@@ -21,7 +22,9 @@ test.each([
   [{ "x-robots-tag": "noimageai" }, "", undefined],
   [{ "x-robots-tag": "noimageai", "content-type": "image/png" }, "", NO_AI],
 ])("the headers %j and the page %j", (headers, html, expected) => {
-  expect(pageUsage({ url: "https://a.test/p", headers }, Buffer.from(html), "creel")).toEqual(expected);
+  for (const metaMarkup of [undefined, parseHtml(html).metaMarkup()]) {
+    expect(pageUsage({ url: "https://a.test/p", headers }, Buffer.from(html), "creel", metaMarkup)).toEqual(expected);
+  }
 });
 
 const ROBOTS = `User-agent: *

@@ -19,9 +19,10 @@ function usageMetaTags({ url, headers }: Answer, bytes: Buffer): [string, string
   return metaTagsOf(new PageDocument(url, headers, bytes.subarray(0, last.index + TAG_BYTES), new Date(), "UTF-8"));
 }
 
-export function pageUsage(response: Answer, bytes: Buffer, userAgent: string): Usage | undefined {
+/** `metaMarkup`, where it is known, spares nearly every page a search of all its bytes. */
+export function pageUsage(response: Answer, bytes: Buffer, userAgent: string, metaMarkup?: string): Usage | undefined {
   const { url, headers } = response;
-  const metas = usageMetaTags(response, bytes);
+  const metas = metaMarkup?.search(IN_META_TAG) === -1 ? [] : usageMetaTags(response, bytes);
   const maySay = metas.length > 0 || "x-robots-tag" in headers || USAGE_HEADERS.some((name) => name in headers);
   return maySay ? usageOf({ url, headers, metas, userAgent }) : undefined;
 }

@@ -77,13 +77,14 @@ export class Flusher {
       this.#timer = undefined;
       const batch = this.#pending;
       const settings = new Map(this.#settings);
+      const batchBytes = batch.reduce((bytes, fetched) => bytes + bytesOf(fetched), 0);
       this.#pending = [];
       this.#settings.clear();
       // What cannot be written is left to its lease, and is fetched again.
       await writeBatch(this.backends, this.signal, batch, settings).catch((error) => this.backends.log.trouble(error));
       this.leases.forget(batch.map(({ outcome }) => outcome.claim));
       this.#flushed += batch.length;
-      this.#unflushedBytes -= batch.reduce((bytes, fetched) => bytes + bytesOf(fetched), 0);
+      this.#unflushedBytes -= batchBytes;
       this.#progress.changed();
     }
     this.#flushing = false;

@@ -12,6 +12,7 @@ import { afterRobots, revalidatedHeaders } from "../../policy/fetch/responses.ts
 import { afterErrorStatus } from "../../policy/fetch/retries.ts";
 import { selectedBy } from "../../policy/fetch/vary.ts";
 import { sha256 } from "../../util/digest.ts";
+import { free } from "../../util/free.ts";
 import type { Backends } from "../backends.ts";
 import { throughOutages } from "../outages.ts";
 import { afterResponse } from "./outcomes.ts";
@@ -53,10 +54,12 @@ async function contentOf(
   }
 }
 
-/** A body is stored as it came, unless it was changed since. */
+/** A body is stored as it came, unless it was changed since. Its decoded form is then freed. */
 function payloadOf(body: Buffer, wire: CodedBody | undefined): Payload {
   if (wire?.content !== body) return { body, size: body.length };
-  return { body: wire.bytes, size: body.length, coded: { coding: wire.coding, sha256: sha256(wire.bytes) } };
+  const size = body.length;
+  free([body]);
+  return { body: wire.bytes, size, coded: { coding: wire.coding, sha256: sha256(wire.bytes) } };
 }
 
 /** What follows from a response for its request, and what is to be stored of it. */
@@ -85,7 +88,7 @@ export async function interpret(
     if (refresh && setsCookie) headers[SETS_COOKIE] = "true";
   }
   const circumstances = { cookies: sentCookies, environment: backends.environmentOf(attempt.run.settings.name) };
-  const toKeep = (kept: StoredResponse) => ({ ...kept, selectedBy: selectedBy(attempt, kept.headers, circumstances) });
+  const toKeep = (kept: StoredResponse) => ({ selectedBy: selectedBy(attempt, kept.headers, circumstances), ...kept });
   const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
   const earlier = status === 304 ? outgoing.revalidated : null;
   if (earlier) {

@@ -1,6 +1,7 @@
 import { type Capture, packSegment } from "../../backends/store/segment-writer.ts";
 import type { FetchOutcome, StoredBatch } from "../../ledger/frontier/commit-fetches.ts";
 import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
+import { free } from "../../util/free.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
 
@@ -37,9 +38,11 @@ export async function packBatch({ ledger, store, metrics }: Backends, batch: Fet
   );
   const { name, bytes, bodies: packed } = await packSegment(captures, known);
   for (const body of packed.values()) bodies.set(body.sha256, body);
+  // A body that is not coded may belong to a source's middleware.
+  free(captures.map(({ coded, body }) => coded && body));
   let putting: Promise<void> | undefined;
   const put = (): Promise<void> => {
-    putting ??= timed(metrics.storeSeconds, "put", store.put(name, bytes));
+    putting ??= timed(metrics.storeSeconds, "put", store.put(name, bytes)).then(() => free([bytes]));
     putting.catch(() => {
       putting = undefined;
     });

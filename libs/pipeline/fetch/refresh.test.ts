@@ -10,6 +10,8 @@ test.each([
   ["in a header, before the tag", meta("0;/b"), { refresh: "1;url=/a" }, "/a"],
   ["in a page that is not UTF-8", Buffer.from(`\xe9\xe8\xe0${meta("0;/a")}`, "latin1"), {}, "/a"],
   ["of a slide show", meta("30;/next"), {}, null],
+  ["after one of an hour", `<meta http-equiv=refresh content=3600>${meta("0;/a")}`, {}, null],
+  ["at the limit", '<meta HTTP-EQUIV="Refresh" content="15;/a">', {}, "/a"],
   ["that reloads", meta("5") + meta("0;/a"), {}, null],
   ["to the page itself", meta("1;page?utm_source=x#top"), {}, null],
   ["to an app", meta("0;url=shop://open"), {}, null],

@@ -19,11 +19,16 @@ interface Answer {
   opensSession?: boolean;
 }
 
-/** Spares nearly every page the parser, those that refresh only without scripts included. */
+/** News pages reload themselves after some minutes. This is how nearly all of them write that. */
+const DELAY = /^quiv\s*=\s*["']?refresh["']?\s+content\s*=\s*["']?(\d+)/i;
+
+/** Spares nearly every page the parser, those that refresh only without scripts or after a long time included. */
 function mayHaveMetaRefresh(bytes: Buffer): boolean {
-  for (const word of ["fresh", "FRESH"]) {
+  // A search is quick where its first byte is rare.
+  for (const word of ["quiv", "QUIV"]) {
     for (let at = bytes.indexOf(word); at >= 0; at = bytes.indexOf(word, at + 1)) {
-      if (!/equiv\s*=\s*["']?\s*re$/i.test(bytes.toString("latin1", Math.max(0, at - 24), at))) continue;
+      const rest = bytes.toString("latin1", at, at + 48);
+      if (!/^quiv\s*=\s*["']?\s*refresh/i.test(rest) || Number(DELAY.exec(rest)?.[1]) > MAX_REFRESH_SECONDS) continue;
       if (!/<noscript>\s*<meta[^<>]*$/i.test(bytes.toString("latin1", Math.max(0, at - TAG_BYTES), at))) return true;
     }
   }

@@ -7,6 +7,7 @@ import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/
 import type { Run } from "../../ledger/runs/runs.ts";
 import { failed } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
+import { free } from "../../util/free.ts";
 import type { Backends } from "../backends.ts";
 
 /**
@@ -35,12 +36,17 @@ function failureOf(fault: ThreadDied | SourceThrew): PageResult {
   return emptyResult({ ...failed("handler", `the handler was stopped: ${fault.message}${limit}`), stage: "parse" });
 }
 
-/** Gives the results of some of the pages, at least one. A page that stops its thread fails alone. */
-export async function runHandlers(
+/** Gives the results of some of the pages, at least one, and frees their bodies. A page that stops its thread fails alone. */
+export function runHandlers(backends: Backends, code: RunCode, pages: PageInHand[]): Promise<ParsedPage[]> {
+  const isolation = pages.some(({ claim }) => claim.suspect) ? "alone" : "shared";
+  return runInThread(backends, code, pages, isolation).finally(() => free(pages.map(({ task }) => task.member)));
+}
+
+async function runInThread(
   backends: Backends,
   code: RunCode,
   pages: PageInHand[],
-  isolation: Isolation = pages.some(({ claim }) => claim.suspect) ? "alone" : "shared",
+  isolation: Isolation,
 ): Promise<ParsedPage[]> {
   const { run, bundle, threadPool } = code;
   const results: PageResult[] = [];
@@ -69,5 +75,5 @@ export async function runHandlers(
     return [...parsed, { claim: culprit.claim, result: failureOf(fault) }];
   // An earlier page may have left the thread short of memory, or set the timer that threw.
   backends.log.trouble(`A handler of ${run.source} stopped its thread: ${fault.message}`);
-  return [...parsed, ...(await runHandlers(backends, code, [culprit], "afresh"))];
+  return [...parsed, ...(await runInThread(backends, code, [culprit], "afresh"))];
 }
