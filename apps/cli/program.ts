@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { CREEL_VERSION } from "../../libs/util/package.ts";
 import { type CommandSet, commandSet } from "./command-set.ts";
 import type { ExitStatus } from "./exit-status.ts";
+import { accessCommands } from "./topics/access.ts";
 import { authoring } from "./topics/authoring.ts";
 import { content } from "./topics/content.ts";
 import { crawling } from "./topics/crawling.ts";
@@ -24,6 +25,7 @@ const TOPICS: [heading: string, declare: (commands: CommandSet) => void][] = [
   ["Operating:", backfillCommands],
   ["Operating:", scheduleCommands],
   ["Operating:", domainCommands],
+  ["Operating:", accessCommands],
   ["Services:", services],
 ];
 

@@ -2,8 +2,11 @@
 import { readFile } from "node:fs/promises";
 import { Hono } from "hono";
 import { etag } from "hono/etag";
-import { requireAccess, type Tokens } from "../../libs/control/api/access.ts";
+import type { Authenticate } from "../../libs/control/api/access.ts";
+import { problem, problemOf } from "../../libs/control/api/problems.ts";
+import { hasRole } from "../../libs/model/access.ts";
 import { builtPath } from "../../libs/util/package.ts";
+import type { Log } from "../../libs/util/telemetry/log.ts";
 
 const FILES = [
   ["/", "index.html", "text/html"],
@@ -34,7 +37,7 @@ const HEADERS = {
   "cache-control": "no-cache",
 };
 
-export function consoleRoutes(tokens: Tokens): Hono {
+export function consoleRoutes(authenticate: Authenticate, log: Log): Hono {
   const app = new Hono();
   for (const [path, file, type] of FILES) {
     app.get(path, etag(), async (context) => {
@@ -43,5 +46,10 @@ export function consoleRoutes(tokens: Tokens): Hono {
     });
   }
   // A write that changes nothing: the guard's answer tells the console what its token may do.
-  return app.post("/console/access", requireAccess(tokens), (context) => context.body(null, 204));
+  return app.post("/console/access", (context) =>
+    authenticate(context.req.raw).then(
+      (caller) => (hasRole(caller, "operate") ? context.body(null, 204) : problem(403, "This token can only read")),
+      (error) => problemOf(error, log),
+    ),
+  );
 }

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { isLoopback } from "../../libs/control/api/access.ts";
+import { byTokens, isLoopback } from "../../libs/control/api/access.ts";
 import { CALLS } from "../../libs/control/api/calls.ts";
 import { problem } from "../../libs/control/api/problems.ts";
 import { apiRoutes } from "../../libs/control/api/routes.ts";
@@ -50,6 +50,7 @@ export function runCoordinator(): Promise<void> {
       }
       if (storeOutage) log.trouble(storeOutage);
     };
+    const authenticate = byTokens({ full, readOnly }, service.backends.ledger);
     const routes = new Hono()
       .use("/v1/*", async (_, next) => (migrationStep ? problem(503, migrationStep) : next()))
       // On another ledger's store no worker starts, so work that was accepted would wait for ever.
@@ -58,8 +59,8 @@ export function runCoordinator(): Promise<void> {
         await checkStore();
         return refusal ? problem(409, refusal.message) : next();
       })
-      .route("/", apiRoutes(handlers, { full, readOnly }, log))
-      .route("/", consoleRoutes({ full, readOnly }));
+      .route("/", apiRoutes(handlers, authenticate, service.backends))
+      .route("/", consoleRoutes(authenticate, log));
     return {
       ...service,
       routes,

@@ -9,6 +9,7 @@ import { latestRelease, storedKinds } from "../ledger/records/read-records.ts";
 import { reportOf, reportSchema } from "../ledger/reports/report.ts";
 import { knownSources, listRuns } from "../ledger/runs/runs.ts";
 import { listSchedules, scheduleSchema } from "../ledger/schedules/schedules.ts";
+import { type Caller, covers } from "../model/access.ts";
 import { UsageError } from "../util/errors.ts";
 import type { Coordination } from "./context.ts";
 
@@ -45,12 +46,19 @@ export async function describeSource(session: Session, name: string) {
   return { name, kinds: [...kinds], release, latestRun: latest ? reportOf(latest) : null };
 }
 
-export async function listSources({ backends: { ledger }, catalog }: Coordination, after: string, limit: number) {
+export async function listSources(
+  { backends: { ledger }, catalog }: Coordination,
+  caller: Caller,
+  after: string,
+  limit: number,
+) {
   const homes = await knownSources(ledger);
   const { entries, problems } = await catalog.scan(homes);
   const versions = new Map(entries.map(({ settings, bundle }) => [settings.name, bundle.version]));
   const files = new Map(homes.map(({ name, file }) => [name, file]));
-  const names = [...new Set([...versions.keys(), ...files.keys()])].filter((name) => name > after).sort();
+  const names = [...new Set([...versions.keys(), ...files.keys()])]
+    .filter((name) => name > after && covers(caller, name))
+    .sort();
   const sources: z.output<typeof sourceSchema>[] = [];
   for (const name of names.slice(0, limit)) {
     const current = entries.find(({ settings }) => settings.name === name);
@@ -60,10 +68,12 @@ export async function listSources({ backends: { ledger }, catalog }: Coordinatio
       ...(await describeSource(ledger, name)),
       parserVersion: versions.get(name) ?? null,
       problem: problems.get(files.get(name) ?? "") ?? null,
-      schedules: await listSchedules(ledger, { source: name }, null),
+      schedules: await listSchedules(ledger, { sources: [name] }, null),
     });
   }
-  return { sources, problems: Array.from(problems, ([file, problem]) => ({ file, problem })) };
+  const isOwn = (file: string): boolean => caller.sources?.some((name) => files.get(name) === file) ?? true;
+  const broken = Array.from(problems, ([file, problem]) => ({ file, problem }));
+  return { sources, problems: broken.filter(({ file }) => isOwn(file)) };
 }
 
 /** Refuses a command's file that copies the name of another. A fleet runs its own files, and knows this one by name. */

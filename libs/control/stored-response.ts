@@ -10,11 +10,9 @@ import { EXTRACTORS } from "./extract.ts";
 
 const MAX_REDIRECTS = 10;
 
-/** What a plain GET of a URL last gave to one source or to any, at the end of its redirects. */
-export async function storedResponse(ledger: Ledger, start: URL, source?: string): Promise<LatestResponse | null> {
-  const sources = source
-    ? [source]
-    : [...Object.values(EXTRACTORS), ...(await knownSources(ledger)).map(({ name }) => name)];
+/** What a plain GET of a URL last gave to some sources or to any, at the end of its redirects. */
+export async function storedResponse(ledger: Ledger, start: URL, only?: string[]): Promise<LatestResponse | null> {
+  const sources = only ?? [...Object.values(EXTRACTORS), ...(await knownSources(ledger)).map(({ name }) => name)];
   let url: URL | null = start;
   let trail: string[] = [];
   for (let hops = 0; url && hops <= MAX_REDIRECTS; hops++) {

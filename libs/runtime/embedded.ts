@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
+import { userInfo } from "node:os";
 import { MemoryQueue } from "../backends/queue/memory-queue.ts";
 import { FolderStore } from "../backends/store/folder-store.ts";
+import { byOwnerToken } from "../control/api/access.ts";
 import type { Handlers, LocalName, PublicName } from "../control/api/calls.ts";
 import { publicHandlers } from "../control/api/handlers.ts";
 import { apiRoutes } from "../control/api/routes.ts";
@@ -36,6 +38,15 @@ import type { SourceCode } from "./source-code.ts";
 
 /** An export that another command has begun is seen through, however long it takes. */
 const WAIT_FOR_OTHER_COMMANDS_MS = 2 ** 31 - 1;
+
+/** In a container, the user may have a number and no name. */
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return String(process.getuid?.());
+  }
+}
 
 /** The owner of a data directory: its ledger and store, and the coordinator's interface to them on loopback. */
 export class Embedded {
@@ -84,7 +95,7 @@ export class Embedded {
   }
 
   async open(onMigration: MigrationListener): Promise<Owner> {
-    const { ledger, log } = this.backends;
+    const { ledger } = this.backends;
     await migrate(ledger, (step) => {
       this.directory.announceMigration(step);
       onMigration(step);
@@ -96,7 +107,7 @@ export class Embedded {
     await discardPreviews(ledger);
     const token = randomBytes(24).toString("hex");
     const forUser = publicHandlers({ ...this.coordination, servesUser: true });
-    const routes = apiRoutes({ ...forUser, ...this.#localHandlers() }, { full: token }, log);
+    const routes = apiRoutes({ ...forUser, ...this.#localHandlers() }, byOwnerToken(token, userName()), this.backends);
     this.#server = await listen(routes, { host: "127.0.0.1", port: 0 });
     const owner = { pid: process.pid, url: this.#server.url, token };
     this.directory.announce(owner);

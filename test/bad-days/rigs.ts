@@ -1,6 +1,7 @@
 /** A Creel whose ledger is within reach, so that a day can pass in no time. */
 import { join } from "node:path";
 import { embeddedCoordinator } from "../../apps/coordinator/embedded.ts";
+import { byTokens } from "../../libs/control/api/access.ts";
 import { apiRoutes } from "../../libs/control/api/routes.ts";
 import type { Ledger } from "../../libs/ledger/db/ledger.ts";
 import { openPostgres } from "../../libs/ledger/db/postgres.ts";
@@ -45,7 +46,10 @@ async function embedded(): Promise<Rig> {
   const code = openSourceCode(settings, console.error);
   const coordinator = await embeddedCoordinator(settings, code, log);
   await coordinator.start();
-  const server = await listen(apiRoutes(coordinator.handlers, { full: TOKEN }, log), { host: "127.0.0.1", port: 0 });
+  const server = await listen(
+    apiRoutes(coordinator.handlers, byTokens({ full: TOKEN }, coordinator.backends.ledger), coordinator.backends),
+    { host: "127.0.0.1", port: 0 },
+  );
   creel.env.CREEL_COORDINATOR_URL = server.url;
   return rigOf(creel, coordinator.backends.ledger, async () => {
     await server.close(0);

@@ -1,5 +1,6 @@
 // These subjects share one embedded coordinator and one fleet, which cost more to start than most subjects take.
 // To run one, name it: npx vitest run test/e2e/crawling -t discovery
+import "./crawling/access.ts";
 import "./crawling/content.ts";
 import "./crawling/control.ts";
 import "./crawling/discovery.ts";

@@ -1,9 +1,20 @@
 import type { z } from "zod";
 import type { IdempotencyKey } from "../../ledger/db/idempotency.ts";
+import type { Caller, Role } from "../../model/access.ts";
 import type { Coordination } from "../context.ts";
 
 /** JSON Lines, server-sent events or raw bytes. */
 export type StreamKind = "lines" | "events" | "bytes";
+
+/**
+ * When a token that is limited to some sources may make a call.
+ * - `source`: if its source is one of them. That is the source of the run, schedule, backfill or subscription in the
+ *   path, or else the input's `source`.
+ * - `body`: if one of them has the body `sha256`.
+ * - `filtered`: always, and the handler leaves out all that is not of `caller.sources`.
+ * - `fleet`: never.
+ */
+export type Scope = "source" | "body" | "filtered" | "fleet";
 
 export interface Call {
   method: "GET" | "POST" | "PUT" | "DELETE";
@@ -17,6 +28,12 @@ export interface Call {
   answers?: StreamKind;
   /** Takes an Idempotency-Key, and answers 201 where it made something new. */
   startsWork?: boolean;
+  /** By default `source` where the path names a source or something of one, and otherwise `fleet`. */
+  scope?: Scope;
+  /** By default `read` for a GET, and otherwise `operate`. */
+  needs?: Role;
+  /** All but a GET goes on the audit list, unless this is false. A function says what the entry keeps of the answer. */
+  audit?: false | ((answer: never) => { subject?: string; note?: string });
 }
 
 /** A streamed answer. Its headers are sent before the first chunk. */
@@ -40,6 +57,7 @@ export type Answer<Of extends Call> = Of extends { answers: "lines" }
 
 /** What a handler may know of the request beyond its input. */
 export interface Exchange {
+  caller: Caller;
   key: IdempotencyKey | undefined;
   /** Aborted once the client has gone. */
   signal: AbortSignal;

@@ -1,6 +1,7 @@
 /** The coordinator's interface. The server, the client and the OpenAPI document are all made from this table. */
 import type { z } from "zod";
 import type { Answer, Call, Exchange } from "./call.ts";
+import { ACCESS_CALLS } from "./topics/access.ts";
 import { BACKFILL_CALLS } from "./topics/backfills.ts";
 import { BROWSING_CALLS } from "./topics/browsing.ts";
 import { CONTENT_CALLS } from "./topics/content.ts";
@@ -30,6 +31,7 @@ export const PUBLIC_CALLS = {
   ...CONTENT_CALLS,
   ...STORED_CALLS,
   ...UPKEEP_CALLS,
+  ...ACCESS_CALLS,
 };
 
 export const CALLS = { ...PUBLIC_CALLS, ...LOCAL_CALLS } satisfies Record<string, Call>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CREEL_VERSION } from "../../util/package.ts";
+import { isInPath, roleFor, scopeOf } from "./authorise.ts";
 import type { Call } from "./call.ts";
 import { PUBLIC_CALLS } from "./calls.ts";
 import { MEDIA_TYPES } from "./streams.ts";
@@ -19,28 +20,30 @@ function jsonSchema(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
   return rest;
 }
 
-function operationOf(operationId: string, { method, path, summary, input, output, answers, startsWork }: Call) {
+function operationOf(operationId: string, call: Call) {
+  const { method, summary, input, output, answers, startsWork } = call;
   const { properties = {}, required = [], ...object } = jsonSchema(input);
   const hasBody = method === "POST" || method === "PUT";
-  const isInPath = (name: string): boolean => path.split("/").includes(`:${name}`);
   const fields = Object.entries(properties);
   const parameters = fields
-    .filter(([name]) => isInPath(name) || !hasBody)
+    .filter(([name]) => isInPath(call, name) || !hasBody)
     .map(([name, schema]) => ({
       name,
-      in: isInPath(name) ? "path" : "query",
+      in: isInPath(call, name) ? "path" : "query",
       required: required.includes(name),
       schema,
     }));
   const body = {
     ...object,
-    properties: Object.fromEntries(fields.filter(([name]) => !isInPath(name))),
-    required: required.filter((name) => !isInPath(name)),
+    properties: Object.fromEntries(fields.filter(([name]) => !isInPath(call, name))),
+    required: required.filter((name) => !isInPath(call, name)),
   };
   const content = { [answers ? MEDIA_TYPES[answers] : "application/json"]: { schema: jsonSchema(output) } };
   return {
     operationId,
     summary,
+    "x-creel-role": roleFor(call),
+    "x-creel-scope": scopeOf(call),
     parameters: startsWork ? [...parameters, IDEMPOTENCY_KEY] : parameters,
     ...(hasBody && {
       requestBody: { required: body.required.length > 0, content: { "application/json": { schema: body } } },

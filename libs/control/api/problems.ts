@@ -1,10 +1,19 @@
 /** Errors as they cross the API, as RFC 9457 problems, and come out the same on the other side. */
 import { STATUS_CODES } from "node:http";
 import { DamagedError } from "../../backends/store/store.ts";
-import { ConflictError, CreelError, NotFoundError, ServiceError, UsageError } from "../../util/errors.ts";
+import { ConflictError, CreelError, messageOf, NotFoundError, ServiceError, UsageError } from "../../util/errors.ts";
+import type { Log } from "../../util/telemetry/log.ts";
+
+/** The caller is nobody known. */
+export class UnauthorisedError extends CreelError {}
+
+/** The caller may not do this. */
+export class ForbiddenError extends CreelError {}
 
 const STATUSES = [
   [UsageError, 400],
+  [UnauthorisedError, 401],
+  [ForbiddenError, 403],
   [NotFoundError, 404],
   [ConflictError, 409],
   [DamagedError, 410],
@@ -20,6 +29,14 @@ export function problem(status: number, detail: string, headers: Record<string, 
 /** Undefined for a bug, whose message is for the log alone. */
 export function statusOf(error: unknown): number | undefined {
   return STATUSES.find(([kind]) => error instanceof kind)?.[1];
+}
+
+/** The answer to a request that met an error. */
+export function problemOf(error: unknown, log: Log): Response {
+  const status = statusOf(error);
+  if (status) return problem(status, messageOf(error), status === 401 ? { "www-authenticate": "Bearer" } : {});
+  log.trouble(error);
+  return problem(500, "The coordinator met a fault of its own. Its log has the cause");
 }
 
 export function errorOf(status: number, detail: string): Error {

@@ -1,5 +1,6 @@
 /** Pruning that nobody asks for: of the sources that have a retention, and of no other. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { recordAutomatic } from "../../ledger/access/audit.ts";
 import { pendingDeletions } from "../../ledger/retention/drop-runs.ts";
 import { type Expiry, expiryOf } from "../../ledger/retention/expiry.ts";
 import type { Retention } from "../../model/retention.ts";
@@ -28,6 +29,15 @@ export function applyRetention(coordination: Coordination, bySource: Map<string,
       expiries.some(({ runs, beforeRelease }) => runs.length > 0 || beforeRelease) ||
       (await pendingDeletions(backends.ledger)).length > 0
     ) {
+      for (const { source, runs, beforeRelease } of expiries) {
+        if (runs.length === 0 && !beforeRelease) continue;
+        const details = {
+          runs: runs.length,
+          newestRun: runs.reduce((a, b) => Math.max(a, b), 0) || undefined,
+          beforeRelease,
+        };
+        await recordAutomatic(backends.ledger, { actor: "retention", action: "prune", source, details });
+      }
       const pruned = await dropExpired(coordination, expiries, { role, graceMs: DEFAULT_GRACE_MS });
       backends.log.info("Pruned what was past its retention", pruned);
     } else if (role !== "copy") {

@@ -21,6 +21,11 @@ export const prunedSchema = z.object({ runs: z.number(), ...collectedSchema.shap
 
 export type Pruned = z.output<typeof prunedSchema>;
 
+/** For the audit list. */
+export function prunedNote({ runs, responses, bodies, segmentsDeleted }: Pruned): string {
+  return `${runs} run(s), ${responses} response(s), ${bodies} body(ies), ${segmentsDeleted} segment(s)`;
+}
+
 /** By source: the one that it declares, or else the setting's. Its code in CREEL_SOURCES counts before its latest run. */
 export async function retentions(
   { backends: { ledger }, catalog, retention: setting }: Coordination,

@@ -1,6 +1,7 @@
 /** A source is forgotten in steps. From the first to the last its row says so, and it can start no work. */
 
 import { ConflictError, NotFoundError } from "../../util/errors.ts";
+import { forgetAuditDetails } from "../access/audit.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 import { lockSource } from "../runs/run-lock.ts";
@@ -37,6 +38,7 @@ export function beginForgetting(ledger: Ledger, source: string): Promise<number>
 export async function deleteSourceRows(ledger: Ledger, source: string): Promise<void> {
   const ofSource = sql`source = ${source}`;
   await forgetRecords(ledger, source);
+  await forgetAuditDetails(ledger, source);
   await deleteInBatches(ledger, "deliveries", sql`run in (select id from runs where ${ofSource})`);
   await deleteInBatches(ledger, "backfill_windows", sql`backfill in (select id from backfills where ${ofSource})`);
   for (const table of [...SOURCE_TABLES, "backfills", "runs"]) await deleteInBatches(ledger, table, ofSource);

@@ -87,6 +87,8 @@ export async function findRun(session: Session, id: number): Promise<Run | undef
 
 export interface RunFilter {
   source?: string | undefined;
+  /** Any of these. */
+  sources?: readonly string[] | undefined;
   paramsKey?: string | undefined;
   states?: readonly RunState[] | undefined;
   before?: number | undefined;
@@ -94,9 +96,10 @@ export interface RunFilter {
 
 /** Newest first. Previews are nobody's history. */
 export async function listRuns(session: Session, filter: RunFilter, limit: number | null): Promise<Run[]> {
-  const { source, paramsKey, states, before } = filter;
+  const { source, sources, paramsKey, states, before } = filter;
   let runs = RUNS.where("mode", "<>", literal("preview")).orderBy("id", "desc").limit(limit);
   if (source !== undefined) runs = runs.where("source", "=", source);
+  if (sources) runs = runs.where("source", "in", sources);
   if (paramsKey !== undefined) runs = runs.where("paramsKey", "=", paramsKey);
   if (states !== undefined) runs = runs.where("state", "=", ({ fn, val }) => fn.any(val(states)));
   if (before !== undefined) runs = runs.where("id", "<", before);

@@ -1,6 +1,7 @@
 /** Turns a backfill's windows into runs, as places become free. */
 
 import { ConflictError } from "../../util/errors.ts";
+import { recordStart } from "../access/audit.ts";
 import { NOW, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import { inside } from "../db/idempotency.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
@@ -142,6 +143,7 @@ export function startWindow(ledger: Ledger, { source, backfill, position }: DueW
     }
     const run = isOwn ? await retryRun(inside(transaction), open.id, code) : await runWindow(transaction, window, code);
     transaction.send(update.set({ run: run.id, due: false }));
+    await recordStart(transaction, `backfill:${backfill}`, run);
     transaction.send(
       db.updateTable("backfills").set({ problem: null }).where("id", "=", backfill).where("problem", "is not", null),
     );

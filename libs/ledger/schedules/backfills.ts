@@ -111,11 +111,11 @@ async function selectBackfills(session: Session, chosen: typeof BACKFILLS): Prom
 
 export function listBackfills(
   session: Session,
-  { source, before }: { source: string | undefined; before: number | undefined },
+  { sources, before }: { sources: readonly string[] | undefined; before: number | undefined },
   limit: number,
 ): Promise<Backfill[]> {
   let chosen = BACKFILLS.limit(limit);
-  if (source !== undefined) chosen = chosen.where("source", "=", source);
+  if (sources) chosen = chosen.where("source", "in", sources);
   if (before !== undefined) chosen = chosen.where("id", "<", before);
   return selectBackfills(session, chosen);
 }

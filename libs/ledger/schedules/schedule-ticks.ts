@@ -2,6 +2,7 @@
 
 import type { ExpressionBuilder } from "kysely";
 import { nextTick } from "../../handlers/source/schedule.ts";
+import { recordStart } from "../access/audit.ts";
 import { anyOf, inMs, NOW } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db } from "../db/sql.ts";
@@ -105,6 +106,7 @@ export function fireSchedule(ledger: Ledger, id: number, next: NewRun): Promise<
     // A reparse asks the site nothing, so it does not stand in for the tick: `openRun` refuses, and the tick stays due.
     const isCrawling = (await findOpenRun(transaction, next))?.mode === "crawl";
     const run = isCrawling ? null : await openRun(transaction, next);
+    if (run) await recordStart(transaction, `schedule:${id}`, run);
     await transaction.rows(
       db
         .updateTable("schedules")

@@ -59,11 +59,11 @@ const SCHEDULES = db
 
 export function listSchedules(
   session: Session,
-  { source, after = 0 }: { source?: string | undefined; after?: number | undefined },
+  { sources, after = 0 }: { sources?: readonly string[] | undefined; after?: number | undefined },
   limit: number | null,
 ): Promise<Schedule[]> {
   const listed = SCHEDULES.where("id", ">", after).orderBy("id").limit(limit);
-  return session.rows(source === undefined ? listed : listed.where("source", "=", source));
+  return session.rows(sources ? listed.where("source", "in", sources) : listed);
 }
 
 export async function getSchedule(session: Session, id: number): Promise<Schedule> {

@@ -17,6 +17,7 @@ import {
 import { options } from "../../../util/validate.ts";
 import { type Coordination, idOf } from "../../context.ts";
 import { planBackfill } from "../../scheduling/plan-backfill.ts";
+import { sourcesFor } from "../authorise.ts";
 import { call } from "../call.ts";
 import { duration, flag, params, text } from "../fields.ts";
 import { page, pageOf, paging, readCursor } from "../paging.ts";
@@ -62,6 +63,7 @@ export const BACKFILL_CALLS = {
       method: "POST",
       path: "/v1/backfills",
       summary: "Run a source once for each window of a range, or reparse its stored runs",
+      scope: "source",
       input: options({
         source: text,
         from: time.optional(),
@@ -88,12 +90,17 @@ export const BACKFILL_CALLS = {
       method: "GET",
       path: "/v1/backfills",
       summary: "List backfills, newest first",
+      scope: "filtered",
       input: options({ source: text.optional(), ...paging }),
       output: page(backfillSchema),
     },
-    async ({ backends }, { source, cursor, limit }) =>
+    async ({ backends }, { source, cursor, limit }, { caller }) =>
       pageOf(
-        await listBackfills(backends.ledger, { source, before: readCursor(cursor, z.int32()) }, limit + 1),
+        await listBackfills(
+          backends.ledger,
+          { sources: sourcesFor(caller, source), before: readCursor(cursor, z.int32()) },
+          limit + 1,
+        ),
         limit,
         (backfill) => backfill,
         ({ backfill }) => Number(backfill),

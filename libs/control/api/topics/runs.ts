@@ -14,6 +14,7 @@ import { type Coordination, isGuarded, runId } from "../../context.ts";
 import { previewOf, previewSchema } from "../../preview.ts";
 import { followRun } from "../../progress.ts";
 import { crawl, detailedRun, reparse, retry } from "../../runs.ts";
+import { sourcesFor } from "../authorise.ts";
 import { call } from "../call.ts";
 import { data, flag, params, text, untrusted } from "../fields.ts";
 import { page, pageOf, paging, readCursor } from "../paging.ts";
@@ -42,6 +43,7 @@ export const RUN_CALLS = {
       method: "POST",
       path: "/v1/runs",
       summary: "Start a run, or get the open one with the same params",
+      scope: "source",
       input: options({ source: text, params: params.default({}), ...TUNING.shape, untrusted }),
       output: reportSchema,
       startsWork: true,
@@ -56,14 +58,15 @@ export const RUN_CALLS = {
       method: "GET",
       path: "/v1/runs",
       summary: "List runs, newest first",
+      scope: "filtered",
       input: options({ source: text.optional(), open: flag, ...paging }),
       output: page(reportSchema),
     },
-    async ({ backends }, { source, open, cursor, limit }) => {
+    async ({ backends }, { source, open, cursor, limit }, { caller }) => {
       const states = open ? (["running", "paused"] as const) : undefined;
       const runs = await listRuns(
         backends.ledger,
-        { source, states, before: readCursor(cursor, z.int32()) },
+        { sources: sourcesFor(caller, source), states, before: readCursor(cursor, z.int32()) },
         limit + 1,
       );
       return pageOf(runs, limit, reportOf, ({ id }) => id);
@@ -149,6 +152,7 @@ export const RUN_CALLS = {
       method: "DELETE",
       path: "/v1/runs/:run/preview",
       summary: "Discard a preview",
+      audit: false,
       input: ofRun,
       output: z.object({}),
     },

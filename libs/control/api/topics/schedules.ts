@@ -13,6 +13,7 @@ import {
 import { options } from "../../../util/validate.ts";
 import { idOf, isGuarded } from "../../context.ts";
 import { declareSchedules } from "../../scheduling/scheduler.ts";
+import { sourcesFor } from "../authorise.ts";
 import { type Call, call } from "../call.ts";
 import { params, text } from "../fields.ts";
 import { page, pageOf, paging, readCursor } from "../paging.ts";
@@ -37,14 +38,15 @@ export const SCHEDULE_CALLS = {
       method: "GET",
       path: "/v1/schedules",
       summary: "List schedules, oldest first",
+      scope: "filtered",
       input: options({ source: text.optional(), ...paging }),
       output: page(scheduleSchema),
     },
-    async (coordination, { source, cursor, limit }) => {
+    async (coordination, { source, cursor, limit }, { caller }) => {
       await declareSchedules(coordination);
       const after = readCursor(cursor, z.int32());
       return pageOf(
-        await listSchedules(coordination.backends.ledger, { source, after }, limit + 1),
+        await listSchedules(coordination.backends.ledger, { sources: sourcesFor(caller, source), after }, limit + 1),
         limit,
         (schedule) => schedule,
         ({ schedule }) => Number(schedule),
@@ -56,6 +58,7 @@ export const SCHEDULE_CALLS = {
       method: "POST",
       path: "/v1/schedules",
       summary: "Run a source on a cron expression, or get the schedule that does so already",
+      scope: "source",
       input: options({ source: text, ...timetableFields, params: params.default({}) }),
       output: scheduleSchema,
       startsWork: true,

@@ -19,13 +19,14 @@ export const SOURCE_CALLS = {
       method: "GET",
       path: "/v1/sources",
       summary: "List the sources in CREEL_SOURCES and those that have been run, by name",
+      scope: "filtered",
       input: options(paging),
       output: page(sourceSchema).extend({
         problems: z.array(z.object({ file: z.string(), problem: z.string() })).describe("Files that do not load"),
       }),
     },
-    async (coordination, { cursor, limit }) => {
-      const { sources, problems } = await listSources(coordination, readCursor(cursor, text) ?? "", limit + 1);
+    async (coordination, { cursor, limit }, { caller }) => {
+      const { sources, problems } = await listSources(coordination, caller, readCursor(cursor, text) ?? "", limit + 1);
       const listed = pageOf(
         sources,
         limit,
@@ -40,6 +41,7 @@ export const SOURCE_CALLS = {
       method: "GET",
       path: "/v1/built-in-sources",
       summary: "List the sources that come with Creel, and their params",
+      scope: "filtered",
       input: options({}),
       output: z.object({ items: z.array(sourceFactsSchema) }),
     },
@@ -50,6 +52,7 @@ export const SOURCE_CALLS = {
       method: "POST",
       path: "/v1/sources/:source/check-file",
       summary: "Check that a file may run as this source: 400 where another file has the name",
+      audit: false,
       input: options({ source: text, file: text }),
       output: z.object({}),
     },

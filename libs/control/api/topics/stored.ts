@@ -10,6 +10,7 @@ import { followingMoves } from "../../../pipeline/moved-bodies.ts";
 import { NotFoundError } from "../../../util/errors.ts";
 import { options } from "../../../util/validate.ts";
 import { detailedRun } from "../../runs.ts";
+import { sourcesFor } from "../authorise.ts";
 import { call } from "../call.ts";
 import { text } from "../fields.ts";
 
@@ -52,12 +53,13 @@ export const STORED_CALLS = {
       method: "GET",
       path: "/v1/responses/latest",
       summary: "Find the latest stored response to a GET of a URL, through its redirects, for one source or any",
+      scope: "filtered",
       input: options({ url: z.url(), source: text.optional() }),
       output: z.object({ response: latestResponseSchema.nullable() }),
     },
-    async ({ backends: { ledger } }, { url, source }) => {
+    async ({ backends: { ledger } }, { url, source }, { caller }) => {
       const { storedResponse } = await import("../../stored-response.ts");
-      return { response: await storedResponse(ledger, new URL(url), source) };
+      return { response: await storedResponse(ledger, new URL(url), sourcesFor(caller, source)) };
     },
   ),
   getBody: call(
@@ -65,6 +67,7 @@ export const STORED_CALLS = {
       method: "GET",
       path: "/v1/bodies/:sha256",
       summary: "Download a stored body. The header creel-headers holds its response's headers, as base64url JSON",
+      scope: "body",
       input: options({ sha256: z.hash("sha256") }),
       output: z.unknown(),
       answers: "bytes",
@@ -89,6 +92,7 @@ export const STORED_CALLS = {
       method: "GET",
       path: "/v1/bodies/:sha256/text",
       summary: "Get the first 256 kB of a stored body, decoded as for a handler",
+      scope: "body",
       input: options({ sha256: z.hash("sha256") }),
       output: z.object({
         headers: z.record(z.string(), z.string()),

@@ -3,7 +3,7 @@ import { reportSchema } from "../../../ledger/reports/report.ts";
 import { options } from "../../../util/validate.ts";
 import type { Coordination } from "../../context.ts";
 import { forget } from "../../retention/forget.ts";
-import { DEFAULT_GRACE_MS, prune, prunedSchema } from "../../retention/prune.ts";
+import { DEFAULT_GRACE_MS, type Pruned, prune, prunedNote, prunedSchema } from "../../retention/prune.ts";
 import { call } from "../call.ts";
 import { duration, flag, text } from "../fields.ts";
 
@@ -21,6 +21,7 @@ export const UPKEEP_CALLS = {
       method: "POST",
       path: "/v1/prune",
       summary: "Drop old runs, and the responses and segments that nothing cites",
+      audit: (pruned: Pruned) => ({ note: prunedNote(pruned) }),
       input: options({
         source: text.optional(),
         keep: z
@@ -43,6 +44,9 @@ export const UPKEEP_CALLS = {
       method: "DELETE",
       path: "/v1/sources/:source",
       summary: "Delete all of a source's data, and free its name. Refused while it has an open run",
+      // It rewrites segments that other sources share.
+      scope: "fleet",
+      audit: (pruned: Pruned) => ({ note: prunedNote(pruned) }),
       input: options({ source: text }),
       output: prunedSchema,
     },
@@ -63,6 +67,8 @@ export const UPKEEP_CALLS = {
       method: "POST",
       path: "/v1/doctor",
       summary: "Check the services, and the store against the ledger",
+      // It must answer while the ledger is down.
+      audit: false,
       input: options({ quick: flag }),
       output: verdict,
     },
@@ -77,6 +83,7 @@ export const UPKEEP_CALLS = {
       method: "POST",
       path: "/v1/doctor/progress",
       summary: "The same checks, as lines that count the bodies checked so far, and last the verdict",
+      audit: false,
       input: options({ quick: flag }),
       output: z.union([progress, verdict]),
       answers: "lines",
