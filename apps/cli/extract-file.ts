@@ -13,7 +13,7 @@ import { messageOf } from "../../libs/util/errors.ts";
 
 export type Content = z.output<typeof contentSchema> | z.output<typeof failedSchema>;
 
-/** A PDF, and HTML under any other name, are known by their bytes. */
+/** Documents, images, and HTML under any other name, are known by their bytes. */
 const TYPE_BY_EXTENSION: Record<string, string> = {
   ".html": "text/html",
   ".htm": "text/html",

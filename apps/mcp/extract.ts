@@ -9,7 +9,8 @@ export function addExtractTool(server: McpServer, session: Session): void {
   server.registerTool(
     "extract",
     {
-      description: "Get the main content of a web page or PDF. It obeys robots.txt, and keeps a page for 24 hours.",
+      description:
+        "Get the main content of a web page, PDF, Office file or scan. It obeys robots.txt, and keeps a page for 24 hours.",
       inputSchema: {
         url: z.string().max(8192).describe("An http(s) URL"),
         format: z.enum(["markdown", "text"]).default("markdown"),
@@ -28,7 +29,7 @@ export function addExtractTool(server: McpServer, session: Session): void {
       await session.prepare({ name: "pages" });
       const [content] = (await session.call("extract", { urls: [url], ...options, untrusted: true })).items;
       if (!content || "error" in content) throw new CreelError(`${url}: ${content?.error}`);
-      const { text, markdown, screenshot: sha256, ...facts } = content;
+      const { text, markdown, anchors, screenshot: sha256, ...facts } = content;
       const answer = windowAnswer(facts, content[format], { offset, maxCharacters });
       if (!sha256) return answer;
       const png = await session.ask((client) => client.open("getBody", { sha256 }).then(buffer));

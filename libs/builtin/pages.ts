@@ -13,7 +13,7 @@ async function contentOf(page: Page, selector: string | undefined) {
 
 export default defineSource({
   name: "pages",
-  description: "The main content of the given pages and PDFs, following no link",
+  description: "The main content of the given pages and documents, following no link",
   params: z.object({
     urls: z.string().describe("Separated by white space"),
     selector: z.string().optional().describe("Only the elements that match this CSS selector"),

@@ -1,9 +1,9 @@
 import { type Article, type Context, defineSource, type Page, type RequestOptions, z } from "creel";
 import { pageRecord, readArticle } from "./shared/article.ts";
+import { DOCUMENT_PATH, DOCUMENT_TYPES } from "./shared/document-types.ts";
 import { engine, httpUrl } from "./shared/params.ts";
 import { holdsSample, sampleOf } from "./shared/text-sample.ts";
 
-const PDF_TYPES = ["application/pdf", "application/x-pdf"];
 const LINKS = ":is(a, area)[href]:not([rel~=nofollow i])";
 const EMBEDDED = ":is(frame, iframe)[src], embed:is([type*=pdf i], [src*='.pdf' i])";
 const OBJECTS = "object[data]:is([type*=pdf i], [type*=html i], [data*='.pdf' i], [data*='.htm' i])";
@@ -40,8 +40,8 @@ function isWithin(folder: string, url: string): boolean {
 }
 
 function requestOptions(url: string, engine: RequestOptions["engine"]): Pick<RequestOptions, "accept" | "engine"> {
-  // A browser would only download a PDF.
-  return /\.pdf$/i.test(new URL(url).pathname) ? { accept: PDF_TYPES } : { accept: PDF_TYPES, engine };
+  // A browser would only download a document.
+  return { accept: DOCUMENT_TYPES, ...(!DOCUMENT_PATH.test(new URL(url).pathname) && { engine }) };
 }
 
 function says(page: Page, directive: "noindex" | "nofollow", { params }: SiteContext): boolean {

@@ -20,13 +20,21 @@ const maybeText = z.string().nullable();
 
 export const contentSchema = z.object({
   url: z.string().describe("As it was given"),
-  kind: z.enum(["article", "page", "pdf", "text"]),
+  kind: z.enum(["article", "page", "pdf", "office", "image", "text"]),
   title: maybeText,
   text: z.string(),
   markdown: z.string(),
   author: maybeText,
   date: maybeText,
   language: maybeText,
+  anchors: z
+    .array(z.object({ offset: z.number(), fragment: z.string() }))
+    .optional()
+    .describe("Where each page of a PDF begins in the Markdown"),
+  unreadPages: z
+    .array(z.object({ page: z.number(), reason: z.string() }))
+    .optional()
+    .describe("Pages whose text is missing"),
 });
 
 export const failedSchema = z.object({ url: z.string(), error: z.string() });

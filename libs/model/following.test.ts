@@ -106,6 +106,14 @@ test.each([
 });
 
 test.each([
+  [`PK\x03\x04${"\0".repeat(26)}[Content_Types].xml`, true],
+  [`PK\x03\x04${"\0".repeat(26)}mimetypeapplication/vnd.oasis.opendocument.text`, true],
+  [`PK\x03\x04${"\0".repeat(26)}notes/word/a.xml`, false],
+])("a body's start shows whether it is an Office file (%#)", (start, isOffice) => {
+  expect(sniffType(Buffer.from(start)) === "office/*").toBe(isOffice);
+});
+
+test.each([
   ["\ufeff\r\n%PDF-1.7", true],
   ["PK\x03\x04\x14\0\0\0report.pdf%PDF-1.7", false],
   [`${" ".repeat(1024)}%PDF-1.7`, false],

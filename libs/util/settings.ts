@@ -125,6 +125,13 @@ export const settingsSchema = z.object({
   CREEL_HANDLER_MEMORY_MB: whole(1024, 64).describe(
     "Parsing: the heap and Buffers that a handler may take. Default 1024",
   ),
+  CREEL_OCR_LANGUAGES: z
+    .string()
+    .regex(/^[a-z_]{3,20}(?: *[,+] *[a-z_]{3,20})*$/, "must be Tesseract's codes for languages, such as eng,deu")
+    .transform((codes) => codes.split(/ *[,+] */))
+    .default(["eng"])
+    .describe("Parsing: the [languages of scans](content.md#scans-and-images), such as `eng,deu`. Default `eng`"),
+  CREEL_OCR_MAX_PAGES: whole(50, 0).describe("Parsing: the most pages of one file that are read by OCR. Default 50"),
   CREEL_RETENTION_RUNS: wholeFrom(1)
     .optional()
     .describe("Coordinator, embedded: `retention.runs` for every source that has no `retention` of its own"),

@@ -4,6 +4,7 @@ import "./crawling/access.ts";
 import "./crawling/content.ts";
 import "./crawling/control.ts";
 import "./crawling/discovery.ts";
+import "./crawling/documents.ts";
 import "./crawling/fetch-code.ts";
 import "./crawling/fetching.ts";
 import "./crawling/following.ts";

@@ -65,6 +65,8 @@ export async function extract(session: Session, given: string[], options: Extrac
         session.screen.say(`creel: ${content.url}: ${content.error}`);
         status = EXIT.couldNotRun;
       } else if (format !== "json") {
+        for (const { page, reason } of content.unreadPages ?? [])
+          session.screen.say(`creel: ${content.url}: page ${page} was not read: ${reason}`);
         const body = content[format].replaceAll("\r\n", "\n").trimEnd();
         await print(targets.length > 1 ? `==> ${content.url} <==\n\n${body}\n` : body);
       }

@@ -5,11 +5,11 @@ import type { CommandSet } from "../command-set.ts";
 export function content({ command }: CommandSet): void {
   command(
     "extract",
-    "print the main content of pages, PDFs or local files",
+    "print the main content of pages, documents or local files",
     "creel extract https://example.com/report.pdf --format text",
     async () => (await import("../commands/extract.ts")).extract,
   )
-    .argument("[url...]", "URLs, or paths of HTML, PDF or text files")
+    .argument("[url...]", "URLs, or paths of HTML, PDF, Office, image or text files")
     .option("--list <file>", "a text or CSV file of more URLs")
     .addOption(
       new Option("-f, --format <format>", "what to print").choices(["markdown", "text", "json"]).default("markdown"),

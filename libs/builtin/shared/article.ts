@@ -1,14 +1,31 @@
 import type { Article, Context, Page } from "creel";
 
-/** A scan or a damaged file is only counted, since it would otherwise hold back every run's release. */
+/** A damaged or locked file is only counted and logged, since it would otherwise hold back every run's release. */
 export async function readArticle(page: Page, { count }: Pick<Context, "count">): Promise<Article | null> {
-  const article = await page.article().catch(() => null);
-  if (!article) count("unreadable");
-  return article;
+  try {
+    const article = await page.article();
+    if (article.unreadPages) count("unreadPages", article.unreadPages.length);
+    return article;
+  } catch (error) {
+    // That is the operator's to mend.
+    if (!(error instanceof Error) || error.name === "NotInstalledError") throw error;
+    count("unreadable");
+    console.warn(error.message);
+    return null;
+  }
 }
 
-export function pageRecord({ url }: Page, { title, markdown, author, date, language }: Article) {
-  return { url, title, markdown, author, date, language };
+export function pageRecord({ url }: Page, { title, markdown, author, date, language, anchors, unreadPages }: Article) {
+  return {
+    url,
+    title,
+    markdown,
+    author,
+    date,
+    language,
+    ...(anchors && { anchors }),
+    ...(unreadPages && { unreadPages }),
+  };
 }
 
 export async function emitArticle(page: Page, context: Pick<Context, "emit" | "count">): Promise<void> {

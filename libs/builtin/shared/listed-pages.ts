@@ -1,5 +1,6 @@
 /** What the sitemap and the feed sources have in common. */
 import { type ListingOptions, z } from "creel";
+import { DOCUMENT_TYPES } from "./document-types.ts";
 import { httpUrl } from "./params.ts";
 
 export const listingParams = z.object({
@@ -13,5 +14,5 @@ export const listingParams = z.object({
 });
 
 export function listingOptions({ include, exclude, since }: z.output<typeof listingParams>): ListingOptions {
-  return { include, exclude, modifiedSince: since, accept: "application/pdf" };
+  return { include, exclude, modifiedSince: since, accept: DOCUMENT_TYPES };
 }

@@ -70,9 +70,9 @@ test("loses nothing, keeps the bound, and gives distinct keys", () => {
 test("an edit to one section leaves the chunks of the others as they were", () => {
   const property = fc.property(sections, sections, body, body, sizes, (before, after, old, edited, maxCharacters) => {
     const others = (text) =>
-      chunkMarkdown(documentOf([...before, ["#### edited", text], ...after]), { maxCharacters }).filter(
-        ({ headings }) => headings.at(-1) !== "edited",
-      );
+      chunkMarkdown(documentOf([...before, ["#### edited", text], ...after]), { maxCharacters })
+        .filter(({ headings }) => headings.at(-1) !== "edited")
+        .map(({ offset, ...chunk }) => chunk);
     expect(others(edited)).toEqual(others(old));
   });
   fc.assert(property, { seed: 1, numRuns: 200 });

@@ -10,12 +10,17 @@ export interface Chunk {
   headings: string[];
   /** Markdown. A section's first chunk starts with its heading. */
   text: string;
+  /** Where it begins in the document. */
+  offset: number;
 }
 
 interface Section {
   headings: string[];
-  blocks: MarkdownBlock[];
+  blocks: PlacedBlock[];
 }
+
+type PlacedBlock = MarkdownBlock & { offset: number };
+type Piece = Pick<Chunk, "text" | "offset">;
 
 /** The least that holds a character of two UTF-16 units. */
 const MIN_CHARACTERS = 2;
@@ -39,12 +44,13 @@ export function chunkMarkdown(markdown: string, { maxCharacters }: { maxCharacte
     const repeat = timesSeen.get(path) ?? 0;
     timesSeen.set(path, repeat + 1);
     const section = sha256(`${path}${repeat}`).slice(0, 16);
-    return pack(blocks, maxCharacters).map((text, index) => ({ key: `${section}-${index}`, headings, text }));
+    return pack(blocks, maxCharacters).map((piece, index) => ({ key: `${section}-${index}`, headings, ...piece }));
   });
 }
 
 function sectionsOf(markdown: string): Section[] {
   const lines = markdown.split(/\r\n?|\n/);
+  const starts = [0, ...Array.from(markdown.matchAll(/\r\n?|\n/g), (found) => found.index + found[0].length)];
   const tokens = blockParser.parse(markdown, {});
   const sections: Section[] = [{ headings: [], blocks: [] }];
   let path: { tag: string; title: string }[] = [];
@@ -55,7 +61,7 @@ function sectionsOf(markdown: string): Section[] {
       .join("\n")
       .replace(/^\s*\n/, "")
       .trimEnd();
-    if (text) sections.at(-1)?.blocks.push({ type, text });
+    if (text) sections.at(-1)?.blocks.push({ type, text, offset: starts[taken] ?? 0 });
     taken = end;
   };
   for (const [index, { level, map, type, tag }] of tokens.entries()) {
@@ -78,19 +84,37 @@ function plainTitle(inline: string): string {
   return title.trim().slice(0, MAX_HEADING_LENGTH).toWellFormed();
 }
 
-function pack(blocks: MarkdownBlock[], maxCharacters: number): string[] {
-  const texts: string[] = [];
+/** A piece of a listing or a table repeats its frame, so a piece is taken to begin where the last one's own text ended. */
+function placed(texts: string[], block: PlacedBlock): Piece[] {
+  let at = 0;
+  return texts.map((text) => {
+    while (at > 0 && /\s/.test(block.text.charAt(at))) at++;
+    const offset = block.offset + at;
+    const lines = text.split("\n");
+    const own = block.type === "fence" && lines.length > 2 ? lines.slice(at === 0 ? 0 : 1, -1) : lines;
+    const isHeadRepeated = block.type === "table_open" && at > 0 && lines.length > 2;
+    at += own
+      .slice(isHeadRepeated ? 2 : 0)
+      .join("\n")
+      .trim().length;
+    return { text, offset };
+  });
+}
+
+function pack(blocks: PlacedBlock[], maxCharacters: number): Piece[] {
+  const pieces: Piece[] = [];
   for (const [index, block] of blocks.entries()) {
-    const open = texts.pop();
-    const room = maxCharacters - (open === undefined ? 0 : open.length + 2);
+    const open = pieces.pop();
+    const room = maxCharacters - (open === undefined ? 0 : open.text.length + 2);
     // A heading should not stand alone, so the prose after it is cut to fit beside it.
     const followsHeading = index === 1 && blocks[0]?.type === "heading_open" && room > maxCharacters / 2;
     const isCutAnyway = block.text.length > maxCharacters;
-    const [first = "", ...rest] = splitBlock(block, followsHeading && isCutAnyway ? room : maxCharacters);
-    if (open === undefined) texts.push(first);
-    else if (first.length <= room) texts.push(`${open}\n\n${first}`);
-    else texts.push(open, first);
-    for (const piece of rest) texts.push(piece);
+    const texts = splitBlock(block, followsHeading && isCutAnyway ? room : maxCharacters);
+    const [first = { text: "", offset: block.offset }, ...rest] = placed(texts, block);
+    if (open === undefined) pieces.push(first);
+    else if (first.text.length <= room) pieces.push({ ...open, text: `${open.text}\n\n${first.text}` });
+    else pieces.push(open, first);
+    for (const piece of rest) pieces.push(piece);
   }
-  return texts;
+  return pieces;
 }

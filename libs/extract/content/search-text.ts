@@ -34,6 +34,8 @@ function proseOf(markdown: string): string {
 
 /** All of a record's text and numbers, prose first, in parts of bounded length. There is always a first. */
 export function partsOf({ markdown, ...rest }: Data): string[] {
+  // Beside Markdown, they are only places in it.
+  if (markdown !== undefined) delete rest.anchors;
   const text = [...valuesIn(markdown ?? null).map(proseOf), ...valuesIn(rest)].join("\n");
   const parts: string[] = [];
   let start = 0;

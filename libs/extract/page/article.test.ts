@@ -128,8 +128,8 @@ describe("other types", () => {
   test("JSON and XML are code, and binary data is an error", async () => {
     expect((await pageOf('{"a":1}', "application/json").article()).markdown).toBe('```json\n{"a":1}\n```');
     expect((await pageOf("<a>1</a>", "application/rss+xml").article()).markdown).toBe("```xml\n<a>1</a>\n```");
-    await expect(pageOf(Buffer.from("89504e470d0a1a0a0000000d", "hex"), "image/png").article()).rejects.toThrow(
-      'binary data, served as "image/png"',
+    await expect(pageOf(Buffer.from("0061736d01000000", "hex"), "application/wasm").article()).rejects.toThrow(
+      'binary data, served as "application/wasm"',
     );
   });
 });
@@ -156,6 +156,7 @@ describe("a PDF", () => {
       text: `Otters\n\n${long("one")}\n\n${long("*two*")}\n\n• An item`,
       markdown: `# Otters\n\n${long("one")}\n\n${long("\\*two\\*")}\n\n- An item`,
       ...{ title: "Report", author: "Ann Lee", date: "2026-03-04T10:00:00.000Z", language: "en-GB" },
+      anchors: [{ offset: 0, fragment: "page=1" }],
     });
     expect(page.bytes.length).toBe(bytes.length);
   });
@@ -172,13 +173,13 @@ describe("a PDF", () => {
     const bytes = await pdfOf((pdf) =>
       pdf.text("tea", 72, 72).text("10", 400, 72).text("pot", 72, 86).text("20", 400, 86),
     );
-    expect((await pageOf(bytes).article()).text).toBe("tea 10\n\npot 20");
+    expect((await pageOf(bytes).article()).text).toBe("tea\t10\npot\t20");
   });
 
-  test("says so if it is a scan, encrypted or damaged", async () => {
+  test("says so if it has no text, or is encrypted or damaged", async () => {
     const scan = await pdfOf((pdf) => pdf.rect(0, 0, 99, 99).fill());
     const locked = await pdfOf((pdf) => pdf.text("Secret"), { userPassword: "pw" });
-    await expect(pageOf(scan).article()).rejects.toThrow("no text: probably a scan");
+    await expect(pageOf(scan).article()).rejects.toThrow("a PDF with no text");
     await expect(pageOf(locked).article()).rejects.toThrow("needs a password");
     await expect(pageOf(scan.subarray(0, 200)).article()).rejects.toThrow("is a damaged PDF");
   });
@@ -196,9 +197,9 @@ describe("a PDF", () => {
         globalThis.fetch = () => used.push("fetch");
         globalThis.eval = () => used.push("eval");
         for (const level of ["log", "warn", "error"]) console[level] = (text) => used.push(text);
-        parentPort.postMessage({ text: (await readPdf(workerData.bytes, "it")).text, used });
+        parentPort.postMessage({ text: (await readPdf(workerData.bytes)).text, used });
       });`;
-    const module = new URL("../content/pdf.ts", import.meta.url).href;
+    const module = new URL("../documents/pdf/read-pdf.ts", import.meta.url).href;
     const worker = new Worker(code, {
       eval: true,
       workerData: { module, bytes: await pdfOf((pdf) => pdf.text("Hello")) },

@@ -1,10 +1,13 @@
 import { Document, type ParentNode } from "domhandler";
 import { CreelError } from "../../util/errors.ts";
 import { quote } from "../../util/text/quote.ts";
+import type { Anchor } from "../content/anchors.ts";
 import { mainContentOf } from "../content/main-content.ts";
 import { outlineOf } from "../content/outline.ts";
 import { joinRenderings, render } from "../content/render.ts";
 import { fromData, fromPlainText } from "../content/text-formats.ts";
+import type { UnreadPage } from "../documents/document.ts";
+import { type DocumentKind, documentKindOf, readDocument } from "../documents/read-document.ts";
 import { readArticleFacts } from "./article-facts.ts";
 import type { PageDocument } from "./document.ts";
 import { parseHtml } from "./parse-html.ts";
@@ -14,7 +17,7 @@ import { findElements } from "./tree.ts";
 /** The main content of a response. What the response does not say is null. */
 export interface Article {
   /** `page` is the whole of an HTML page that has no article; `text` is any other text, passed through. */
-  kind: "article" | "page" | "pdf" | "text";
+  kind: "article" | "page" | DocumentKind | "text";
   title: string | null;
   /** Plain text, with a blank line between paragraphs. An article's headline and captions are left out. */
   text: string;
@@ -26,10 +29,12 @@ export interface Article {
   date: string | null;
   /** The declared language tag. */
   language: string | null;
+  /** Of a PDF: where each page begins in `markdown`. Chunks link to their page by it. */
+  anchors?: Anchor[];
+  /** Only where pages of a file could not be read, so that their text is missing. */
+  unreadPages?: UnreadPage[];
 }
 
-/** Readers accept this much before a PDF's header, and after its end. */
-const PDF_SLACK_BYTES = 1024;
 /** A copy of more would not fit beside the tree in a handler's memory. */
 const MAX_FORMATTED_ELEMENTS = 400_000;
 const CONTROL_CHARACTERS = /[^\P{Cc}\t\n\v\f\r]/gu;
@@ -40,14 +45,16 @@ export async function readArticle(
   document: PageDocument,
   selector?: string,
 ): Promise<Article> {
-  if (isPdf(bytes)) {
-    if (selector !== undefined) throw new CreelError(`${url} is a PDF, which has no elements to select.`);
-    const { readPdf } = await import("../content/pdf.ts");
-    return { kind: "pdf", ...(await readPdf(bytes, url)) };
+  const kind = documentKindOf(bytes);
+  if (kind) {
+    if (selector !== undefined) throw new CreelError(`${url} is not HTML or XML, so it has no elements to select.`);
+    return { kind, ...(await readDocument(kind, bytes, url)) };
   }
   const { essence, syntax } = document.contentType;
   if (isBinary(document.start)) {
-    throw new CreelError(`${url} has no text to read: it is binary data, served as ${quote(essence)}, and not a PDF.`);
+    throw new CreelError(
+      `${url} has no text to read: it is binary data, served as ${quote(essence)}, and not a PDF, an Office file or an image.`,
+    );
   }
   if (selector !== undefined) return fromSelection(document, selector);
   const { text } = document.decoded;
@@ -59,12 +66,6 @@ export async function readArticle(
   if (isMarkdown) return { kind: "text", ...facts, ...(await fromMarkdown(text)) };
   const format = /(?:json|xml|csv|yaml|css|javascript)$/.exec(essence)?.[0];
   return { kind: "text", ...facts, ...(format ? fromData(text, format) : fromPlainText(text)) };
-}
-
-function isPdf(bytes: Buffer): boolean {
-  const head = bytes.toString("latin1", 0, PDF_SLACK_BYTES);
-  // A page about PDF may quote the header, but does not also end as a PDF does.
-  return /^\s*%PDF-/.test(head) || (head.includes("%PDF-") && /%%EOF\s*$/.test(bytes.subarray(-32).toString("latin1")));
 }
 
 function isBinary(start: string): boolean {

@@ -180,11 +180,12 @@ export class Page extends Scope {
   }
 
   /**
-   * The main content of a page or a PDF, as plain text and as Markdown. A page with no article gives all its content.
+   * The main content of a page, PDF, Office file or scan, as plain text and as Markdown. A page with no article gives
+   * all its content.
    *
    * With a `selector`, it is the whole of the elements that match, in place of what would be found.
    *
-   * @throws If the body is binary, or a PDF that is damaged, encrypted or without text, or nothing matches.
+   * @throws If the body is binary, or a file that is damaged, encrypted, too large or without text, or nothing matches.
    */
   async article({ selector }: { selector?: string | undefined } = {}): Promise<Article> {
     const { readArticle } = await import("./article.ts");

@@ -71,7 +71,7 @@ export interface Pacing {
 
 export interface ThreadData {
   memoryBytes: number;
-  /** Its one item is the place, among a call's tasks, of the page in hand. It is shared, so it outlives the thread. */
+  /** The place of the page in hand among a call's tasks, and its extra seconds. It is shared, so it outlives the thread. */
   progress: Int32Array;
   /** The thread puts its `systemThreadId` here. */
   systemId: Int32Array;

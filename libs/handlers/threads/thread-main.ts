@@ -1,6 +1,7 @@
 /** The entry point of a thread that runs sources' code. It is ended from outside when that code hangs. */
 import { parentPort, workerData } from "node:worker_threads";
 import { UsageError } from "../../util/errors.ts";
+import { onTimeRequest } from "../../util/time-allowance.ts";
 import { settingsOf } from "../source/settings.ts";
 import { essentialParams, type LoadedSource, loadSource, parseParams } from "./loaded-source.ts";
 import { runOwnChecks } from "./own-checks.ts";
@@ -31,6 +32,7 @@ globalThis.fetch = () => {
 
 const { memoryBytes, progress, systemId }: ThreadData = workerData;
 Atomics.store(systemId, 0, systemThreadId());
+onTimeRequest((seconds) => Atomics.store(progress, 1, Math.max(seconds, Atomics.load(progress, 1))));
 const sources = new Map<string, LoadedSource>();
 let selected: LoadedSource | undefined;
 let handling: typeof import("./handle-page.ts") | undefined;
@@ -82,6 +84,7 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
     let postedAt = began;
     for (const [place, task] of tasks.entries()) {
       Atomics.store(progress, 0, place);
+      Atomics.store(progress, 1, 0);
       gathered.push(toSent(await handlePage(source(), task, parsed)));
       const now = performance.now();
       const isLast = place === tasks.length - 1 || now - began > sliceMs;

@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { pdfOf, put } from "../../extract/documents/testing/files.ts";
 import { bundleSource } from "../source/bundle.ts";
 import { Thread } from "./thread.ts";
 import { ThreadPool } from "./thread-pool.ts";
@@ -75,4 +76,26 @@ test.each([
   Atomics.store(new Int32Array(flag), 0, 1);
   await innocent;
   expect(endings).toEqual([undefined]);
+});
+
+test("a document's pages lengthen the time limit, but reading them again does not", async () => {
+  const folder = await mkdtemp(join(tmpdir(), "creel-time-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const file = join(folder, "source.ts");
+  await writeFile(
+    file,
+    `import { defineSource } from "creel";
+    export default defineSource({
+      name: "time",
+      start: ["http://x.test/"],
+      handlers: { async parse(page) { for (;;) await page.article().then(() => new Promise((go) => setTimeout(go, 200))); } },
+    });`,
+  );
+  const thread = new Thread({ memoryMb: 512, onOutput() {} });
+  onTestFinished(() => thread.close());
+  await thread.select(await bundleSource(file)).then(() => thread.prepareToParse());
+  const response = { url: "http://x.test/", status: 200, headers: {}, fetchedAt: 0 };
+  const body = pdfOf(...Array(10).fill(put(50, 300, "Tides")));
+  const task = { url: response.url, kind: "page", details: '{"handler":"parse"}', response, body };
+  await expect(thread.call("parse", [{}, [task]], { seconds: 3 })).rejects.toThrow("the limit of 4 s");
 });

@@ -61,7 +61,7 @@ export class Thread {
   readonly #memoryMb: number;
   readonly #gauge: MemoryGauge;
   readonly #loaded = new Map<string, SourceSettings>();
-  readonly #progress = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  readonly #progress = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
   readonly #systemId = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   #selected: string | undefined;
   #isPrepared = false;
@@ -137,7 +137,7 @@ export class Thread {
   ): Promise<ReturnType<Calls[Name]>> {
     return new Promise((resolve, reject) => {
       if (this.#death) throw this.#death;
-      Atomics.store(this.#progress, 0, 0);
+      this.#progress.fill(0);
       const watchdog = this.#watch(limits);
       const fromSent = pageReceiver();
       this.#listener = (message) => {
@@ -163,8 +163,9 @@ export class Thread {
     const clock = new PageClock(TICK_MS);
     return setInterval(() => {
       const now = { at: performance.now(), starvedMs: starvedMs(Atomics.load(this.#systemId, 0)) };
-      if (clock.tick(this.#pageInHand, now) > seconds * 1000)
-        this.#die(new ThreadDied(`it ran for longer than the limit of ${seconds} s`, true), clock.page);
+      const limit = seconds + Atomics.load(this.#progress, 1);
+      if (clock.tick(this.#pageInHand, now) > limit * 1000)
+        this.#die(new ThreadDied(`it ran for longer than the limit of ${limit} s`, true), clock.page);
       else void this.#checkMemory();
     }, TICK_MS);
   }

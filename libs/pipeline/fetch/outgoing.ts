@@ -5,7 +5,7 @@ import {
   literalCredentials,
   withoutCredentials,
 } from "../../model/credentials.ts";
-import { PDF, SNIFFED_TYPE, sniffType } from "../../model/media-type.ts";
+import { isAccepted, SNIFFED_TYPE, sniffType } from "../../model/media-type.ts";
 import { isListing } from "../../model/request.ts";
 import {
   type Environment,
@@ -160,7 +160,7 @@ export class Outgoing {
     if (!needsSniffing(attempt, head.headers)) return { keep: "nothing" };
     const isWanted = (start: Buffer): boolean => {
       this.#sniffedType = sniffType(start);
-      return this.#sniffedType === PDF;
+      return isAccepted(this.#sniffedType, attempt.details.accept);
     };
     return { keep: "whole", maxBytes, isWanted };
   }

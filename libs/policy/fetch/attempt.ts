@@ -1,7 +1,7 @@
 /** All that the decisions of fetching know of a request, its site and its run. */
 
 import type { FetchDecision, SelectedBy, SiteFailure } from "../../model/fetch-steps.ts";
-import { isAccepted, mayHidePdf, mediaTypeOf, PDF, SNIFFED_TYPE } from "../../model/media-type.ts";
+import { isAccepted, mayHideAccepted, mediaTypeOf, SNIFFED_TYPE } from "../../model/media-type.ts";
 import {
   type Exchange,
   endingFor,
@@ -103,12 +103,12 @@ export function homeOrigin({ claim }: AttemptFacts): string {
 
 export function accepts({ claim, details }: AttemptFacts, headers: Record<string, string>): boolean {
   if (claim.kind !== "page" || claim.isStart || isAccepted(mediaTypeOf(headers), details.accept)) return true;
-  return headers[SNIFFED_TYPE] === PDF && isAccepted(PDF, details.accept);
+  return isAccepted(headers[SNIFFED_TYPE] ?? "other", details.accept);
 }
 
 /** Whether only the first bytes of a response that is not accepted by its type can tell if it is wanted. */
 export function needsSniffing({ details }: AttemptFacts, headers: Record<string, string>): boolean {
-  return !(SNIFFED_TYPE in headers) && isAccepted(PDF, details.accept) && mayHidePdf(mediaTypeOf(headers));
+  return !(SNIFFED_TYPE in headers) && mayHideAccepted(mediaTypeOf(headers), details.accept);
 }
 
 /** Whether the request's handler gets this status, though it is no success. */

@@ -40,7 +40,7 @@ function headingOf(bytes: Buffer, tag: "title" | "h1"): string {
 function endsProperly(type: string, bytes: Buffer, tail: string): boolean {
   if (type.includes("html")) return /<\/(html|body)/i.test(tail) || bytes.lastIndexOf("</body>") >= 0;
   if (type.includes("json")) return /[}\]]\s*$/.test(tail);
-  if (type.includes("xml")) return />\s*$/.test(tail);
+  if (/[/+]xml/.test(type)) return />\s*$/.test(tail);
   if (type.includes("pdf")) return tail.includes("%%EOF");
   return !type.startsWith("text/") || tail.endsWith("\n");
 }

@@ -1,3 +1,4 @@
+import { linker } from "../../../extract/content/anchors.ts";
 import { chunkMarkdown } from "../../../extract/content/chunks.ts";
 import type { ExportedRecord, Revision } from "../../../model/exported-record.ts";
 import { digest } from "../../../util/digest.ts";
@@ -23,7 +24,13 @@ function chunksOf({ kind, id, provenance }: ExportedRecord, data: Data, maxChara
   const title = typeof data.title === "string" ? data.title : null;
   const record = digest(provenance.source, kind, id).slice(0, 16);
   const chunks = chunkMarkdown(markdownOf(data), { maxCharacters });
-  return new Map(chunks.map(({ key, headings, text }) => [`${record}-${key}`, { text, title, headings }]));
+  const linkTo = linker(provenance.url, data.anchors);
+  return new Map(
+    chunks.map(({ key, headings, text, offset }) => [
+      `${record}-${key}`,
+      { text, title, headings, link: linkTo(offset) },
+    ]),
+  );
 }
 
 function* linesOf(record: ExportedRecord | Revision, size: number): Generator<object> {

@@ -1,0 +1,150 @@
+/** Page numbers, and the titles that pages repeat in their margins. */
+import { type Line, linesOf } from "./lines.ts";
+import { groupBy, type Run, type Sheet, stretchesOf } from "./sheet.ts";
+
+interface Candidate {
+  line: Line;
+  page: number;
+  isTop: boolean;
+  /** Its distance from that edge of the page. */
+  inset: number;
+}
+
+/** The share of a page's height in which a margin's lines stand. */
+const MARGIN = 0.2;
+const MAX_LINES = 3;
+/** Left and right pages differ, and the first of a chapter may have no head. */
+const MAX_PAGES_APART = 4;
+const PAGE_WORD = String.raw`(?:page|p|pg|seite|s|página|pagina|pág|sida|side|strona|str|стр|страница|sheet|עמוד|صفحة|第)\.?`;
+const PAGE_LABEL = new RegExp(
+  String.raw`(?:^|[\s,(])${PAGE_WORD} ?\d|\d ?(?:/|of) ?\d+$|[|·•–—-] \d+$|^\d+ [|·•–—-]`,
+  "iu",
+);
+const ONLY_A_NUMBER = new RegExp(
+  String.raw`^[-–—[( ]*(?:${PAGE_WORD} ?)?(\d{1,5})(?: ?(?:/|\p{L}{1,4}) ?\d+)?[-–—\])页頁 ]*$`,
+  "iu",
+);
+const ROMAN_NUMBER = /^(?=.)x{0,3}(?:ix|iv|v?i{0,3})$/;
+
+/** The runs of all running heads and feet. */
+export function runningHeadsOf(sheets: (Sheet & { isMirrored: boolean })[], bodySize: number): Set<Run> {
+  const outermost = sheets.flatMap(marginLinesOf);
+  const running = new Set<Run>();
+  const byPlace = outermost.sort(
+    (first, second) => Number(first.isTop) - Number(second.isTop) || first.inset - second.inset,
+  );
+  const places = stretchesOf(
+    byPlace,
+    (last, next, [first = last]) => last.isTop === next.isTop && next.inset - first.inset < 0.6 * bodySize,
+  );
+  for (const place of places) {
+    const candidates = place
+      .filter(({ line, isApart }) => isApart && line.size < 1.15 * bodySize && !isSentence(line, bodySize))
+      .sort((a, b) => a.page - b.page);
+    const repeated = new Set([...repeatedAmong(candidates, bodySize), ...numberedAmong(candidates)]);
+    // Where other pages have their text, what a few repeat is text too.
+    const found = repeated.size >= 0.4 * place.length ? [...repeated] : [];
+    for (const { line } of [...found, ...candidates.filter(isOwnNumber)]) for (const run of line.runs) running.add(run);
+  }
+  return running;
+}
+
+/** The last line of a paragraph may stand alone at the top of a page. */
+function isSentence({ text, size, phrases }: Line, bodySize: number): boolean {
+  return size >= 0.95 * bodySize && phrases.length === 1 && /\p{L}{4}[.!?]$/u.test(text);
+}
+
+/** The outermost lines of a page, and whether a gap sets each apart from the body. */
+function marginLinesOf({
+  runs,
+  height,
+  number,
+  isMirrored,
+}: Sheet & { isMirrored: boolean }): (Candidate & { isApart: boolean })[] {
+  return [true, false].flatMap((isTop) => {
+    const insetOf = ({ baseline }: { baseline: number }) => (isTop ? baseline : height - baseline);
+    const lines = linesOf(
+      runs.filter((run) => !run.table && insetOf(run) < MARGIN * height),
+      isMirrored,
+    );
+    const outer = (isTop ? lines : lines.reverse()).slice(0, MAX_LINES);
+    const taken = new Set<Run>();
+    const lastApart = outer
+      .map((line) => {
+        for (const run of line.runs) taken.add(run);
+        const gaps = runs
+          .filter((run) => !taken.has(run))
+          .map((run) => (isTop ? run.top - line.bottom : line.top - run.bottom));
+        return (
+          (gaps.length > 0 || line.phrases.some(({ text }) => /^\d+$/.test(text))) &&
+          gaps.every((gap) => gap > line.size)
+        );
+      })
+      .lastIndexOf(true);
+    return outer.map((line, index) => ({
+      line,
+      page: number,
+      isTop,
+      inset: insetOf(line),
+      isApart: index <= lastApart,
+    }));
+  });
+}
+
+function pairsAmong<Item extends { page: number }>(
+  items: Item[],
+  isPair: (first: Item, second: Item) => boolean,
+): Item[] {
+  return items.filter((item, index) =>
+    items
+      .slice(Math.max(0, index - MAX_PAGES_APART), index + MAX_PAGES_APART + 1)
+      .some(
+        (other) =>
+          other.page !== item.page && Math.abs(other.page - item.page) <= MAX_PAGES_APART && isPair(item, other),
+      ),
+  );
+}
+
+/** Lines that nearby pages have too, with the same numbers or with one that counts the pages. */
+function repeatedAmong(candidates: Candidate[], bodySize: number): Candidate[] {
+  const textOf = ({ line }: Candidate) =>
+    line.phrases
+      .map(({ text }) => text)
+      .sort()
+      .join(" ");
+  const numbersOf = (candidate: Candidate) => (textOf(candidate).match(/\d+/g) ?? []).map(Number);
+  // "Question 3" on the third page is a heading.
+  const mayCountPages = ({ line, isTop }: Candidate) =>
+    line.size < 0.95 * bodySize || PAGE_LABEL.test(line.text) || (!isTop && !/[:.] ?\d*$/.test(line.text));
+  const isLikeBody = ({ line, isTop }: Candidate) =>
+    line.size >= 0.95 * bodySize && (line.phrases.length > 2 || (isTop && line.isBold));
+  return [...groupBy(candidates, (candidate) => textOf(candidate).replace(/\d+/g, "0")).values()].flatMap((alike) => {
+    const repeats = pairsAmong(alike, (first, second) => {
+      const others = numbersOf(second);
+      const step = mayCountPages(first) ? first.page - second.page : 0;
+      return numbersOf(first).every((number, index) => [0, step].includes(number - (others[index] ?? 0)));
+    });
+    // What may be a heading, or the head of a table, stays the first time.
+    return repeats[0] && isLikeBody(repeats[0]) ? repeats.slice(1) : repeats;
+  });
+}
+
+/** Lines with a number set apart at one end, which goes up with the pages. The rest may name the section. */
+function numberedAmong(candidates: Candidate[]): Candidate[] {
+  const offsetsOf = ({ line: { phrases, size }, page }: Candidate) =>
+    [phrases.slice(0, 2), phrases.slice(-2).reverse()].flatMap(([end, inner]) => {
+      const isApart = end && (!inner || Math.max(inner.left - end.right, end.left - inner.right) > 2 * size);
+      const number = isApart && phrases.length <= 3 && ONLY_A_NUMBER.exec(end.text)?.[1];
+      return number ? Number(number) - page : [];
+    });
+  return pairsAmong(candidates, (first, second) =>
+    offsetsOf(first).some((offset) => offsetsOf(second).includes(offset)),
+  );
+}
+
+/** One page is enough to know these. */
+function isOwnNumber({ line: { text }, page, isTop }: Candidate): boolean {
+  return (
+    ROMAN_NUMBER.test(text) || (Number(ONLY_A_NUMBER.exec(text)?.[1]) === page && (!isTop || PAGE_LABEL.test(text)))
+  );
+}
