@@ -68,6 +68,7 @@ test.each([
   [["the sea-", "wall", "and a sea-wall"], "the sea-wall and a sea-wall"],
   [["both in-", "and outbound"], "both in- and outbound"],
   [["two-", "or three-masted"], "two- or three-masted"],
+  [["pre-", "or postwar"], "pre- or postwar"],
   [["the harb-", "or lights"], "the harbor lights"],
   [["a well-", "found ship"], "a well-found ship"],
   [["the short-", "est way"], "the shortest way"],
@@ -129,6 +130,15 @@ describe("tables", () => {
     expect(await markdownOf(first, head + put(50, 312, "Kite") + put(150, 312, "Sold abroad"))).toBe(
       "| Ship | Remarks |\n| --- | --- |\n| Tern | Laid up for the winter |\n| Kite | Sold abroad |",
     );
+  });
+
+  test("are not columns, though their cells are phrases", async () => {
+    const [faults, cures] = [
+      ["Fault", "the pump will not start", "the gauge shows nothing"],
+      ["Cure", "look at the main fuse", "bleed air from the pipe"],
+    ];
+    const { text } = await read(inTurn(column(50, 200, faults), column(220, 200, cures)));
+    expect(text).toBe(faults.map((fault, row) => `${fault}\t${cures[row]}`).join("\n"));
   });
 
   test("are not lists", async () => {

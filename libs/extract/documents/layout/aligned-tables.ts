@@ -1,10 +1,11 @@
 /** Tables that show only in how their text lines up. */
+import { isLaidOutBySpaces } from "./code.ts";
 import type { Line, Phrase } from "./lines.ts";
 import { boundsOf, type Cells, coverOf, overlapOf, type Span } from "./sheet.ts";
 import { LEADER, STARTS_LOWER_CASE } from "./writing.ts";
 
 /** In ems. */
-const MAX_ROW_STEP = 3.6;
+const MAX_ROW_STEP = 4.5;
 const MAX_WRAP_STEP = 1.55;
 const MIN_GAP = 0.4;
 const MAX_COLUMNS = 60;
@@ -93,7 +94,7 @@ function joinSplitColumns(grid: string[][]): void {
 
 function cellsOf(lines: Line[]): Cells | undefined {
   const parted = lines.filter(({ phrases }) => phrases.length > 1);
-  if (parted.length < 2 || lines.every(({ monospaced }) => monospaced > 0.9)) return undefined;
+  if (parted.length < 2 || isLaidOutBySpaces(lines)) return undefined;
   const isWeak = ({ phrases: [first, second, third], size }: Line) =>
     !first ||
     !second ||

@@ -26,6 +26,19 @@ export function isTypescript(lines: Line[]): boolean {
   return signs < 0.01 * text.length && text.split(" ").length > 6 * lines.length && /\p{L}[.,] /u.test(text);
 }
 
+/** Whether lines are monospaced, and every gap in them is a whole number of characters wide. */
+export function isLaidOutBySpaces(lines: Line[]): boolean {
+  if (!lines.every(isMonospaced)) return false;
+  const pitch = pitchOf(lines);
+  const gaps = lines
+    .map(codeRuns)
+    .flatMap((runs) => runs.slice(1).map((run, index) => (run.left - (runs[index]?.right ?? 0)) / pitch));
+  // Some listings spread their letters, and then no gap is exact.
+  const [narrow, wide] = [gaps.filter((gap) => gap < 1.6), gaps.filter((gap) => gap >= 1.6)];
+  const isOdd = (gap: number) => Math.abs(gap - Math.round(gap)) > 0.1;
+  return narrow.some(isOdd) || wide.filter(isOdd).length <= wide.length / 2;
+}
+
 /** The width of one character. */
 export function pitchOf(lines: Line[]): number {
   const runs = lines.flatMap(codeRuns).filter((run) => run.isMonospaced);

@@ -157,17 +157,23 @@ class Cutter {
   }
 
   #areColumns(runs: Run[], gutter: Gutter): boolean {
-    if (this.#isAllProse(runs, gutter)) return true;
     const sides = sidesOf(runs, gutter);
     const [few = [], many = []] = sides.map((side) => this.#lines(side)).sort((a, b) => a.length - b.length);
-    const hasProse = sides.some((side) => this.#strips(side).every((lines) => lines.length >= 3 && isProse(lines)));
-    // A table is nearly always drawn row by row.
-    if (crossings(runs, gutter) > 1 + few.length / 8) return false;
-    const isLevel = (line: Line) => many.some(({ baseline }) => Math.abs(baseline - line.baseline) < 0.35 * this.#size);
-    const levelShare = few.slice(0, 100).filter(isLevel).length / Math.min(100, few.length);
-    if (levelShare < 0.6) return hasProse || few.length >= 4;
-    // The rows of a table that is drawn by column are level, and so are the lines of an index.
+    // A table is nearly always drawn row by row, and its cells are seldom sentences.
+    const isDrawnByRow = crossings(runs, gutter) > Math.max(2, 1 + few.length / 8);
+    const hasSentences = few.length > 6 || runs.some(({ text }) => /[.,;!?。，،]/.test(text));
+    if ((hasSentences || !isDrawnByRow) && this.#isAllProse(runs, gutter)) return true;
+
     const [narrow = 0, wide = 0] = sides.map(widthOf).sort((a, b) => a - b);
+    const sample = few.slice(0, 100);
+    const levelShare = (ems: number) =>
+      sample.filter((line) => many.some(({ baseline }) => Math.abs(baseline - line.baseline) < ems * this.#size))
+        .length / sample.length;
+    if (isDrawnByRow)
+      return few.length >= 3 && levelShare(0.15) < 0.2 && isFilled(few) && isFilled(many) && narrow > 0.7 * wide;
+    const hasProse = sides.some((side) => this.#strips(side).every((lines) => lines.length >= 3 && isProse(lines)));
+    if (levelShare(0.35) < 0.6) return hasProse || few.length >= 4;
+    // The rows of a table that is drawn by column are level, and so are the lines of an index.
     return hasProse
       ? narrow > 0.4 * wide || few.length < many.length / 3
       : few.length >= 20 && narrow > 11 * this.#size;
@@ -195,15 +201,23 @@ class Cutter {
   }
 }
 
+function fullLinesOf(lines: Line[]): Set<Line> {
+  const { left, right } = boundsOf(lines);
+  const hasWords = ({ text, phrases }: Line) =>
+    phrases.length === 1 && (/ .* /.test(text) || UNSPACED_SCRIPT.test(text));
+  return new Set(lines.filter((line) => line.right - left > 0.7 * (right - left) && hasWords(line)));
+}
+
+function isFilled(lines: Line[]): boolean {
+  return fullLinesOf(lines).size >= 0.6 * lines.length;
+}
+
 /** Whether lines fill their width and run on into each other. */
 function isProse(lines: Line[]): boolean {
-  const { left, right } = boundsOf(lines);
-  const isFull = (line: Line) =>
-    line.right - left > 0.7 * (right - left) &&
-    line.phrases.length === 1 &&
-    (/ .* /.test(line.text) || UNSPACED_SCRIPT.test(line.text));
+  const full = fullLinesOf(lines);
   const runsOn = lines.filter(
-    (line, index) => isFull(line) && !ENDS_SENTENCE.test(line.text) && MAY_CONTINUE.test(lines[index + 1]?.text ?? ""),
+    (line, index) =>
+      full.has(line) && !ENDS_SENTENCE.test(line.text) && MAY_CONTINUE.test(lines[index + 1]?.text ?? ""),
   );
-  return runsOn.length >= Math.max(1, lines.length / 5) && lines.filter(isFull).length >= 0.4 * lines.length;
+  return runsOn.length >= Math.max(1, lines.length / 5) && full.size >= 0.4 * lines.length;
 }

@@ -3,14 +3,17 @@ import { UNSPACED_SCRIPT } from "./writing.ts";
 
 const WORD = /\p{L}+(?:[-‐]\p{L}+)*/gu;
 const BROKEN_END = /(?<![\p{L}‐-])(\p{L}+[-‐])*(\p{L}+)[-‐]$/u;
-const CONJUNCTION = /^(?:and|und|oder|bzw|sowie|och|eller)$/;
-/** These also end words, as in "col-or" and "pho-to". */
+const CONJUNCTION = /^(?:and|or|to|und|oder|bzw|sowie|bis|och|eller)$/;
+/** Common words that end as a conjunction does. */
+const ENDS_LIKE_ONE =
+  /(?:(?:col|hon|harb|err|mirr|min|maj|lab|fav|flav|hum|neighb|vend|rum|vap|it|at|ct|ss|is|vi|ri|ni|auth)or|^(?:in|on|un|pho|au|ve|pota|toma)to|(?:thous|dem|comm|isl|husb|exp)and)$/;
+/** These often end words too, so they count only before another compound. */
 const DOUBTFUL_CONJUNCTION = /^(?:or|to|nor|en|of|et|ou|og),? (?:\S+ )?\p{L}+[-‐]/u;
 /** English compounds with these parts keep their hyphen, and few plain words break there. */
 const KEEPS_AFTER =
   /^(?:self|well|non|half|cross|quasi|ill|long|short|high|low|full|third|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)$/;
 const KEEPS_BEFORE =
-  /^(?:based|known|term|free|related|specific|oriented|driven|owned|friendly|scale|level|class|year|old|up)$/;
+  /^(?:based|known|term|free|related|specific|oriented|driven|owned|friendly|scale|level|class|year|old|up|making)$/;
 const SUFFIX = /^(?:er|ers|est|ly|ing|ings|ed|en|ness|less|ish|ages?|ous|come|light|lights|lighted|ways?|fare)$/;
 
 export class LineJoiner {
@@ -45,7 +48,11 @@ export class LineJoiner {
     if (!tail || /(?::\/\/|www\.)\S*$/.test(end)) return line;
     if (head && this.#has(`${head}-${tail}`)) return line;
     if (head && this.#has(head + tail)) return line.slice(0, -1);
-    if ((CONJUNCTION.test(tail) && !later) || DOUBTFUL_CONJUNCTION.test(next)) return `${line} `;
+    if (
+      (CONJUNCTION.test(tail) && !later && !ENDS_LIKE_ONE.test(`${head}${tail}`.toLowerCase())) ||
+      DOUBTFUL_CONJUNCTION.test(next)
+    )
+      return `${line} `;
     return !head || this.#isCompound(head, tail, Boolean(earlier || later)) ? line : line.slice(0, -1);
   }
 

@@ -24,6 +24,9 @@ const ONLY_A_NUMBER = new RegExp(
   String.raw`^[-–—[( ]*(?:${PAGE_WORD} ?)?(\d{1,5})(?: ?(?:/|\p{L}{1,4}) ?\d+)?[-–—\])页頁 ]*$`,
   "iu",
 );
+/** It says what else a number counts. */
+const OTHER_LABEL =
+  /(?:[:#]|\b(?:no|nr|number|invoice|order|ticket|chapter|section|part|table|figure|question|exercise|item|lot|day|week)\.?) ?\d+(?:$|[.:])/i;
 const ROMAN_NUMBER = /^(?=.)x{0,3}(?:ix|iv|v?i{0,3})$/;
 
 /** The runs of all running heads and feet. */
@@ -115,7 +118,7 @@ function repeatedAmong(candidates: Candidate[], bodySize: number): Candidate[] {
   const numbersOf = (candidate: Candidate) => (textOf(candidate).match(/\d+/g) ?? []).map(Number);
   // "Question 3" on the third page is a heading.
   const mayCountPages = ({ line, isTop }: Candidate) =>
-    line.size < 0.95 * bodySize || PAGE_LABEL.test(line.text) || (!isTop && !/[:.] ?\d*$/.test(line.text));
+    PAGE_LABEL.test(line.text) || ((line.size < 0.95 * bodySize || !isTop) && !OTHER_LABEL.test(line.text));
   const isLikeBody = ({ line, isTop }: Candidate) =>
     line.size >= 0.95 * bodySize && (line.phrases.length > 2 || (isTop && line.isBold));
   return [...groupBy(candidates, (candidate) => textOf(candidate).replace(/\d+/g, "0")).values()].flatMap((alike) => {

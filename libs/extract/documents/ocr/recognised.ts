@@ -2,7 +2,7 @@
 import { asSeen } from "../layout/right-to-left.ts";
 import { median, runOf, type Sheet, stretchesOf, withEvenSizes } from "../layout/sheet.ts";
 
-type Box = Record<"x0" | "y0" | "x1" | "y1", number>;
+export type Box = Record<"x0" | "y0" | "x1" | "y1", number>;
 
 interface Word {
   text: string;
@@ -12,14 +12,10 @@ interface Word {
   symbols: { text: string; bbox: Box }[];
 }
 
-interface RecognisedLine {
+export interface RecognisedLine {
   baseline: Box;
   rowAttributes: { rowHeight: number };
   words: Word[];
-}
-
-export interface RecognisedBlock {
-  paragraphs: { lines: RecognisedLine[] }[];
 }
 
 export type Recognised = Pick<Sheet, "runs" | "rules" | "width" | "height">;
@@ -28,6 +24,8 @@ export type Recognised = Pick<Sheet, "runs" | "rules" | "width" | "height">;
 const MIN_PAGE_CONFIDENCE = 70;
 /** A line under this is a speck, a signature or a part of a picture. */
 const MIN_LINE_CONFIDENCE = 30;
+/** What is read in a photograph seldom scores this. */
+const SURE_CONFIDENCE = 80;
 const USUAL_POINTS = 11;
 /** From the tops of tall letters to the ends of tails, in ems. */
 const ROW_HEIGHT = 0.93;
@@ -52,14 +50,28 @@ function confidenceOf(words: Word[]): number {
   return words.reduce((sum, { text, confidence }) => sum + text.length * confidence, 0) / length;
 }
 
+/** Takes a second reading of a part of the page in place of the first, if it is sure of more words. */
+export function withBetterLines(lines: RecognisedLine[], box: Box, second: RecognisedLine[]): RecognisedLine[] {
+  const isInside = ({ baseline: { x0, x1, y0 } }: RecognisedLine) =>
+    (x0 + x1) / 2 > box.x0 && (x0 + x1) / 2 < box.x1 && y0 > box.y0 && y0 < box.y1;
+  const sureWords = (some: RecognisedLine[]) =>
+    some
+      .flatMap(({ words }) => words)
+      .filter(({ text, confidence }) => confidence >= SURE_CONFIDENCE && text.length > 2).length;
+  if (sureWords(second) <= sureWords(lines.filter(isInside)) + 1) return lines;
+  return [
+    ...lines.filter((line) => !isInside(line)),
+    ...second.filter(({ words }) => confidenceOf(words) >= MIN_PAGE_CONFIDENCE),
+  ];
+}
+
 /** Nothing for a picture with no text. It is `illegible` if it has what may be text when turned another way. */
 export function recognisedOf(
-  blocks: RecognisedBlock[],
+  found: RecognisedLine[],
   separators: Box[],
   picture: { width: number; height: number; pixelsPerPoint: number | undefined },
 ): Recognised | "illegible" | undefined {
-  const all = blocks
-    .flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines))
+  const all = found
     .map((line) => ({ ...line, words: line.words.flatMap(partsOf) }))
     .filter(({ words }) => words.length > 0);
   const words = all.flatMap((line) => line.words);

@@ -4,7 +4,7 @@ import { codeOf } from "../../../util/errors.ts";
 import { readSettings } from "../../../util/settings.ts";
 import { NotInstalledError, Unreadable } from "../document.ts";
 import { readPackageFile, requirePackage } from "../package-file.ts";
-import { type Recognised, type RecognisedBlock, recognisedOf } from "./recognised.ts";
+import { type Box, type Recognised, type RecognisedLine, recognisedOf, withBetterLines } from "./recognised.ts";
 
 export interface Picture {
   /** In a format that Tesseract reads. */
@@ -21,6 +21,7 @@ interface Api {
   Init(folder: null, languages: string, engine: number): number;
   SetVariable(name: string, value: string): void;
   SetImageFile(orientation: number, radians: number): number;
+  SetRectangle(left: number, top: number, width: number, height: number): void;
   Recognize(monitor: null): number;
   GetJSONText(): string;
   GetHOCRText(page: number): string;
@@ -40,7 +41,8 @@ export const ILLEGIBLE = "OCR found no legible text in the languages of CREEL_OC
 const MAX_MEGAPIXELS = 50;
 const CORE = "tesseract.js-core/tesseract-core-simd-lstm";
 const LSTM_ENGINE = 1;
-const SEPARATOR = /<div class=.ocr_separator.[^>]*bbox (\d+) (\d+) (\d+) (\d+)/g;
+const SEGMENTATION = { page: "3", scattered: "11" };
+const MAX_PHOTOGRAPHS = 4;
 /** Upright, a quarter turn each way, and upside down. */
 const ORIENTATIONS = [1, 6, 8, 3];
 
@@ -81,30 +83,11 @@ async function start(languages: string): Promise<Recognise> {
   const api = new TessBaseAPI();
   if (api.Init(null, languages, LSTM_ENGINE) !== 0)
     throw new NotInstalledError(`OCR cannot load the languages ${languages}`);
-  // Finds columns and pictures, as the command does.
-  api.SetVariable("tessedit_pageseg_mode", "3");
-
-  const read = (picture: Picture, orientation: number) => {
-    if (api.SetImageFile(orientation, 0) !== 0)
-      throw new Unreadable("is a damaged image, or of a kind that cannot be decoded");
-    api.Recognize(null);
-    const { blocks }: { blocks: RecognisedBlock[] } = JSON.parse(api.GetJSONText());
-    // Only this form of the result has the lines of tables.
-    const rules = Array.from(api.GetHOCRText(0).matchAll(SEPARATOR), ([, x0, y0, x1, y1]) => ({
-      x0: Number(x0),
-      y0: Number(y0),
-      x1: Number(x1),
-      y1: Number(y1),
-    }));
-    api.Clear();
-    const [width, height] = orientation > 4 ? [picture.height, picture.width] : [picture.width, picture.height];
-    return recognisedOf(blocks, rules, { width, height, pixelsPerPoint: picture.pixelsPerPoint });
-  };
   return (picture) => {
     FS.writeFile("/input", picture.file);
     try {
       for (const orientation of new Set([picture.orientation ?? 1, ...ORIENTATIONS])) {
-        const found = read(picture, orientation);
+        const found = read(api, picture, orientation);
         if (found !== "illegible") return found;
       }
       return undefined;
@@ -116,4 +99,43 @@ async function start(languages: string): Promise<Recognise> {
       FS.unlink("/input");
     }
   };
+}
+
+function read(api: Api, picture: Picture, orientation: number): ReturnType<typeof recognisedOf> {
+  const { pixelsPerPoint } = picture;
+  const [width, height] = orientation > 4 ? [picture.height, picture.width] : [picture.width, picture.height];
+  const linesFound = (segmentation: string): RecognisedLine[] => {
+    api.SetVariable("tessedit_pageseg_mode", segmentation);
+    api.Recognize(null);
+    const { blocks }: { blocks: { paragraphs: { lines: RecognisedLine[] }[] }[] } = JSON.parse(api.GetJSONText());
+    return blocks.flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines));
+  };
+  // With 0, it guesses from the size of the text.
+  const dotsPerInch = Math.round(72 * (pixelsPerPoint ?? 0));
+  api.SetVariable("user_defined_dpi", String(dotsPerInch >= 70 ? dotsPerInch : 0));
+  if (api.SetImageFile(orientation, 0) !== 0)
+    throw new Unreadable("is a damaged image, or of a kind that cannot be decoded");
+  let lines = linesFound(SEGMENTATION.page);
+  // Only this form of the result has what is not text.
+  const hocr = api.GetHOCRText(0);
+  // A table with heavy lines, or a shaded box, may be taken for a photograph.
+  const photographs = boxesIn(hocr, "photo").filter(
+    ({ x0, y0, x1, y1 }) => (x1 - x0) * (y1 - y0) > 0.02 * width * height,
+  );
+  for (const box of photographs.slice(0, MAX_PHOTOGRAPHS)) {
+    api.SetRectangle(box.x0, box.y0, box.x1 - box.x0, box.y1 - box.y0);
+    lines = withBetterLines(lines, box, linesFound(SEGMENTATION.scattered));
+  }
+  api.Clear();
+  return recognisedOf(lines, boxesIn(hocr, "separator"), { width, height, pixelsPerPoint });
+}
+
+function boxesIn(hocr: string, kind: string): Box[] {
+  const found = hocr.matchAll(new RegExp(`<div class=.ocr_${kind}[^>]*bbox (\\d+) (\\d+) (\\d+) (\\d+)`, "g"));
+  return Array.from(found, ([, x0, y0, x1, y1]) => ({
+    x0: Number(x0),
+    y0: Number(y0),
+    x1: Number(x1),
+    y1: Number(y1),
+  }));
 }

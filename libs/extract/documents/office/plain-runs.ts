@@ -6,7 +6,7 @@ import type { Parts } from "./parts.ts";
 const OOXML_TEXT_PART =
   /^(?:word\/(?:document\d*|footnotes|endnotes)|ppt\/(?:slides|notesSlides)\/\w+|xl\/(?:sharedStrings|worksheets\/\w+))\.xml$/;
 const OOXML_TOKEN =
-  /<(\/?)((?:[wa]:)?(?:r|t|rPr|rStyle|vertAlign|position|vanish|noBreakHyphen|sym|ruby|rt|rubyBase))(\s[^<>]*?)?\/?>([^<]*)/g;
+  /<(\/?)((?:[wa]:)?(?:r|t|rPr|rPrChange|rStyle|vertAlign|position|vanish|noBreakHyphen|sym|ruby|rt|rubyBase))(\s[^<>]*?)?\/?>([^<]*)/g;
 /** The Symbol font from code 0x41, where it has Greek for Latin, and some of its signs. */
 const SYMBOL_LETTERS = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ";
 const SIGNS: Record<string, string> = {
@@ -58,9 +58,12 @@ function scriptAt(position: string): Script | undefined {
 
 function inOoxml(xml: string, styles: Map<string, Script | undefined>): string {
   let script: Script | undefined;
-  let [isHidden, isReading] = [false, false];
+  let [isHidden, isReading, isFormer] = [false, false, false];
   return xml.replace(OOXML_TOKEN, (token, slash: string, tag: string, attributes: string = "", text: string) => {
     const name = tag.replace(/^.:/, "");
+    // A tracked change keeps the style that the run had before.
+    if (name === "rPrChange") isFormer = !slash && !token.includes("/>");
+    if (isFormer) return token;
     // The word under a phonetic guide is taken out of it, into the run's place.
     if (name === "ruby") return slash ? "<w:r>" : "</w:r>";
     if (name === "rt") isReading = !slash;

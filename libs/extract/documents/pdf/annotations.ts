@@ -52,6 +52,11 @@ function entryOf(pdfium: Pdfium, annotation: number, key: string): string {
 function fieldValueOf(pdfium: Pdfium, form: number, widget: number): string | undefined {
   const { api } = pdfium;
   const type = api.FPDFAnnot_GetFormFieldType(form, widget);
+  // Tools that merge files often leave fields out of the form's list.
+  if (type < 0)
+    return entryOf(pdfium, widget, "FT") === "Tx" && !api.FPDFAnnot_HasKey(widget, "Ff")
+      ? entryOf(pdfium, widget, "V")
+      : undefined;
   if (type === FIELD.checkBox || type === FIELD.radioButton)
     return /^(?:Off)?$/.test(entryOf(pdfium, widget, "AS") || entryOf(pdfium, widget, "V")) ? "☐" : "☒";
   if (type === FIELD.comboBox || type === FIELD.listBox) {
