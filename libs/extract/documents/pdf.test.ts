@@ -198,6 +198,11 @@ describe("running heads", () => {
     expect(await markdownOf(...pages(margins))).toBe(body.join("\n\n"));
   });
 
+  test("are not the lines of a paragraph that pages happen to share", async () => {
+    const { text } = await read(...pages(() => put(50, 40, "Port Notices", 8) + column(50, 80, PILOTS).join("")));
+    expect(text).toBe(body.map((own) => `${pilots}\n\n${own}`).join("\n\n"));
+  });
+
   test("are not numbered headings, nor figures that differ", async () => {
     const { markdown } = await read(
       ...pages((page) => put(50, 40, `Question ${page}`, 10, "B") + put(50, 770, `Marks: ${page * page}`)),

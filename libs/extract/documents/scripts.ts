@@ -6,6 +6,8 @@ const NEEDS_NO_MARK = /^(?:st|nd|rd|th|e|er|re|ème|[ºª]|TM|[^\p{L}\p{Nd}]*)$/
 /** Longer text that is off the line is no exponent, index or mark of a note. */
 export const MAX_SCRIPT_LENGTH = 24;
 
+export const ROMAN_ONES = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
+
 export type Script = keyof typeof FORMS;
 
 /** Raised or lowered text, written so that it does not fuse with what it follows: `10⁶`, `H₂O`, `x^k`. */

@@ -1,4 +1,5 @@
 /** Page numbers, and the titles that pages repeat in their margins. */
+import { ROMAN_ONES } from "../scripts.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { groupBy, type Run, type Sheet, stretchesOf } from "./sheet.ts";
 
@@ -8,6 +9,8 @@ interface Candidate {
   isTop: boolean;
   /** Its distance from that edge of the page. */
   inset: number;
+  /** A gap sets it apart from the body. */
+  isApart: boolean;
 }
 
 /** The share of a page's height in which a margin's lines stand. */
@@ -27,11 +30,11 @@ const ONLY_A_NUMBER = new RegExp(
 /** It says what else a number counts. */
 const OTHER_LABEL =
   /(?:[:#]|\b(?:no|nr|number|invoice|order|ticket|chapter|section|part|table|figure|question|exercise|item|lot|day|week)\.?) ?\d+(?:$|[.:])/i;
-const ROMAN_NUMBER = /^(?=.)x{0,3}(?:ix|iv|v?i{0,3})$/;
+const ROMAN_NUMBER = /^(?=.)(x{0,3})(ix|iv|v?i{0,3})$/;
 
 /** The runs of all running heads and feet. */
 export function runningHeadsOf(sheets: (Sheet & { isMirrored: boolean })[], bodySize: number): Set<Run> {
-  const outermost = sheets.flatMap(marginLinesOf);
+  const outermost = sheets.flatMap((sheet) => marginLinesOf(sheet, bodySize));
   const running = new Set<Run>();
   const byPlace = outermost.sort(
     (first, second) => Number(first.isTop) - Number(second.isTop) || first.inset - second.inset,
@@ -42,7 +45,7 @@ export function runningHeadsOf(sheets: (Sheet & { isMirrored: boolean })[], body
   );
   for (const place of places) {
     const candidates = place
-      .filter(({ line, isApart }) => isApart && line.size < 1.15 * bodySize && !isSentence(line, bodySize))
+      .filter(({ line, isApart }) => isApart && line.size < 1.15 * bodySize)
       .sort((a, b) => a.page - b.page);
     const repeated = new Set([...repeatedAmong(candidates, bodySize), ...numberedAmong(candidates)]);
     // Where other pages have their text, what a few repeat is text too.
@@ -57,13 +60,11 @@ function isSentence({ text, size, phrases }: Line, bodySize: number): boolean {
   return size >= 0.95 * bodySize && phrases.length === 1 && /\p{L}{4}[.!?]$/u.test(text);
 }
 
-/** The outermost lines of a page, and whether a gap sets each apart from the body. */
-function marginLinesOf({
-  runs,
-  height,
-  number,
-  isMirrored,
-}: Sheet & { isMirrored: boolean }): (Candidate & { isApart: boolean })[] {
+/** The outermost lines of a page, and whether each stands apart from the body. */
+function marginLinesOf(
+  { runs, height, number, isMirrored }: Sheet & { isMirrored: boolean },
+  bodySize: number,
+): Candidate[] {
   return [true, false].flatMap((isTop) => {
     const insetOf = ({ baseline }: { baseline: number }) => (isTop ? baseline : height - baseline);
     const lines = linesOf(
@@ -72,26 +73,25 @@ function marginLinesOf({
     );
     const outer = (isTop ? lines : lines.reverse()).slice(0, MAX_LINES);
     const taken = new Set<Run>();
-    const lastApart = outer
-      .map((line) => {
-        for (const run of line.runs) taken.add(run);
-        const gaps = runs
-          .filter((run) => !taken.has(run))
-          .map((run) => (isTop ? run.top - line.bottom : line.top - run.bottom));
-        return (
-          (gaps.length > 0 || line.phrases.some(({ text }) => /^\d+$/.test(text))) &&
-          gaps.every((gap) => gap > line.size)
-        );
-      })
-      .lastIndexOf(true);
-    return outer.map((line, index) => ({
-      line,
-      page: number,
-      isTop,
-      inset: insetOf(line),
-      isApart: index <= lastApart,
-    }));
+    let apart = 0;
+    for (const [index, line] of outer.entries()) {
+      // Past the first gap, what looks like the body is the body.
+      if (isSentence(line, bodySize) || (apart > 0 && line.size >= 0.95 * bodySize && line.text.length > 60)) break;
+      for (const run of line.runs) taken.add(run);
+      const rest = runs.filter((run) => !taken.has(run));
+      const isSetOff = rest.every((run) => (isTop ? run.top - line.bottom : line.top - run.bottom) > line.size);
+      // A page with nothing else is blank only if this has its number.
+      if (isSetOff && (rest.length > 0 || line.phrases.some(({ text }) => pageNumberIn(text)))) apart = index + 1;
+    }
+    return outer.map((line, index) => ({ line, page: number, isTop, inset: insetOf(line), isApart: index < apart }));
   });
+}
+
+/** The value of a text that is only a page's number, such as `- 7 -`, `Page 7 of 9` or `vii`. */
+function pageNumberIn(text: string): number | undefined {
+  const [, tens = "", ones] = ROMAN_NUMBER.exec(text) ?? [];
+  if (ones !== undefined) return 10 * tens.length + ROMAN_ONES.indexOf(ones);
+  return Number(ONLY_A_NUMBER.exec(text)?.[1]) || undefined;
 }
 
 function pairsAmong<Item extends { page: number }>(
@@ -137,8 +137,8 @@ function numberedAmong(candidates: Candidate[]): Candidate[] {
   const offsetsOf = ({ line: { phrases, size }, page }: Candidate) =>
     [phrases.slice(0, 2), phrases.slice(-2).reverse()].flatMap(([end, inner]) => {
       const isApart = end && (!inner || Math.max(inner.left - end.right, end.left - inner.right) > 2 * size);
-      const number = isApart && phrases.length <= 3 && ONLY_A_NUMBER.exec(end.text)?.[1];
-      return number ? Number(number) - page : [];
+      const number = isApart && phrases.length <= 3 && pageNumberIn(end.text);
+      return number ? number - page : [];
     });
   return pairsAmong(candidates, (first, second) =>
     offsetsOf(first).some((offset) => offsetsOf(second).includes(offset)),
@@ -147,7 +147,5 @@ function numberedAmong(candidates: Candidate[]): Candidate[] {
 
 /** One page is enough to know these. */
 function isOwnNumber({ line: { text }, page, isTop }: Candidate): boolean {
-  return (
-    ROMAN_NUMBER.test(text) || (Number(ONLY_A_NUMBER.exec(text)?.[1]) === page && (!isTop || PAGE_LABEL.test(text)))
-  );
+  return ROMAN_NUMBER.test(text) || (pageNumberIn(text) === page && (!isTop || PAGE_LABEL.test(text)));
 }

@@ -1,6 +1,7 @@
 /** anydoc's model of a document, as the HTML elements that mean the same. Pages and files then share one writer. */
 import type { Block, Inline, List, Document as Model, Table } from "@firecrawl/anydoc-wasm";
 import { type ChildNode, Document, Element, Text } from "domhandler";
+import { ROMAN_ONES } from "../scripts.ts";
 
 const STYLE_ELEMENTS = { code: "code", italic: "em", bold: "strong", strike: "del" } as const;
 
@@ -28,9 +29,7 @@ function isFilled(blocks: Block[]): boolean {
 /** Letters and Roman numerals, which Markdown's lists lack, but which the text may refer to. */
 function markerOf({ marker, start }: List, index: number): string {
   const number = start + index;
-  const roman =
-    "x".repeat(Math.floor(number / 10) % 10) +
-    ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"][number % 10];
+  const roman = "x".repeat(Math.floor(number / 10) % 10) + ROMAN_ONES[number % 10];
   const isAlphabetic = marker.endsWith("Alpha");
   const written =
     number > (isAlphabetic ? 26 : 39) || marker === "decimal"
