@@ -28,7 +28,7 @@ export interface RequestOptions<Name = string> extends EngineOptions {
   data?: unknown;
   /** Higher goes first. Default: 0. */
   priority?: number;
-  /** Media types to read besides HTML, XML, JSON and text, such as `"application/pdf"` or `"image/*"`. */
+  /** Media types to read besides HTML, XML, JSON and text, such as `"application/pdf"`, `"image/*"` or `"office/*"`. */
   accept?: string | string[];
   /** Default: `"GET"`, or `"POST"` with a `body`, `json` or `form`. */
   method?: string;
