@@ -79,6 +79,11 @@ export class Page extends Scope {
   }
 
   /** @internal */
+  get metaMarkup(): string | undefined {
+    return this.document.metaMarkup;
+  }
+
+  /** @internal */
   protected get node(): ParentNode {
     return this.document.root;
   }

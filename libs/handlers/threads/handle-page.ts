@@ -159,7 +159,7 @@ export async function handlePage(source: LoadedSource, task: PageTask, params: u
       ...unpackAttachments(task),
     });
     result = await answer(source, task, page, params);
-    if (result.records.length > 0) result.usage = pageUsage(task.response, bytes, userAgent);
+    if (result.records.length > 0) result.usage = pageUsage(task.response, bytes, userAgent, page.metaMarkup);
     if (wasHeaderRead || page.wasTimeRead) result.isVolatile = true;
   } catch (error) {
     result = emptyResult(endingOf(error, task));

@@ -14,7 +14,7 @@ const LOADING: CallLimits = { seconds: 60 };
 /** Modules cannot be unloaded, so a thread is replaced after this many. */
 const MAX_LOADED = 100;
 /** Trees die young, and a small nursery would copy each of them several times. */
-const NURSERY_MB = 48;
+const NURSERY_MB = 24;
 /**
  * V8 aborts the whole process when one allocation jumps past a thread's heap limit. So that limit is only a last
  * resort, set further out than the largest allocation, and the watchdog ends the thread first.
