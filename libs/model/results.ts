@@ -17,6 +17,8 @@ export interface EmittedRecord {
   data: string;
   /** The stored body that it cites, where that is not its page's. */
   cites?: string;
+  /** Set where its kind is merged: `data`, as it waits for the other parts. */
+  part?: string;
 }
 
 export interface Rejection {
@@ -25,6 +27,17 @@ export interface Rejection {
   /** JSON, where the data has such a form. */
   data: string | null;
 }
+
+/** The JSON of each part, in order. */
+export interface PartsOfRecord {
+  kind: string;
+  id: string;
+  parts: string[];
+}
+
+/** `isIncomplete`: all that is wrong with it is that fields are missing. */
+export type MergedRecord =
+  { record: EmittedRecord; stripped: string[]; hasConflict?: boolean } | (Rejection & { isIncomplete?: boolean });
 
 /**
  * What sets a response apart from a whole HTML page at the URL that was asked for. `cut` is `unclosed` with no length.

@@ -67,6 +67,7 @@ const recordKind = options({
       )
       .optional(),
   }).prefault({}),
+  merge: z.boolean().optional(),
   ignoreChanges: z.array(z.string()).default([]),
 });
 

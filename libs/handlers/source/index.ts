@@ -27,7 +27,8 @@ export function defineSource<
   ParamsSchema = unknown,
   Handlers extends string = string,
   StartName extends string = string,
->(source: Source<Schemas, ParamsSchema, Handlers, StartName>): Source<Schemas, ParamsSchema>;
+  Merges = unknown,
+>(source: Source<Schemas, ParamsSchema, Handlers, StartName, Merges>): Source<Schemas, ParamsSchema>;
 export function defineSource(source: Source): Source {
   noteDefiningFile(source, defineSource);
   return source;

@@ -46,6 +46,8 @@ export interface SourceSettings
   /** It has middleware or engines, so fetchers need its code too. */
   fetchesWithCode?: true;
   kinds: Record<string, KindSettings>;
+  /** Some kind has `merge`. */
+  merges?: true;
   /** The seconds between runs of each check that also runs during a crawl. */
   periodicChecks?: Record<string, number>;
   /** Set on a run, by a backfill whose windows may be empty. */
@@ -104,6 +106,7 @@ export function settingsOf(definition: Definition): SourceSettings {
       drift: drift === true ? undefined : drift,
       ignoreChanges,
     })),
+    merges: Object.values(definition.records).some(({ merge }) => merge) || undefined,
     periodicChecks: periods.length ? Object.fromEntries(periods) : undefined,
     webhook: webhookOf(definition),
   };

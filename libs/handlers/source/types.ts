@@ -93,6 +93,8 @@ export interface RecordKind<Data, Params> {
   /** What identifies a record: a field, several fields, or a function. Default: `id`, else `url`, else a hash. */
   key?: (keyof Data & string) | readonly (keyof Data & string)[] | ((data: Data) => unknown);
   expect?: KindExpectations<Params>;
+  /** What several pages emit for one key becomes one record, and the schema checks that whole. Default: false. */
+  merge?: boolean;
   /** Fields whose change alone does not make a record "changed". */
   ignoreChanges?: readonly (keyof Data & string)[];
 }
@@ -107,8 +109,28 @@ type Unchecked<Value> = Value extends Date
     ? { [Field in keyof Value]: Unchecked<Value[Field]> | null | undefined }
     : Value;
 
+/** A part may lack any field, but each item of its lists is whole. */
+type PartOf<Value> = Value extends Date | readonly unknown[]
+  ? Value
+  : Value extends object
+    ? { [Field in keyof Value]?: PartOf<Value[Field]> }
+    : Value;
+
+/** What `emit` takes for each kind. `Merges` holds each kind's `merge`, which is `unknown` where it has none. */
+type Emitted<Schemas, Merges> = {
+  [Kind in keyof Schemas]: Kind extends keyof Merges
+    ? unknown extends Merges[Kind]
+      ? Schemas[Kind]
+      : { partOf: Schemas[Kind] }
+    : Schemas[Kind];
+};
+
 type SchemaOutput<Schema> = Schema extends z.ZodType ? z.output<Schema> : Untyped;
-type SchemaInput<Schema> = Schema extends z.ZodType ? Unchecked<z.input<Schema>> : object;
+type SchemaInput<Schema> = Schema extends z.ZodType
+  ? Unchecked<z.input<Schema>>
+  : Schema extends { partOf: infer Whole }
+    ? PartOf<SchemaInput<Whole>>
+    : object;
 type ParamsOf<Schema> = Schema extends z.ZodType ? z.output<Schema> : Record<string, string>;
 
 export interface Context<Schemas = Record<string, unknown>, Params = Record<string, string>, Handlers = string> {
@@ -236,6 +258,7 @@ export interface Source<
   ParamsSchema = unknown,
   Handlers extends string = string,
   StartName = string,
+  Merges = unknown,
 > {
   /** Letters, digits, `.`, `_` and `-`. Runs and records are kept under it. */
   name: string;
@@ -299,7 +322,7 @@ export interface Source<
       NoInfer<SchemaOutput<Schemas[Kind]>>,
       NoInfer<ParamsOf<ParamsSchema>>
     >;
-  };
+  } & { [Kind in keyof Merges]: { merge?: Merges[Kind] } };
   /** Applied in order to every emitted record. */
   steps?: Step<NoInfer<ParamsOf<ParamsSchema>>>[];
   /** On every page, the first of each kind whose `urls` match emits a record, before the handler runs. */
@@ -329,7 +352,10 @@ export interface Source<
   retention?: Retention;
   /** Told of each run's end by a POST, signed with `secret`. */
   webhook?: { url: string; secret: string };
-  handlers: Record<Handlers, Handler<NoInfer<KindsOrAny<Schemas>>, NoInfer<ParamsOf<ParamsSchema>>, NoInfer<Handlers>>>;
+  handlers: Record<
+    Handlers,
+    Handler<NoInfer<KindsOrAny<Emitted<Schemas, Merges>>>, NoInfer<ParamsOf<ParamsSchema>>, NoInfer<Handlers>>
+  >;
 }
 
 /** A source that declares no kinds may emit any. */

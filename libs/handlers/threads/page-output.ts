@@ -13,6 +13,7 @@ import { storableText } from "../../util/json.ts";
 import { toRecord } from "./emit.ts";
 import type { FoundIn } from "./links.ts";
 import type { LoadedSource } from "./loaded-source.ts";
+import { joinOnPage } from "./merge-parts.ts";
 import { RequestTemplate, type Sender } from "./request-template.ts";
 import { SessionLinks } from "./session-links.ts";
 import { isMany, splitTarget, withShared } from "./targets.ts";
@@ -23,6 +24,8 @@ const MAX_NAME_LENGTH = 200;
 export class PageOutput {
   readonly #result = emptyResult();
   readonly #places = new Map<string, number>();
+  /** By record, where the page emits several parts of it. */
+  readonly #parts = new Map<string, string[]>();
   readonly #conflicts = new Set<string>();
   readonly #followed = new Set<string>();
   readonly #foundIn: FoundIn;
@@ -53,10 +56,17 @@ export class PageOutput {
     for (const field of stripped) this.note(`stripped.${record.kind}.${storableText(field.slice(0, MAX_NAME_LENGTH))}`);
   }
 
-  /** Of the records that a page gives under one key, the last stands. */
+  /** Of the records that a page gives under one key, the last stands. Parts are joined. */
   #keep(record: EmittedRecord): void {
     const { records } = this.#result;
     const place = this.#places.get(record.record) ?? records.length;
+    const firstPart = records[place]?.part;
+    if (firstPart !== undefined && record.part !== undefined) {
+      const parts = this.#parts.get(record.record) ?? [firstPart];
+      parts.push(record.part);
+      this.#parts.set(record.record, parts);
+      return;
+    }
     if ((records[place]?.version ?? record.version) !== record.version) this.#conflicts.add(record.record);
     this.#places.set(record.record, place);
     records[place] = record;
@@ -128,6 +138,14 @@ export class PageOutput {
   }
 
   finish(): PageResult {
+    const { records } = this.#result;
+    for (const [place, first] of this.#parts.size > 0 ? records.entries() : []) {
+      const parts = this.#parts.get(first.record);
+      if (!parts) continue;
+      const { record, hasConflict } = joinOnPage(this.source, first, parts);
+      records[place] = record;
+      if (hasConflict) this.#conflicts.add(record.record);
+    }
     this.note("conflictsInPages", this.#conflicts.size);
     this.#finished = true;
     const missed = this.#result.rejections.length > 0 ? this.page.missedSelectors : [];

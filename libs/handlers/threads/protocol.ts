@@ -4,7 +4,7 @@ import type { Query } from "../../extract/page/queries.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { Attachments } from "../../model/rendering.ts";
 import type { NewRequest, RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
-import type { CheckResult, Link, PageResult } from "../../model/results.ts";
+import type { CheckResult, Link, MergedRecord, PageResult, PartsOfRecord } from "../../model/results.ts";
 import type { Bundle } from "../source/bundle.ts";
 import type { SourceSettings } from "../source/settings.ts";
 import type { RunFigures } from "../source/types.ts";
@@ -93,6 +93,7 @@ export interface Calls {
   parse(params: Params, tasks: PageTask[], pacing?: Pacing): void;
   /** Runs a page's handler and gives its queries. Those in `swaps`, by their id, are answered as other queries. */
   trace(params: Params, task: PageTask, swaps: Map<string, Query>): TracedQuery[];
+  merge(records: PartsOfRecord[]): MergedRecord[];
   runChecks(params: Params, figures: Omit<RunFigures, "params">, names: string[] | null): OwnVerdict;
 }
 

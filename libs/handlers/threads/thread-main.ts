@@ -96,6 +96,10 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
   },
   trace: async (params, task, swaps) =>
     (await import("./trace-page.ts")).tracePage(source(), task, parseParams(source(), params), swaps),
+  async merge(records) {
+    const { mergeParts } = await import("./merge-parts.ts");
+    return records.map((parts) => mergeParts(source(), parts));
+  },
   runChecks(params, figures, names) {
     return runOwnChecks(source(), { ...figures, params: parseParams(source(), params) }, names);
   },

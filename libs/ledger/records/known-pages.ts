@@ -121,8 +121,9 @@ export function readReleasedVersions(session: Session, run: Run, records: string
     ) as held where version is not null and cardinality(pages) > 0`);
 }
 
-/** The keys of the pages of records in doubt, and of all that led to those. */
-async function pagesBehindDoubts(session: Session, collection: string): Promise<string[]> {
+/** The keys of the pages of records in doubt or of parts that are carried over, and of all that led to those. */
+async function pagesBehindDoubts(session: Session, run: Run): Promise<string[]> {
+  const collection = collectionOf(run);
   const doubted = await session.rows(
     db
       .selectFrom("doubts")
@@ -132,12 +133,13 @@ async function pagesBehindDoubts(session: Session, collection: string): Promise<
       .where("page", "is not", null)
       .$narrowType<{ page: string }>(),
   );
-  if (doubted.length === 0) return [];
+  if (doubted.length === 0 && !run.counts.withCarriedParts) return [];
   const pages = await session.rows(
-    db.selectFrom("known_pages").select(["key", "parent"]).where("collection", "=", collection),
+    db.selectFrom("known_pages").select(["key", "parent", "isAwaited"]).where("collection", "=", collection),
   );
   const parents = new Map(pages.map(({ key, parent }) => [key, parent]));
   const keys = new Set(doubted.map(({ page }) => page));
+  for (const { key, isAwaited } of pages) if (isAwaited && run.counts.withCarriedParts) keys.add(key);
   // A set's iterator also visits what is added on the way.
   for (const key of keys) keys.add(parents.get(key) ?? key);
   return [...keys];
@@ -154,7 +156,7 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
   const columns = raw("collection, response_key, key, kind, url, details, priority, depth");
   const values = sql`${collection}, ${firstResponseKey("r")}, r.key, r.kind, r.url, r.details, r.priority, r.depth`;
   const isNeeded = sawEverything(run)
-    ? sql`(known.key in (select unnest((select ${await pagesBehindDoubts(transaction, collection)}::uuid[]))))`
+    ? sql`(known.key in (select unnest((select ${await pagesBehindDoubts(transaction, run)}::uuid[]))))`
     : sql`true`;
   // A list that gives less today is still remembered as it was, or tomorrow nobody would know it for a list.
   const givesLess = sql`(${isNeeded} and known.traits is not null and (
@@ -176,6 +178,7 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
         select case when less then known.traits else excluded.traits end, case when less then coalesce(known.lost_since, now()) end
         from (select ${givesLess} as less) as page)`);
   // A handler has had the error of these. What it gave is theirs, and they stay known as the pages that they last were.
+  // With no engine, a record cites the response of their output, and not that page.
   transaction.send(sql`
     insert into known_pages as known (${columns}, parent, run, traits, output, fetched_at)
     select ${values}, (select key from requests where id = r.parent), r.run, r.traits,
@@ -184,7 +187,7 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
       select id from ended_requests where run = ${run.id} and state = 'done' and cause is not null)) and r.probe is null
     on conflict (collection, response_key, key) do update
     set parent = excluded.parent, details = excluded.details, run = excluded.run, output = excluded.output, is_stale = false,
-      fetched_at = excluded.fetched_at, traits = coalesce(known.traits, excluded.traits)`);
+      fetched_at = excluded.fetched_at, engine = null, traits = coalesce(known.traits, excluded.traits)`);
   if (run.mode === "crawl") {
     transaction.send(sql`
       insert into known_pages as known (${columns}, lost_since, lost_runs)

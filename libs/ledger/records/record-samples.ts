@@ -40,9 +40,18 @@ function asPairs(rows: Query): Query<RecordPair> {
     from ${rows} as s`;
 }
 
-export function sampleRun(session: Session, run: Run, kind: string, onlyReleased: boolean): Promise<RecordPair[]> {
+export async function sampleRun(
+  session: Session,
+  run: Run,
+  kind: string,
+  onlyReleased: boolean,
+): Promise<RecordPair[]> {
   const outputs = sql`select output from citations where run = ${run.id} order by page`;
-  return session.rows(asPairs(sample(outputs, kind, onlyReleased ? sql`released is not null` : sql`true`)));
+  const pairs = await session.rows(
+    asPairs(sample(outputs, kind, onlyReleased ? sql`released is not null` : sql`true`)),
+  );
+  // A preview has a merged record's data with only one of its pages.
+  return pairs.filter(({ after }) => after);
 }
 
 export async function sampleRelease(session: Session, run: Run, kind: string): Promise<JsonObject[]> {

@@ -108,7 +108,7 @@ function keepRecords(run: Run): Query {
     )`;
 }
 
-function observe(transaction: Transaction, run: Run, observations: Observation[], replaced: number[]) {
+export function observe(transaction: Transaction, run: Run, observations: Observation[], replaced: number[]) {
   const columns = "record uuid, version uuid, kind text, id text, data text, cites text, page uuid";
   const draft = run.mode === "preview" ? sql`json_build_object('id', id, 'data', data::json)` : sql`null`;
   return transaction.rows(sql<{ kind: string; change: string; count: number }>`
@@ -131,6 +131,18 @@ function observe(transaction: Transaction, run: Run, observations: Observation[]
     group by 1, 2`);
 }
 
+/** Sets aside the parts of merged records until the run's end, and gives the other records. */
+function keepParts(transaction: Transaction, run: Run, emitted: Observation[]): Observation[] {
+  const parts = emitted.flatMap(({ page, record, kind, id, part }) => (part ? { page, record, kind, id, part } : []));
+  for (let start = 0; start < parts.length; start += ROWS_A_STATEMENT) {
+    transaction.send(sql`
+      insert into parts (output, record, kind, id, data)
+      select (select output from citations where (run, page) = (${run.id}, given.page)), record, kind, id, part
+      from ${given(parts.slice(start, start + ROWS_A_STATEMENT), "page uuid, record uuid, kind text, id text, part text")}`);
+  }
+  return emitted.filter(({ part }) => !part);
+}
+
 /**
  * Writes what the pages gave, and upserts the latest records. Gives what that adds to the run's counts, which are
  * estimates until its end. Records go in the order of their keys, so that two parsers cannot deadlock.
@@ -146,10 +158,11 @@ export async function writeRecords(transaction: Transaction, run: Run, pages: re
       addCount(counts, "change.unchanged", count);
     }
   }
-  const observations = citing.filter(hasNewOutput).flatMap((parsed) => {
+  const emitted = citing.filter(hasNewOutput).flatMap((parsed) => {
     const page = pageOf(parsed);
     return parsed.result.records.map((record) => ({ page, ...record }));
   });
+  const observations = run.settings.merges ? keepParts(transaction, run, emitted) : emitted;
   const replaced = citing.flatMap(({ result: { reuse } }) => (reuse?.replacesLatest && reuse.replaces) || []);
   if (observations.length > ROWS_A_STATEMENT)
     observations.sort((a, b) => Number(a.record > b.record) - Number(a.record < b.record));

@@ -61,6 +61,8 @@ function notesOn({ counts, settings, reuses, mode, replacedBy, endedAt, state, r
     followedNothing && `No link was followed, because all ${outOfScope} were out of scope. Widen the source's "scope"`,
     counts.conflicts &&
       `${counts.conflicts} record(s) were emitted with one key and different data; one version was kept`,
+    counts.withCarriedParts &&
+      `${counts.withCarriedParts} merged record(s) keep released parts from pages that this run did not read`,
     counts["skipped.chain"] &&
       `A chain of links was cut, since ${settings.limits.maxEmptyChain} pages in a row gave no new record. Exclude it from the scope, or raise limits.maxEmptyChain`,
     counts["scope.logout"] && `${counts["scope.logout"]} link(s) that would log out were not followed`,

@@ -26,7 +26,7 @@ export function invalidateResponses(transaction: Transaction, failures: readonly
 export function isBadPage(runs: readonly number[]): Query {
   return sql`id in (
     select id from ended_requests where run = any(${runs}) and state = 'failed' and stage = 'parse'
-    union select request from rejections where run = any(${runs}))`;
+    union select unnest(coalesce(givers, array[request])) from rejections where run = any(${runs}))`;
 }
 
 function isResponseTo(requests: Query): Query {

@@ -56,15 +56,19 @@ export async function dropReleases(ledger: Ledger, source: string, beforeRelease
         transaction.send(sql`select from record_versions where record = ${records} order by record for update`);
         transaction.send(sql`delete from history h where record = ${records} and ${isNeedless}`);
         transaction.send(sql`delete from records r where record = ${records} and ${isForgotten}`);
-        await transaction.rows(
+        transaction.send(
           sql`delete from record_versions v where record = ${records} and ${isUnusedVersion(oldest.startedAt)}`,
         );
+        await transaction.rows(sql`
+          delete from merged_versions m where record = ${records}
+            and (select true from record_versions v where (v.record, v.version) = (m.record, m.version)) is null`);
       }),
   );
 }
 
-function deleteObservations(ledger: Ledger, outputs: number[]): Promise<void> {
-  return deleteInBatches(ledger, "observations", sql`output = ${anyOf(outputs, "bigint")}`);
+async function deleteObservations(ledger: Ledger, outputs: number[]): Promise<void> {
+  for (const table of ["parts", "observations"])
+    await deleteInBatches(ledger, table, sql`output = ${anyOf(outputs, "bigint")}`);
 }
 
 export async function deleteOutputs(ledger: Ledger, outputs: number[]): Promise<void> {
@@ -103,6 +107,7 @@ export async function forgetRecords(ledger: Ledger, source: string): Promise<voi
   await inBatches(ledger, db.selectFrom("records").select("record as key").where("source", "=", source), (records) =>
     ledger.rows(sql`
       with history as (delete from history where record = any(${records}::uuid[])),
+        merged as (delete from merged_versions where record = any(${records}::uuid[])),
         versions as (delete from record_versions where record = any(${records}::uuid[]))
       delete from records where record = any(${records}::uuid[])`),
   );

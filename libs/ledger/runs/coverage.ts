@@ -6,7 +6,10 @@ import { type Counts, totalOf } from "../../model/counts.ts";
 /** Why a run, by its own settings or limits, looked at only a part. Losing records is then no sign of a fault. */
 export function whyPartial({ incremental }: SourceSettings, counts: Counts): string | null {
   if (incremental ?? Boolean(counts["partial.feed"])) return "the source is incremental";
-  if (counts["partial.modifiedSince"]) return "it filtered by last-modified date";
+  return counts["partial.modifiedSince"] ? "it filtered by last-modified date" : whyCapped(counts);
+}
+
+export function whyCapped(counts: Counts): string | null {
   if (counts["skipped.maxPages"] || counts["partial.maxPages"]) return "limits.maxPages cut it";
   if (counts["skipped.maxSeconds"] || counts["partial.maxSeconds"]) return "limits.maxSeconds cut it";
   if (counts["skipped.maxDepth"]) return "limits.maxDepth cut it";

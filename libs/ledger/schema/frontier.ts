@@ -86,6 +86,7 @@ export const frontierTables = {
     kind: text,
     reason: text,
     data: json<Json>().nullable,
+    givers: bigint.array.nullable,
   },
   variants: {
     run: integer,

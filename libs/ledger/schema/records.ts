@@ -91,6 +91,7 @@ export const recordTables = {
     key: uuid,
     parent: uuid.nullable,
     isStale: boolean.defaulted,
+    isAwaited: boolean.defaulted,
     kind: oneOf<RequestKind>(),
     url: text,
     details: text,

@@ -4,6 +4,7 @@ import type { Typed } from "./columns.ts";
 import { ownTables } from "./db.ts";
 import { domainTables } from "./domains.ts";
 import { frontierTables, type frontierViews } from "./frontier.ts";
+import { mergingTables } from "./merging.ts";
 import { recordTables, type recordViews } from "./records.ts";
 import { responseTables } from "./responses.ts";
 import { runTables } from "./runs.ts";
@@ -17,6 +18,7 @@ export const TABLES = {
   ...domainTables,
   ...responseTables,
   ...recordTables,
+  ...mergingTables,
   ...scheduleTables,
   ...sessionTables,
 };

@@ -27,8 +27,8 @@ export class ProxyServer {
     if (!parsed || !/^(https?|socks5h?):\/\/[^/?#]+\/?$/.test(parsed.href)) {
       throw new FetchFault(
         "invalid",
-        "A proxy's URL is not valid. Write it like http://user:password@host:port, or with https://, socks5:// or " +
-          "socks5h://, and percent-encode any / ? or # in the password",
+        "A proxy's URL, in proxy or in a variable such as HTTPS_PROXY, is not valid. Write it like " +
+          "http://user:password@host:port, or with https://, socks5:// or socks5h://, and percent-encode any / ? or # in the password",
       );
     }
     this.protocol = parsed.protocol === "socks5:" ? "socks5" : parsed.protocol === "socks5h:" ? "socks5h" : "http";

@@ -59,10 +59,11 @@ export class Reuser {
     if (result.ending || result.records.length === 0) return;
     const kinds: Counts = {};
     let [keys, versions] = ["", ""];
-    for (const { kind, record, version } of result.records) {
-      addCount(kinds, kind);
+    for (const { kind, record, version, part } of result.records) {
+      if (!part) addCount(kinds, kind);
       keys += record;
-      versions += version;
+      // The same data is another thing as a part than as a whole.
+      versions += part ?? version;
     }
     const usage = result.usage ? JSON.stringify(result.usage) : null;
     const ownDigest = digest(keys, versions + (usage ?? ""));

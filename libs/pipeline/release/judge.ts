@@ -18,12 +18,14 @@ import type { Backends } from "../backends.ts";
 import type { RunCode } from "../parse/run-handlers.ts";
 import { keepSession } from "../session/keep-session.ts";
 import { wake, wakeDomains } from "../wake.ts";
+import { mergeRecords } from "./merge-records.ts";
 import { NO_REMOVALS, planRemovalsOf, type Removals } from "./removals.ts";
 import { resemblanceChecks } from "./resemblance.ts";
 
 /** Decides whether a run is complete. It is a parser's job, since some checks are the source's own code. */
 export class Judge {
   readonly #checkedAt = new LRUCache<string, number>({ max: 10_000 });
+  readonly #merging = new Set<number>();
 
   constructor(private readonly backends: Backends) {}
 
@@ -43,6 +45,24 @@ export class Judge {
 
     const unfinished = await tieLooseEnds(ledger, run);
     if (unfinished) return this.#goOn(run, unfinished);
+    const merged = run.settings.merges ? await this.#merge(code, run) : run;
+    if (merged) await this.#judge(code, merged);
+  }
+
+  /** Gives the run with what merging has counted. The sweep asks again and again meanwhile, and those calls give nothing. */
+  async #merge(code: RunCode, run: Run): Promise<Run | null> {
+    if (this.#merging.has(run.id)) return null;
+    this.#merging.add(run.id);
+    try {
+      const counts = await mergeRecords(this.backends.ledger, code, run);
+      return counts && { ...run, counts };
+    } finally {
+      this.#merging.delete(run.id);
+    }
+  }
+
+  async #judge(code: RunCode, run: Run): Promise<void> {
+    const { ledger } = this.backends;
     const removals = whyNothingIsRemoved(run.settings, run.counts) ? NO_REMOVALS : await planRemovalsOf(ledger, run);
     const { probes, verdicts } = removals;
     if (probes.direct.length + probes.again.length > 0) return this.#goOn(run, await addProbesTo(ledger, run, probes));

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Workspace } from "../../support/creel.ts";
+import { neutralEnvironment } from "../../support/environment.ts";
 import { need } from "./needs.ts";
 import { listProcesses, openFiles, residentMb, sum, treesOf } from "./processes.ts";
 
@@ -40,13 +41,12 @@ export async function measure(workspace: Workspace, argv: string[], servers: Ser
   need("time", () => existsSync(GNU_TIME));
   const usageFile = join(workspace.dir, "usage.txt");
   const limited = ["timeout", "--foreground", "--signal=KILL", String(LIMIT_SECONDS), ...argv];
-  const outside = Object.entries(process.env).filter(([name]) => !name.startsWith("CREEL_"));
   const watches = servers.map(watch);
 
   const startMs = performance.now();
   const child = spawn(GNU_TIME, ["--format=%U %S %M", `--output=${usageFile}`, ...limited], {
     cwd: workspace.dir,
-    env: { ...Object.fromEntries(outside), ...workspace.env },
+    env: { ...neutralEnvironment(), ...workspace.env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const samplesMb: number[] = [];

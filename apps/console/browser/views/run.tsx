@@ -106,6 +106,7 @@ function Details({ report }: { report: Report }) {
           ["Network", tally(network)],
           ["HTTP statuses", tally(report.statuses)],
           ["Skipped", tally(report.skipped)],
+          ["Went to onError", tally(report.handled)],
           ["Out of scope", tally(report.outOfScope)],
           ["Dropped", tally(report.dropped)],
           ["Counters", tally(report.counters)],

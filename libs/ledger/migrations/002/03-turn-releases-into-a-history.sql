@@ -270,8 +270,13 @@ language sql stable parallel safe as $$
   select run, url, status, engine, fetched_at, sha256, page, (select usage from outputs where id = cited.output) from (
     select run, url, status, engine, fetched_at, sha256, page, id as output, true as is_own from outputs where id = $3
     union all
-    select k.run, coalesce(landed_url, url), status, engine, fetched_at, sha256, key, k.output, k.output = $3 from observations o
+    select k.run, seen.url, seen.status, seen.engine, fetched_at, seen.sha256, key, k.output, k.output = $3 from observations o
     cross join lateral (select * from known_pages where known_pages.output = o.output offset 0) as k
+    cross join lateral (
+      select coalesce(k.landed_url, k.url) as url, k.status, k.engine, k.sha256 where k.engine is not null
+      -- Its handler had an error, and the page is remembered as it was before.
+      union all select url, status, engine, sha256 from outputs where id = k.output and k.engine is null
+    ) as seen
     where o.record = $1 and o.is_live and o.version = $2
   ) as cited order by run desc, is_own desc, page limit 1
 $$;
