@@ -6,14 +6,3 @@ export function spread<Item>(items: readonly Item[], count: number): Item[] {
   );
   return items.filter((_, index) => chosen.has(index));
 }
-
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -13,6 +13,13 @@ function newThread() {
   return thread;
 }
 
+async function bundleOf(source: string) {
+  const folder = await mkdtemp(join(tmpdir(), "creel-thread-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  await writeFile(join(folder, "source.ts"), source);
+  return bundleSource(join(folder, "source.ts"));
+}
+
 function twoThreads() {
   const threadPool = new ThreadPool({ threads: 2, memoryMb: 64, onOutput() {} });
   onTestFinished(() => threadPool.close());
@@ -40,11 +47,7 @@ test.each([
   ["heap", "Array(1e6).fill(0.5)"],
   ["Buffers", "Buffer.alloc(8e6, 1)"],
 ])("stops a page that fills its %s in a loop, and not the slow page beside it", async (_, allocation) => {
-  const folder = await mkdtemp(join(tmpdir(), "creel-memory-"));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  const file = join(folder, "source.ts");
-  await writeFile(
-    file,
+  const bundle = await bundleOf(
     `import { defineSource } from "creel";
     export default defineSource({
       name: "memory",
@@ -59,7 +62,6 @@ test.each([
       },
     });`,
   );
-  const bundle = await bundleSource(file);
   const [slow, greedy] = [newThread(), newThread()];
   for (const thread of [slow, greedy]) await thread.select(bundle).then(() => thread.prepareToParse());
 
@@ -79,11 +81,7 @@ test.each([
 });
 
 test("a document's pages lengthen the time limit, but reading them again does not", async () => {
-  const folder = await mkdtemp(join(tmpdir(), "creel-time-"));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  const file = join(folder, "source.ts");
-  await writeFile(
-    file,
+  const bundle = await bundleOf(
     `import { defineSource } from "creel";
     export default defineSource({
       name: "time",
@@ -93,7 +91,7 @@ test("a document's pages lengthen the time limit, but reading them again does no
   );
   const thread = new Thread({ memoryMb: 512, onOutput() {} });
   onTestFinished(() => thread.close());
-  await thread.select(await bundleSource(file)).then(() => thread.prepareToParse());
+  await thread.select(bundle).then(() => thread.prepareToParse());
   const response = { url: "http://x.test/", status: 200, headers: {}, fetchedAt: 0 };
   const body = pdfOf(...Array(10).fill(put(50, 300, "Tides")));
   const task = { url: response.url, kind: "page", details: '{"handler":"parse"}', response, body };

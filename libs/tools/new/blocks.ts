@@ -2,8 +2,8 @@
 import type { Element, ParentNode } from "domhandler";
 import type { Page } from "../../extract/page/page.ts";
 import { childElements } from "../../extract/page/tree.ts";
+import { groupBy } from "../../util/group-by.ts";
 import { best, mean, ratio } from "../repair/measures.ts";
-import { groupBy } from "../sample.ts";
 import { literal } from "./code.ts";
 import { contentElements, ownText, plainSelectors, rootOf, shapeOf, wholeText } from "./elements.ts";
 import { type Field, fieldFor, fieldsOf, isDistinct, named, type Sample, varies } from "./fields.ts";

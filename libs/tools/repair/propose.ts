@@ -2,7 +2,8 @@
 import { type Element, isTag } from "domhandler";
 import type { Query } from "../../extract/page/queries.ts";
 import { findElements } from "../../extract/page/tree.ts";
-import { groupBy, spread } from "../sample.ts";
+import { groupBy } from "../../util/group-by.ts";
+import { spread } from "../sample.ts";
 import type { Example } from "./examples.ts";
 import { best, mean, overlap, ratio } from "./measures.ts";
 import { selectorsFor } from "./selectors.ts";

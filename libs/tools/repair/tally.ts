@@ -1,8 +1,8 @@
 /** Compares what one version of a source gives with a release. */
 import type { StoredPage } from "../../ledger/reports/stored-pages.ts";
 import type { PageResult } from "../../model/results.ts";
+import { groupBy } from "../../util/group-by.ts";
 import { canonicalJson, isPlainObject, type Json, type JsonObject } from "../../util/json.ts";
-import { groupBy } from "../sample.ts";
 
 const EXAMPLES = 3;
 

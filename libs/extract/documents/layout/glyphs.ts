@@ -1,6 +1,8 @@
 /** From single letters to runs: what is printed twice counts once, and an accent joins its letter. */
+
+import { groupBy } from "../../../util/group-by.ts";
 import { asSeen } from "./right-to-left.ts";
-import { groupBy, type Rectangle, type Run, runOf } from "./sheet.ts";
+import { type Rectangle, type Run, runOf } from "./sheet.ts";
 import { RIGHT_TO_LEFT, UNSPACED_SCRIPT } from "./writing.ts";
 
 export interface Glyph {

@@ -1,6 +1,8 @@
 /** Tables whose cells are drawn with lines. */
+
+import { groupBy } from "../../../util/group-by.ts";
 import { linesOf } from "./lines.ts";
-import { boundsOf, type Cells, coverOf, groupBy, type Rectangle, type Run, type Sheet, stretchesOf } from "./sheet.ts";
+import { boundsOf, type Cells, coverOf, type Rectangle, type Run, type Sheet, stretchesOf } from "./sheet.ts";
 
 /** A line at `at` on one axis, which reaches from `left` to `right` on the other. */
 interface Rule {

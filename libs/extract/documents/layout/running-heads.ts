@@ -1,7 +1,9 @@
 /** Page numbers, and the titles that pages repeat in their margins. */
+
+import { groupBy } from "../../../util/group-by.ts";
 import { ROMAN_ONES } from "../scripts.ts";
 import { type Line, linesOf } from "./lines.ts";
-import { groupBy, type Run, type Sheet, stretchesOf } from "./sheet.ts";
+import { type Run, type Sheet, stretchesOf } from "./sheet.ts";
 
 interface Candidate {
   line: Line;

@@ -93,17 +93,6 @@ export function median(values: number[]): number | undefined {
   return values.toSorted((first, second) => first - second)[values.length >> 1];
 }
 
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** Cuts a list wherever an item does not go with the stretch before it. */
 export function stretchesOf<Item>(
   items: Item[],

@@ -1,7 +1,9 @@
 /** The glyphs of a page. PDFium decodes the fonts and says where each glyph is. Its idea of lines is not used. */
+
+import { groupBy } from "../../../util/group-by.ts";
 import { pastLimit } from "../document.ts";
 import type { Glyph } from "../layout/glyphs.ts";
-import { groupBy, median, stretchesOf } from "../layout/sheet.ts";
+import { median, stretchesOf } from "../layout/sheet.ts";
 import { RIGHT_TO_LEFT, UNSPACED_SCRIPT } from "../layout/writing.ts";
 import { type Corners, Frame } from "./frame.ts";
 import type { Pdfium } from "./pdfium.ts";
