@@ -2,12 +2,13 @@ import querystring from "node:querystring";
 import { LRUCache } from "lru-cache";
 import { FetchFault } from "../engine.ts";
 import { basicAuthorization, type Endpoint, endpointOf } from "./message.ts";
-import { MAX_SOCKS_TEXT_BYTES } from "./socks.ts";
 
 const FIRST_COOLDOWN_MS = 2000;
 const LONGEST_COOLDOWN_MS = 120_000;
 const MAX_PROXIES = 10_000;
 const SOCKS_PORT = 1080;
+/** The protocol gives each of its texts one byte for the length. */
+export const MAX_SOCKS_TEXT_BYTES = 255;
 
 export class ProxyServer {
   readonly endpoint: Endpoint;

@@ -1,10 +1,7 @@
 import type { Socket } from "node:net";
 import { messageOf } from "../../util/errors.ts";
 import { FetchFault } from "../engine.ts";
-import type { ProxyServer } from "./proxy-pool.ts";
-
-/** The protocol gives each of its texts one byte for the length. */
-export const MAX_SOCKS_TEXT_BYTES = 255;
+import { MAX_SOCKS_TEXT_BYTES, type ProxyServer } from "./proxy-pool.ts";
 
 /** Asks the SOCKS5 proxy at the far end of `socket` to connect it to `host`, which is a name or an address. */
 export async function requestSocksTunnel(
