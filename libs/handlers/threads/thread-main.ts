@@ -1,6 +1,7 @@
 /** The entry point of a thread that runs sources' code. It is ended from outside when that code hangs. */
 import { parentPort, workerData } from "node:worker_threads";
 import { UsageError } from "../../util/errors.ts";
+import { free } from "../../util/free.ts";
 import { onTimeRequest } from "../../util/time-allowance.ts";
 import { settingsOf } from "../source/settings.ts";
 import { essentialParams, type LoadedSource, loadSource, parseParams } from "./loaded-source.ts";
@@ -91,8 +92,9 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
       if (!isLast && now - postedAt < gatherMs) continue;
       post({ pages: gathered.splice(0) });
       postedAt = now;
-      if (isLast) return;
+      if (isLast) break;
     }
+    free(tasks.map(({ member }) => member));
   },
   trace: async (params, task, swaps) =>
     (await import("./trace-page.ts")).tracePage(source(), task, parseParams(source(), params), swaps),
