@@ -1,8 +1,9 @@
 import { type Claim, LEASE_MS, releaseClaims, renewLeases } from "../ledger/frontier/leases.ts";
 import type { Backends } from "./backends.ts";
 
-const RENEW_EVERY_MS = 1000;
-const RENEW_AFTER_MS = 2000;
+/** A worker may stall for a lease less the sum of these two, and lose nothing. */
+const RENEW_EVERY_MS = 250;
+const RENEW_AFTER_MS = 1000;
 
 /** Keeps a process's claims alive for as long as it holds them. Most are committed before their first renewal. */
 export class LeaseKeeper {

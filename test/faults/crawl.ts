@@ -9,7 +9,7 @@ import { patiently } from "./patience.ts";
 import type { Rig } from "./rigs.ts";
 import { POLITENESS, type Poison, shopSource } from "./source.ts";
 
-const RECOVERY_MS = 15_000;
+const RECOVERY_MS = 10_000;
 const LATENCY_MS = 60;
 /** A page that kills its process does so three times, and its lease runs out after each. */
 const POISON_MS = 90_000;
@@ -79,7 +79,7 @@ export class Crawl<On extends Rig = Rig> {
   }
 
   /** Gives the time until every product fetched so far, and one more, has its record. Throws past the promised time. */
-  async recover(limitMs = RECOVERY_MS): Promise<number> {
+  async recover(): Promise<number> {
     const began = performance.now();
     const served = this.#served();
     const skus = this.shop.products.map(({ sku }) => sku).filter((sku) => served.has(productPath(sku)));
@@ -89,7 +89,7 @@ export class Crawl<On extends Rig = Rig> {
       for await (const { id } of items) awaited.delete(id);
       return awaited.size === 0;
     };
-    await patiently("work to resume", hasCaughtUp, limitMs).catch((cause) => {
+    await patiently("work to resume", hasCaughtUp, RECOVERY_MS).catch((cause) => {
       throw new Error(`There is still no record of ${[...awaited].join(", ")}`, { cause });
     });
     return performance.now() - began;

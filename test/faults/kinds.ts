@@ -19,13 +19,10 @@ import type { Supervised } from "./supervised.ts";
 
 const PAST_LEASE_MS = LEASE_MS + 2000;
 const GRACE_MS = readSettings({}).CREEL_DRAIN_SECONDS * 1000;
-export const AFTER_OUTAGE = { recoveryMs: 10_000 };
 const WORKERS = ["fetcher", "parser"] as const;
 
 export interface Kind<On extends Rig> {
   name: string;
-  /** Where work must resume sooner than after other faults. */
-  recoveryMs?: number;
   strike(crawl: Crawl<On>): Promise<unknown>;
 }
 
@@ -151,7 +148,6 @@ export const FLEET_KINDS: Kind<FleetRig>[] = [
   { name: "SIGTERM of the coordinator", strike: ({ rig }) => drain(rig.coordinator, EXIT.ok).then(() => rig.whole()) },
   {
     name: "Redis flushed",
-    ...AFTER_OUTAGE,
     async strike({ rig }) {
       const redis = new Redis(rig.servers.redis.url);
       await redis.flushdb().finally(() => redis.disconnect());
@@ -159,16 +155,14 @@ export const FLEET_KINDS: Kind<FleetRig>[] = [
   },
   {
     name: "Redis restarted empty",
-    ...AFTER_OUTAGE,
     strike: (crawl) => takeAway(crawl.rig.servers.redis, () => crawl.dither(5000)),
   },
   {
     name: "Postgres restarted",
-    ...AFTER_OUTAGE,
     strike: (crawl) => takeAway(crawl.rig.servers.postgres, () => crawl.dither(PAST_LEASE_MS)),
   },
   // The server itself, once restarted, can shun its own disks for a minute.
-  { name: "S3 away for 20 s", ...AFTER_OUTAGE, strike: ({ rig }) => takeAway(rig.network.s3, () => sleep(20_000)) },
+  { name: "S3 away for 20 s", strike: ({ rig }) => takeAway(rig.network.s3, () => sleep(20_000)) },
   {
     name: "a failed write of one record",
     async strike(crawl) {

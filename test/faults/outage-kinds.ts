@@ -8,7 +8,7 @@ import { startRedis, tellRedis } from "../../infra/services/redis.ts";
 import type { Relay } from "../../infra/services/relay.ts";
 import type { Service } from "../support/services.ts";
 import type { Crawl } from "./crawl.ts";
-import { AFTER_OUTAGE, type Kind } from "./kinds.ts";
+import type { Kind } from "./kinds.ts";
 import { patiently } from "./patience.ts";
 import type { FleetRig } from "./rigs.ts";
 
@@ -79,7 +79,7 @@ const REDIS_KINDS: Kind<FleetRig>[] = [
   },
 ];
 
-const KINDS: Kind<FleetRig>[] = [
+export const OUTAGE_KINDS: Kind<FleetRig>[] = [
   ...(OWNS_POSTGRES ? POSTGRES_KINDS : []),
   ...(OWNS_REDIS ? REDIS_KINDS : []),
   { name: "Postgres's connections go silent", strike: async ({ rig }) => rig.network.postgres.silence() },
@@ -109,5 +109,3 @@ const KINDS: Kind<FleetRig>[] = [
     },
   },
 ];
-
-export const OUTAGE_KINDS = KINDS.map((kind) => ({ ...kind, ...AFTER_OUTAGE }));

@@ -35,11 +35,11 @@ async function endure<On extends Rig>(side: Outcome["side"], rig: On, kinds: Kin
   let [crawl, step]: [Crawl<On> | undefined, string] = [undefined, "the start"];
   try {
     crawl = await Crawl.begin(rig, "shop", seed);
-    for (const { name, strike, recoveryMs } of kinds) {
+    for (const { name, strike } of kinds) {
       step = name;
       if (name !== FIRST_START.name) await crawl.aim();
       await strike(crawl);
-      outcome.faults.push({ name, recoveryMs: await crawl.recover(recoveryMs) });
+      outcome.faults.push({ name, recoveryMs: await crawl.recover() });
       for (const output of rig.processes.flatMap(({ crashes }) => crashes.splice(0)))
         outcome.problems.push(`${name}: a process died, saying: ${output.slice(-LOG_TAIL_CHARS)}`);
     }

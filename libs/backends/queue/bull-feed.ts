@@ -6,9 +6,9 @@ import type { JobFeed, TakenJob } from "./consumer-loop.ts";
 import { ConsumerRoll } from "./consumer-roll.ts";
 import type { Stage } from "./queue.ts";
 
-/** A dead consumer's jobs run elsewhere within the sum of these two. */
-const LOCK_MS = 5000;
-const UPKEEP_INTERVAL_MS = 2000;
+/** A dead consumer's jobs run elsewhere within the sum of these two, which is before its leases run out. */
+const LOCK_MS = 4000;
+const UPKEEP_INTERVAL_MS = 1000;
 
 /** The job was flushed, or handed to another consumer. Either way it is no longer this one's to finish. */
 const LOST_JOB_CODES = new Set<string | undefined>(

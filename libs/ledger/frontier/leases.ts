@@ -3,7 +3,8 @@ import type { Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 import { addWakeups } from "../domains/wakeups.ts";
 
-export const LEASE_MS = 8000;
+/** Short enough that a dead worker's pages are done again within 10 s. */
+export const LEASE_MS = 6000;
 
 /** A request in a worker's hands. Every write about it names the lease, so a worker that lost it can change nothing. */
 export interface Claim {
