@@ -12,6 +12,14 @@ RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build
 
+# Not slim, since a package may compile an addon. For a private registry, add --secret id=npmrc,src=$HOME/.npmrc
+FROM node:24.11.1-bookworm AS sources
+COPY package.json /app/package.json
+COPY infra/install-source-packages.js /app/infra/install-source-packages.js
+ARG SOURCES=examples
+COPY ${SOURCES} /app/sources
+RUN --mount=type=secret,id=npmrc,target=/root/.npmrc node /app/infra/install-source-packages.js /app/sources
+
 FROM base
 # With --build-arg BROWSER=true, the image of a fetcher that renders pages.
 ARG BROWSER=false
@@ -21,9 +29,8 @@ COPY --from=build /app/dist dist
 COPY package.json package.json
 COPY libs/backends/rate-limits/buckets.lua libs/backends/rate-limits/buckets.lua
 RUN ln -s /app/dist/apps/cli/main.js /usr/local/bin/creel && install -d -o node -g node /data
-# Last, so that a change to a source makes one small layer.
-ARG SOURCES=examples
-COPY ${SOURCES} sources
+# Last, so that a change to a source makes one new layer.
+COPY --from=sources /app/sources sources
 ENV NODE_ENV=production
 ENV CREEL_SOURCES=/app/sources
 ENV CREEL_DATA_DIR=/data

@@ -33,9 +33,9 @@ let services: Member[], coordinators: Member[];
 /** Lays out /app as the Dockerfile's last stage does, so that a file which it leaves out is missed. */
 function layOutImage() {
   mkdirSync(app);
-  const sources = inImage("ARG").at(-1).split("=")[1];
+  const sources = /^ARG SOURCES=(.*)/m.exec(readText("infra/Dockerfile"))[1];
   for (const [from, to] of inImage("COPY").map((paths) => paths.split(" ").slice(-2))) {
-    const source = join(ROOT, from.replace("/app/", "").replace(/\$\{SOURCES\}/, sources));
+    const source = join(ROOT, from.replace("/app/sources", sources).replace("/app/", ""));
     if (to === "node_modules") symlinkSync(source, join(app, to));
     else cpSync(source, join(app, to), { recursive: true });
   }
