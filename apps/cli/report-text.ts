@@ -19,6 +19,10 @@ export function stateOf({ state, interrupted, release, mode }: Report): string {
   return release ? `${state}, released` : state;
 }
 
+export function waitText({ detail, until }: Report["waitingFor"][number]): string {
+  return until ? `${detail}, until ${until.replace(/\.\d+Z$/, "Z")}` : detail;
+}
+
 export function reportText(report: Report): string {
   const { requests, network, records, checks } = report;
   const { conflicts: _, unconfirmed, unlinked, ...changes } = records;
@@ -26,6 +30,7 @@ export function reportText(report: Report): string {
   const took = report.endedAt ? ` in ${formatDuration(Date.parse(report.endedAt) - Date.parse(report.startedAt))}` : "";
   const failedChecks = checks.filter(({ passed }) => !passed);
   const rows = [
+    ...report.waitingFor.map((wait) => ["waiting for", waitText(wait)]),
     ["params", paramsText(report.params)],
     ["requests", amounts(requests)],
     ["skipped", listed(report.skipped)],

@@ -4,7 +4,7 @@ import { Log } from "../../libs/util/telemetry/log.ts";
 import { EXIT, type ExitStatus } from "./exit-status.ts";
 import { Poller } from "./poller.ts";
 import { Progress } from "./progress.ts";
-import { failureText, reportText } from "./report-text.ts";
+import { failureText, reportText, waitText } from "./report-text.ts";
 import type { Session } from "./session.ts";
 import { print, printJson } from "./terminal.ts";
 
@@ -12,7 +12,12 @@ const PATIENCE_MS = 120_000;
 const STALL_MS = 20_000;
 const FAILURES_SHOWN = 5;
 
-/** Follows a run, and any that takes its place, until it ends or `signal` is aborted. */
+/** Why Creel has paused the run, if it has. Nobody may be there to resume it, so that is not waited out. */
+function autoPauseOf({ waitingFor }: Report): string | undefined {
+  return waitingFor.find(({ cause }) => cause === "handlers")?.detail;
+}
+
+/** Follows a run, and any that takes its place, until it ends, Creel pauses it, or `signal` is aborted. */
 export async function watchRun(
   session: Session,
   first: Report,
@@ -26,7 +31,7 @@ export async function watchRun(
   let report = first;
   let [heardAt, movedAt] = [performance.now(), performance.now()];
   await show(report);
-  while ((!report.endedAt || report.replacedBy) && !signal.aborted) {
+  while ((!report.endedAt || report.replacedBy) && !signal.aborted && !autoPauseOf(report)) {
     await poller.next();
     try {
       const before = report;
@@ -36,10 +41,8 @@ export async function watchRun(
       heardAt = performance.now();
       if (JSON.stringify(before.requests) !== JSON.stringify(report.requests) || report.state !== "running")
         movedAt = heardAt;
-      if (session.isFleet && heardAt - movedAt > STALL_MS)
-        log.trouble(
-          `Run ${report.run} is not moving. A site may have asked for a pause; "creel doctor --quick" checks the fleet`,
-        );
+      if (heardAt - movedAt > STALL_MS)
+        for (const wait of report.waitingFor) log.trouble(`Run ${report.run} is waiting for ${waitText(wait)}`);
       await show(report);
     } catch (error) {
       // The run outlives an outage, so its watcher should too.
@@ -60,6 +63,10 @@ export function printReport(report: Report, json: boolean | undefined): Promise<
 export async function conclude(session: Session, report: Report): Promise<ExitStatus> {
   const { screen } = session;
   const { source, state, run } = report;
+  if (autoPauseOf(report)) {
+    screen.say(`Run ${run} is paused, so nothing was released. "creel failures ${source}" lists its failed pages`);
+    return EXIT.incomplete;
+  }
   if (!report.endedAt) {
     screen.say(
       !report.interrupted

@@ -1,5 +1,7 @@
 import type { Handlers, PublicName } from "../../libs/control/api/calls.ts";
 import { publicHandlers } from "../../libs/control/api/handlers.ts";
+import { FleetHealth } from "../../libs/control/fleet-health.ts";
+import { FleetVersions } from "../../libs/control/fleet-versions.ts";
 import { startFollowingCode } from "../../libs/control/follow-code.ts";
 import { startRetention } from "../../libs/control/retention/apply-retention.ts";
 import { startBackfiller } from "../../libs/control/scheduling/backfiller.ts";
@@ -11,6 +13,7 @@ import { knownSources } from "../../libs/ledger/runs/runs.ts";
 import { parseNetworks } from "../../libs/net/address-guard.ts";
 import { HttpEngine } from "../../libs/net/http-engine.ts";
 import type { Stage } from "../../libs/pipeline/backends.ts";
+import { within } from "../../libs/pipeline/outages.ts";
 import { Webhooks } from "../../libs/pipeline/release/webhooks.ts";
 import { startSweep } from "../../libs/pipeline/sweep/sweep.ts";
 import {
@@ -26,6 +29,7 @@ import type { Settings } from "../../libs/util/settings.ts";
 import type { Log } from "../../libs/util/telemetry/log.ts";
 
 const PREVIEWS_EVERY_MS = 60_000;
+const LEAVE_WITHIN_MS = 1000;
 
 export type Coordinator = Service & { handlers: Handlers<PublicName>; ownership: StoreOwnership };
 
@@ -34,6 +38,7 @@ export function fleetCoordinator(
   { catalog }: SourceCode,
   log: Log,
   onMigration: MigrationListener,
+  storeOutage: () => string | undefined,
 ): Coordinator {
   const engine = new HttpEngine({ allowNetworks: parseNetworks(settings.CREEL_ALLOW_NETWORKS) });
   const backends = openFleetBackends("coordinator", settings, log);
@@ -41,6 +46,7 @@ export function fleetCoordinator(
   const stopping = new AbortController();
   let sweep: PeriodicTask | undefined;
   const ownership = new StoreOwnership(backends, () => locateLedger(backends, settings));
+  const versions = new FleetVersions(backends.ledger);
   const coordination = {
     backends,
     ownership,
@@ -48,7 +54,9 @@ export function fleetCoordinator(
     isFleet: true,
     retention: { runs: settings.CREEL_RETENTION_RUNS, days: settings.CREEL_RETENTION_DAYS },
     stopping: stopping.signal,
-    sourceNamed: async (name: string) => catalog.named(name, await knownSources(backends.ledger)),
+    sourceNamed: async (name: string) =>
+      versions.forNewRun(await catalog.named(name, await knownSources(backends.ledger))),
+    health: new FleetHealth(backends.queue, storeOutage),
     nudge: () => sweep?.nudge(),
   };
   return {
@@ -63,7 +71,7 @@ export function fleetCoordinator(
       sweep = startSweep(backends);
       running.push(
         sweep,
-        startFollowingCode(backends, catalog),
+        startFollowingCode(backends, catalog, versions),
         startScheduler(coordination),
         startBackfiller(coordination),
         startRetention(coordination),
@@ -74,6 +82,11 @@ export function fleetCoordinator(
     async stop(graceMs) {
       stopping.abort();
       await Promise.all(running.map((stage) => stage.stop(graceMs)));
+      if (sweep)
+        await within(
+          LEAVE_WITHIN_MS,
+          versions.leave().catch((error) => log.trouble(error)),
+        );
       await Promise.all([engine.close(), closeBackends(backends)]);
     },
   };

@@ -24,19 +24,19 @@ export function runCoordinator(): Promise<void> {
       );
     }
     const code = openSourceCode(settings, (output) => log.info("A source printed", { output }));
-    await code.catalog.scan();
+    await code.catalog.glance();
     const isFleet = FLEET_SETTINGS.some((name) => settings[name] !== undefined);
     let migrationStep: string | undefined;
+    let storeOutage: ServiceError | undefined;
     const onMigration = (step: string): void => {
       migrationStep = step;
       log.info(step);
     };
     const { handlers, ownership, ...service } = isFleet
-      ? fleetCoordinator(settings, code, log, onMigration)
+      ? fleetCoordinator(settings, code, log, onMigration, () => storeOutage?.message)
       : await embeddedCoordinator(settings, code, log, onMigration);
-    registerGauges(service.backends);
+    registerGauges(service.backends, code.catalog);
     let refusal: ConflictError | undefined;
-    let storeOutage: ServiceError | undefined;
     // Only pages are in the store. Without it runs can still be watched and steered, and records read.
     const checkStore = async (): Promise<void> => {
       try {

@@ -12,7 +12,7 @@ export function runParser(): Promise<void> {
   return runService("parser", 0, async (settings, log) => {
     const backends = openFleetBackends("parser", settings, log);
     const { threadPool, catalog } = openSourceCode(settings, (output) => log.info("A source printed", { output }));
-    for (const problem of (await catalog.scan()).problems.values()) log.trouble(problem);
+    for (const problem of (await catalog.glance()).problems.values()) log.trouble(problem);
     let parser: Parser | undefined;
     return {
       backends,

@@ -205,3 +205,38 @@ tests:
         eval_time: 20m
         exp_samples:
           - { labels: "{}", value: 1 }
+
+  - name: a file may be broken for a moment, and a run that Creel paused is told at once
+    interval: 1m
+    input_series:
+      - series: 'creel_source_load_failures{source="broken", instance="a"}'
+        values: 1x10
+      - series: 'creel_source_load_failures{source="broken", instance="b"}'
+        values: 0x10
+      - series: 'creel_source_load_failures{source="mended"}'
+        values: 1 1 0x8
+      - series: 'creel_auto_paused_runs{source="hangs"}'
+        values: 0x5 1x4
+      - series: 'creel_auto_paused_runs{source="fine"}'
+        values: 0x10
+    promql_expr_test:
+      - expr: count by (alertname, source) (ALERTS{source!="", alertstate="firing"})
+        eval_time: 6m
+        exp_samples:
+          - { labels: '{alertname="CreelSourceDoesNotLoad", source="broken"}', value: 1 }
+          - { labels: '{alertname="CreelRunAutoPaused", source="hangs"}', value: 1 }
+
+  - name: errors and refusals of extractions alert nobody
+    interval: 1m
+    input_series:
+      - series: 'creel_fetch_responses_total{source="pages.extract", status="5xx"}'
+        values: 0+20x10
+      - series: 'creel_fetch_responses_total{source="pages.guarded-extract", status="429"}'
+        values: 0+20x10
+      - series: 'creel_fetch_responses_total{source="pages", status="5xx"}'
+        values: 0+20x10
+    promql_expr_test:
+      - expr: count by (alertname, source) (ALERTS{source!="", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - { labels: '{alertname="CreelErrorRateHigh", source="pages"}', value: 1 }

@@ -3,6 +3,7 @@ import type { NewRun } from "../ledger/runs/start-run.ts";
 import type { Retention } from "../model/retention.ts";
 import type { Backends } from "../pipeline/backends.ts";
 import { NotFoundError } from "../util/errors.ts";
+import type { FleetHealth } from "./fleet-health.ts";
 import type { StoreOwnership } from "./store-ownership.ts";
 
 /** What the coordinator's calls work with. */
@@ -19,6 +20,8 @@ export interface Coordination {
   stopping: AbortSignal;
   /** Today's code of a source. */
   sourceNamed(name: string): Promise<CatalogEntry>;
+  /** What keeps a fleet's runs from going on, as far as this coordinator can tell. */
+  health?: FleetHealth;
   /** Has the sweep wake whatever has just become possible. */
   nudge(): void;
 }
@@ -41,15 +44,15 @@ export function isGuarded(
 }
 
 export function codeOfRun(
-  { bundle, settings, place }: CatalogEntry,
+  { bundle, settings, place, newer }: CatalogEntry,
   params: Record<string, string>,
   guarded = false,
 ): Omit<NewRun, "mode"> {
   return {
     file: bundle.file,
     place,
-    parserVersion: bundle.version,
-    settings: { ...settings, guarded },
+    parserVersion: newer?.version ?? bundle.version,
+    settings: { ...(newer?.settings ?? settings), guarded },
     params,
   };
 }

@@ -1,28 +1,31 @@
-import type { Catalog } from "../handlers/threads/catalog.ts";
+import { isBuiltInFile } from "../handlers/source/built-in.ts";
+import type { Catalog, CatalogEntry } from "../handlers/threads/catalog.ts";
 import { knownSources, listRuns } from "../ledger/runs/runs.ts";
 import type { Backends } from "../pipeline/backends.ts";
 import { PeriodicTask } from "../util/periodic-task.ts";
+import type { FleetVersions } from "./fleet-versions.ts";
 import { moveToCode } from "./runs.ts";
 
 const EVERY_MS = 3000;
 
-/**
- * Moves open runs to a source's new code. Each version does that once, as this process first sees it, so that
- * coordinators of two versions do not take a run back and forth during a rolling update.
- */
-export function startFollowingCode(backends: Backends, catalog: Catalog): PeriodicTask {
-  const seen = new Map<string, string>();
-  return new PeriodicTask(backends.log, EVERY_MS, async () => {
-    const homes = await knownSources(backends.ledger);
-    const { entries, problems } = await catalog.scan(homes);
-    for (const problem of problems.values()) backends.log.trouble(problem);
-    for (const entry of entries.filter(({ settings, bundle }) => seen.get(settings.name) !== bundle.version)) {
-      const source = entry.settings.name;
-      const open = await listRuns(backends.ledger, { source, states: ["running", "paused"] }, null);
-      // A run may have been started on a still newer save, and must not be taken back.
-      if (open.length > 0 && (await catalog.named(source, homes)).bundle.version !== entry.bundle.version) continue;
-      for (const run of open) await moveToCode({ backends }, run, entry);
-      seen.set(source, entry.bundle.version);
+/** Moves open runs to their source's new code. On a fleet, only a coordinator that has the newest code does so. */
+export function startFollowingCode(backends: Backends, catalog: Catalog, versions?: FleetVersions): PeriodicTask {
+  const { ledger, log } = backends;
+  return new PeriodicTask(log, EVERY_MS, async () => {
+    // Before the files are read, so that no run in the list was started on a later save.
+    const open = await listRuns(ledger, { states: ["running", "paused"] }, null);
+    const homes = await knownSources(ledger);
+    const { entries, problems } = await catalog.glance(homes);
+    for (const problem of problems.values()) log.trouble(problem);
+    const own = new Map<string, CatalogEntry>(entries.map((entry) => [entry.settings.name, entry]));
+    const builtIns = new Set(homes.filter(({ file }) => isBuiltInFile(file)).map(({ name }) => name));
+    for (const { source } of open) {
+      const builtIn = builtIns.has(source) && !own.has(source) && (await catalog.builtIn(source));
+      if (builtIn) own.set(source, builtIn);
+    }
+    for (const entry of (await versions?.newestOf([...own.values()])) ?? own.values()) {
+      for (const run of open.filter(({ source }) => source === entry.settings.name))
+        await moveToCode({ backends }, run, entry).catch((error) => log.trouble(error, { source: run.source }));
     }
   });
 }

@@ -1,5 +1,7 @@
+import { parse } from "node:path";
 import { Gauge } from "prom-client";
 import type { Queue } from "../backends/queue/queue.ts";
+import type { Catalog } from "../handlers/threads/catalog.ts";
 import type { Ledger } from "../ledger/db/ledger.ts";
 import {
   countPausedDomains,
@@ -9,6 +11,7 @@ import {
   readOpenRuns,
   readSourceHistories,
 } from "../ledger/reports/fleet-state.ts";
+import { knownSources } from "../ledger/runs/runs.ts";
 import { type Counts, requestCounts } from "../model/counts.ts";
 import type { Backends } from "../pipeline/backends.ts";
 import { Reading, type Sample } from "../util/telemetry/reading.ts";
@@ -69,6 +72,9 @@ function showWork(reading: Reading<LedgerState>): void {
     .gauge("open_runs", "Runs that have not ended", ["source", "state"], (state) =>
       bySourceAndState(state, ({ isActive }) => ({ [isActive ? "running" : "paused"]: 1 }), ["running", "paused"]),
     )
+    .gauge("auto_paused_runs", "Runs that were paused for their pages' time-outs or crashes", ["source"], ({ runs }) =>
+      runs.map(({ source, isAutoPaused }) => [{ source }, Number(isAutoPaused)]),
+    )
     .gauge("open_requests", "Requests that have not ended", ["source", "state"], (state) =>
       bySourceAndState(state, openRequests, ["queued", "waiting", "fetching", "fetched", "parsing"]),
     )
@@ -114,8 +120,19 @@ function showHistory(reading: Reading<LedgerState>): void {
     );
 }
 
+/** A file that does not load cannot say its name. It goes by the name that it last ran under, or else by its own. */
+async function readSourceFiles(ledger: Ledger, catalog: Catalog): Promise<Sample[]> {
+  const homes = await knownSources(ledger);
+  const { entries, problems } = await catalog.glance(homes);
+  const nameOf = (path: string): string => homes.find(({ file }) => file === path)?.name ?? parse(path).name;
+  return [
+    ...entries.map(({ settings }): Sample => [{ source: settings.name }, 0]),
+    ...Array.from(problems.keys(), (path): Sample => [{ source: nameOf(path) }, 1]),
+  ];
+}
+
 /** What only a coordinator reports: the state of the whole fleet, read as it is scraped. */
-export function registerGauges({ ledger, queue, metrics: { registry }, log }: Backends): void {
+export function registerGauges({ ledger, queue, metrics: { registry }, log }: Backends, catalog: Catalog): void {
   const released = new ReleasedCounts(ledger);
   const readings = {
     queue: new Reading(registry, log, () => readQueue(queue)),
@@ -136,6 +153,12 @@ export function registerGauges({ ledger, queue, metrics: { registry }, log }: Ba
     "Records that consumers see",
     ["source", "kind"],
     (sources) => [...sources].flatMap(([source, { kinds }]) => spread("kind", kinds, { source })),
+  );
+  new Reading(registry, log, () => readSourceFiles(ledger, catalog)).gauge(
+    "source_load_failures",
+    "Files in this coordinator's CREEL_SOURCES that do not load",
+    ["source"],
+    (samples) => samples,
   );
   new Gauge({
     name: "creel_part_readable",

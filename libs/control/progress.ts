@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Report, reportOf } from "../ledger/reports/report.ts";
+import type { Report } from "../ledger/reports/report.ts";
 import { getRun } from "../ledger/runs/runs.ts";
 import type { Coordination } from "./context.ts";
+import { liveReport } from "./live-report.ts";
 
 const POLL_MS = 250;
 /** A report is repeated this often, so that no proxy takes a quiet stream for a dead one. */
@@ -9,10 +10,11 @@ const REPEAT_MS = 15_000;
 
 /** A run's reports as they change. Where the coordinator is stopping, they cease with no "end". */
 export async function* followRun(
-  { backends, stopping }: Coordination,
+  coordination: Coordination,
   first: Report,
   clientGone: AbortSignal,
 ): AsyncGenerator<{ event: "progress" | "end"; data: Report }> {
+  const { backends, stopping } = coordination;
   let report = first;
   let last = { json: "", at: 0 };
   while (!report.endedAt) {
@@ -23,7 +25,7 @@ export async function* followRun(
     }
     await sleep(POLL_MS);
     if (stopping.aborted || clientGone.aborted) return;
-    report = reportOf(await getRun(backends.ledger, Number(report.run)));
+    report = await liveReport(coordination, await getRun(backends.ledger, Number(report.run)));
   }
   yield { event: "end", data: report };
 }

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { sep } from "node:path";
 import { z } from "zod";
 import { isBuiltInFile } from "../handlers/source/built-in.ts";
 import { paramSchema } from "../handlers/source/params.ts";
@@ -6,12 +6,13 @@ import type { SourceSettings } from "../handlers/source/settings.ts";
 import type { Catalog } from "../handlers/threads/catalog.ts";
 import type { Session } from "../ledger/db/ledger.ts";
 import { latestRelease, storedKinds } from "../ledger/records/read-records.ts";
-import { reportOf, reportSchema } from "../ledger/reports/report.ts";
-import { knownSources, listRuns } from "../ledger/runs/runs.ts";
+import { type Report, reportOf, reportSchema } from "../ledger/reports/report.ts";
+import { knownSources, listRuns, type Run } from "../ledger/runs/runs.ts";
 import { listSchedules, scheduleSchema } from "../ledger/schedules/schedules.ts";
 import { type Caller, covers } from "../model/access.ts";
 import { UsageError } from "../util/errors.ts";
 import type { Coordination } from "./context.ts";
+import { liveReport } from "./live-report.ts";
 
 export const sourceFactsSchema = z.object({
   name: z.string(),
@@ -39,21 +40,21 @@ export async function builtInSources(catalog: Catalog): Promise<SourceFacts[]> {
   return (await catalog.builtIns()).map(({ settings }) => factsOf(settings.name, settings, true));
 }
 
-export async function describeSource(session: Session, name: string) {
+export async function describeSource(
+  session: Session,
+  name: string,
+  report: (run: Run) => Report | Promise<Report> = reportOf,
+) {
   const [latest] = await listRuns(session, { source: name }, 1);
   const kinds = new Set([...Object.keys(latest?.settings.kinds ?? {}), ...(await storedKinds(session, name))]);
   const release = (await latestRelease(session, name))?.run.toString() ?? null;
-  return { name, kinds: [...kinds], release, latestRun: latest ? reportOf(latest) : null };
+  return { name, kinds: [...kinds], release, latestRun: latest ? await report(latest) : null };
 }
 
-export async function listSources(
-  { backends: { ledger }, catalog }: Coordination,
-  caller: Caller,
-  after: string,
-  limit: number,
-) {
+export async function listSources(coordination: Coordination, caller: Caller, after: string, limit: number) {
+  const { ledger } = coordination.backends;
   const homes = await knownSources(ledger);
-  const { entries, problems } = await catalog.scan(homes);
+  const { entries, problems } = await coordination.catalog.scan(homes);
   const versions = new Map(entries.map(({ settings, bundle }) => [settings.name, bundle.version]));
   const files = new Map(homes.map(({ name, file }) => [name, file]));
   const names = [...new Set([...versions.keys(), ...files.keys()])]
@@ -65,7 +66,7 @@ export async function listSources(
     const settings = (current ?? (await listRuns(ledger, { source: name }, 1))[0])?.settings;
     sources.push({
       ...factsOf(name, settings, !current && isBuiltInFile(files.get(name) ?? "")),
-      ...(await describeSource(ledger, name)),
+      ...(await describeSource(ledger, name, (run) => liveReport(coordination, run))),
       parserVersion: versions.get(name) ?? null,
       problem: problems.get(files.get(name) ?? "") ?? null,
       schedules: await listSchedules(ledger, { sources: [name] }, null),
@@ -84,7 +85,10 @@ export async function checkSourceFile(
 ): Promise<void> {
   const homes = await knownSources(backends.ledger);
   if (!isFleet) return catalog.requireOwnName(name, file, homes);
-  const { copies } = await catalog.scan(homes);
-  const copy = copies.find((found) => found.name === name && found.listedAs === basename(file));
-  if (copy) throw new UsageError(copy.problem);
+  const { entries, copies } = await catalog.glance(homes);
+  const own = entries.find(({ settings }) => settings.name === name)?.place?.listedAs ?? "";
+  const isFile = (listedAs: string): boolean => file.replaceAll(sep, "/").endsWith(`/${listedAs}`);
+  const copy = copies.find((found) => found.name === name && isFile(found.listedAs));
+  // Where both paths fit, as "shop.ts" and "team/shop.ts" may, the longer one is meant.
+  if (copy && !(isFile(own) && own.length > copy.listedAs.length)) throw new UsageError(copy.problem);
 }

@@ -52,11 +52,12 @@ function ofLatestRun({ latestRun: report }: Source): Concern[] {
 function ofOpenRun({ report, stillMs }: FleetState["openRuns"][number]): Concern[] {
   const { open, failed } = report.requests;
   const waiting = `${counted(open, "request")} still open`;
+  const reasons = report.waitingFor.map(({ detail }) => `Waiting for ${detail}`);
+  if (report.waitingFor.some(({ cause }) => cause === "handlers")) return ofRun(report, "bad", "was paused", reasons);
   if (report.state === "paused") return ofRun(report, "warn", "is paused", [waiting]);
   if (report.interrupted) return ofRun(report, "warn", "was interrupted", [`${waiting}. Start it again to go on`]);
   if (stillMs > STALLED_MS) {
-    const hint = `${waiting}. Check that fetchers and parsers are up, and that its domains are not held`;
-    return ofRun(report, "bad", `has not moved for ${duration(stillMs)}`, [hint]);
+    return ofRun(report, "bad", `has not moved for ${duration(stillMs)}`, [waiting, ...reasons]);
   }
   const { rejected } = report.records;
   if (failed + rejected === 0) return [];

@@ -53,10 +53,23 @@ spec:
             severity: warning
           annotations:
             summary: A run of {{ $labels.source }} failed its checks, and was not released
+        - alert: CreelRunAutoPaused
+          expr: max by (source) (creel_auto_paused_runs) > 0
+          labels:
+            severity: warning
+          annotations:
+            summary: A run of {{ $labels.source }} was paused, since its pages keep timing out or crashing parsers
+        - alert: CreelSourceDoesNotLoad
+          expr: max by (source) (creel_source_load_failures) > 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: The file of {{ $labels.source }} does not load, so it starts no run
         - alert: CreelErrorRateHigh
           expr: |
             (sum by (source) (source_status:creel_fetch_attempts:increase15m{status=~"5xx|none"}) >= 10)
-            / sum by (source) (source_status:creel_fetch_attempts:increase15m) > 0.1
+            / sum by (source) (source_status:creel_fetch_attempts:increase15m{source!~"pages[.](guarded-)?extract"}) > 0.1
           for: 5m
           labels:
             severity: warning
@@ -70,7 +83,7 @@ spec:
                 or source_cause:creel_requests_ended:increase15m{cause="blocked"}
               ) >= 5
             )
-            / sum by (source) (source_status:creel_fetch_attempts:increase15m) > 0.05
+            / sum by (source) (source_status:creel_fetch_attempts:increase15m{source!~"pages[.](guarded-)?extract"}) > 0.05
           for: 5m
           labels:
             severity: warning

@@ -1,4 +1,3 @@
-import type { CatalogEntry } from "../../handlers/threads/catalog.ts";
 import { knownSources } from "../../ledger/runs/runs.ts";
 import {
   dueSchedules,
@@ -15,14 +14,11 @@ import { Setbacks } from "./setbacks.ts";
 const EVERY_MS = 500;
 
 /** Enters the schedules that the code in CREEL_SOURCES declares. */
-export async function declareSchedules({
-  backends,
-  catalog,
-}: Coordination): Promise<(ScheduleSpec & { entry: CatalogEntry })[]> {
-  const { entries, problems } = await catalog.scan(await knownSources(backends.ledger));
+export async function declareSchedules({ backends, catalog }: Coordination): Promise<ScheduleSpec[]> {
+  const { entries, problems } = await catalog.glance(await knownSources(backends.ledger));
   const declared = entries.flatMap((entry) => {
     const { schedule, name } = entry.settings;
-    return schedule ? [{ ...schedule, source: name, file: entry.bundle.file, entry }] : [];
+    return schedule ? [{ ...schedule, source: name, file: entry.bundle.file }] : [];
   });
   await vouchForSchedules(backends.ledger, declared, [...problems.keys()]);
   return declared;
@@ -36,11 +32,10 @@ export function startScheduler(coordination: Coordination): PeriodicTask {
   return new PeriodicTask(log, EVERY_MS, async (stopping) => {
     const declared = await declareSchedules(coordination);
     await retireSchedules(ledger);
-    for (const { id, source, origin, params, guarded } of await dueSchedules(ledger, declared)) {
+    for (const { id, source, params, guarded } of await dueSchedules(ledger, declared)) {
       if (stopping.aborted) return;
       await setbacks.attempt(id, async () => {
-        const own = origin === "source" ? declared.find((spec) => spec.source === source) : undefined;
-        const entry = own?.entry ?? (await sourceNamed(source));
+        const entry = await sourceNamed(source);
         const code = codeOfRun(entry, await catalog.checkParams(entry, params), guarded);
         const run = await fireSchedule(ledger, id, { ...code, mode: "crawl" });
         if (!run) return;

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 
 /** What finds a file again on another machine, in the next deployment, or in a copy of the whole project. */
 export interface Place {
-  /** Its name in CREEL_SOURCES. */
+  /** Its path in CREEL_SOURCES. */
   listedAs?: string | undefined;
   /** Its path from the data directory. */
   fromData?: string;

@@ -1,49 +1,49 @@
 import { existsSync } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
-import { basename, join, parse, relative } from "node:path";
-import { Mutex } from "async-mutex";
+import { realpath } from "node:fs/promises";
+import { join, parse, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { messageOf, NotFoundError, UsageError } from "../../util/errors.ts";
+import { NotFoundError, UsageError } from "../../util/errors.ts";
 import { suggest } from "../../util/validate.ts";
 import { builtInFile, builtInFiles, isBuiltInFile } from "../source/built-in.ts";
-import { type Bundle, bundleSource } from "../source/bundle.ts";
 import { nameIsShared, nameIsTaken, type Place, pathsOfHome, type SourceHome } from "../source/home.ts";
-import type { SourceSettings } from "../source/settings.ts";
+import { type Asking, blamingFile, FileLoader, type LoadedFile, SLOW_IMPORT_MS, StillLoading } from "./file-loader.ts";
 import { NO_SOURCE } from "./protocol.ts";
-import { SourceThrew, type Thread, ThreadDied } from "./thread.ts";
+import { listCodeFiles } from "./source-folder.ts";
 import type { ThreadPool } from "./thread-pool.ts";
 
-const SOURCE_FILE = /^[^._].*(?<!\.(d|test|spec))\.[cm]?[jt]s$/;
-const VERSIONS_KEPT = 200;
-const RETRY_BROKEN_MS = 10_000;
+const VERSIONS_KEPT = 1000;
+const LISTING_PATIENCE_MS = 10_000;
+const LOOK_AGAIN_MS = 250;
 
-export interface CatalogEntry {
-  bundle: Bundle;
-  settings: SourceSettings;
+export interface CatalogEntry extends LoadedFile {
   place?: Place;
+  /** In a rolling update, the newer code that another coordinator has, and that runs get in place of this. */
+  newer?: { version: string; settings: LoadedFile["settings"] };
 }
 
 export interface Scan {
   entries: CatalogEntry[];
   /** What is wrong with each file that is not among `entries`, by its path. */
   problems: Map<string, string>;
+  /** Those of them that may yet load. */
+  loading: string[];
   /** Those of them that are refused for their name. */
   copies: { name: string; listedAs: string; problem: string }[];
 }
 
 type Homes = readonly SourceHome[];
-type Listed = CatalogEntry & { path: string };
+type Listed = CatalogEntry & { path: string; listedAs: string };
 
-interface LoadedFile {
-  stamp: string;
-  inputs: string[];
-  loadedAt: number;
-  outcome: CatalogEntry | Error;
+function isHelper(outcome: CatalogEntry | Error): boolean {
+  return outcome instanceof Error && outcome.message.includes(NO_SOURCE);
 }
 
-async function stampOf(files: string[]): Promise<string> {
-  const stats = await Promise.all(files.map((file) => stat(file).catch(() => null)));
-  return stats.map((found) => `${found?.ctimeMs} ${found?.size}`).join();
+/** Of the files that are named after a source, the one that lies highest in the folder. */
+function namesake(name: string, claimants: Listed[]): Listed | undefined {
+  const depthOf = (listed: Listed | undefined) => listed?.listedAs.split("/").length;
+  const [first, second] = claimants.filter(({ path }) => parse(path).name === name);
+  return depthOf(first) === 1 || depthOf(first) !== depthOf(second) ? first : undefined;
 }
 
 /**
@@ -51,68 +51,69 @@ async function stampOf(files: string[]): Promise<string> {
  * the built-in ones, each loaded when it is first asked for.
  */
 export class Catalog {
-  readonly #files = new Map<string, LoadedFile>();
+  readonly #loader: FileLoader;
   /** Code that has since been edited stays, so that a run which is pinned to it can go on. */
   readonly #versions = new LRUCache<string, CatalogEntry>({ max: VERSIONS_KEPT });
-  readonly #scanning = new Mutex();
 
   constructor(
     private readonly threadPool: ThreadPool,
     private readonly folder: string | undefined,
     private readonly dataDirectory?: string,
-  ) {}
+  ) {
+    this.#loader = new FileLoader(threadPool);
+  }
 
   async load(file: string): Promise<CatalogEntry> {
-    const outcome = await this.#loadIfChanged(file, 0);
+    const outcome = await this.#outcomeOf(file);
     if (outcome instanceof Error) throw outcome;
-    this.#versions.set(outcome.bundle.version, outcome);
     return outcome;
   }
 
-  async #loadAfresh(file: string): Promise<CatalogEntry> {
-    const bundle = await bundleSource(file);
-    const settings = await this.#ask(bundle, (thread) => thread.select(bundle));
-    const entry = { bundle, settings: { ...settings, usesSecrets: /\bsecret\b/.test(bundle.code) } };
-    this.#versions.set(bundle.version, entry);
-    return entry;
+  checkParams({ bundle, settings }: CatalogEntry, params: Record<string, string>): Promise<Record<string, string>> {
+    const seconds = Math.max(10, settings.limits.handlerSeconds);
+    return this.threadPool
+      .of(bundle.version)
+      .use((thread) => thread.select(bundle).then(() => thread.call("checkParams", [params], { seconds })))
+      .catch((error) => Promise.reject(blamingFile(bundle, error)));
   }
 
-  checkParams({ bundle }: CatalogEntry, params: Record<string, string>): Promise<Record<string, string>> {
-    return this.#ask(bundle, async (thread) => {
-      const { limits } = await thread.select(bundle);
-      return thread.call("checkParams", [params], { seconds: Math.max(10, limits.handlerSeconds) });
-    });
+  /** As `scan`, for work that a slow file must not hold up. */
+  glance(homes: Homes = []): Promise<Scan> {
+    return this.scan(homes, SLOW_IMPORT_MS);
   }
 
   /** The folder's sources as they are now. `homes` decides between files that have one name. */
-  scan(homes: Homes = []): Promise<Scan> {
-    return this.#scanning.runExclusive(async () => {
-      const scan: Scan = { entries: [], problems: new Map(), copies: [] };
-      const claims = new Map<string, Listed[]>();
-      for (const path of await this.#listFolder()) {
-        const outcome = await this.#loadIfChanged(path);
-        if (outcome instanceof Error) {
-          // A file with no source in it is one that sources import.
-          if (!outcome.message.includes(NO_SOURCE)) scan.problems.set(path, outcome.message);
-          continue;
-        }
-        const { name } = outcome.settings;
-        const place = { ...this.#placeOf(outcome), listedAs: basename(path) };
-        claims.set(name, [...(claims.get(name) ?? []), { ...outcome, place, path }]);
+  async scan(homes: Homes = [], patienceMs = LISTING_PATIENCE_MS): Promise<Scan> {
+    const scan: Scan = { entries: [], problems: new Map(), loading: [], copies: [] };
+    const claims = new Map<string, Listed[]>();
+    const files = (await this.#listFolder()).map(async (file) => ({
+      ...file,
+      outcome: await this.#outcomeOf(file.path, { patienceMs, isPicky: file.listedAs.includes("/") }),
+    }));
+    for (const { path, listedAs, outcome } of await Promise.all(files)) {
+      if (outcome instanceof Error) {
+        if (!isHelper(outcome)) scan.problems.set(path, outcome.message);
+        if (outcome instanceof StillLoading) scan.loading.push(path);
+        continue;
       }
-      for (const [name, claimants] of claims) await this.#awardName(scan, name, claimants, homes);
-      return scan;
-    });
+      const { name } = outcome.settings;
+      const place = { ...this.#placeOf(outcome), listedAs };
+      claims.set(name, [...(claims.get(name) ?? []), { ...outcome, place, path, listedAs }]);
+    }
+    for (const [name, claimants] of claims) await this.#awardName(scan, name, claimants, homes);
+    return scan;
   }
 
   /** A name that no file owns goes to its only claimant, or to the one that is named after it. */
   async #awardName(scan: Scan, name: string, claimants: Listed[], homes: Homes): Promise<void> {
     const owner = await this.#ownerOf(name, homes, true);
-    const winner = claimants.find(({ bundle, path }) =>
-      owner ? bundle.file === owner : claimants.length === 1 || parse(path).name === name,
-    );
+    const winner = owner
+      ? claimants.find(({ bundle }) => bundle.file === owner)
+      : claimants.length === 1
+        ? claimants[0]
+        : namesake(name, claimants);
     if (winner) scan.entries.push(winner);
-    for (const { path } of claimants.filter(({ bundle }) => bundle.file !== winner?.bundle.file)) {
+    for (const { path, listedAs } of claimants.filter(({ bundle }) => bundle.file !== winner?.bundle.file)) {
       const problem = owner
         ? nameIsTaken(name, path, owner)
         : nameIsShared(
@@ -120,7 +121,7 @@ export class Catalog {
             claimants.map(({ path }) => path),
           );
       scan.problems.set(path, problem);
-      scan.copies.push({ name, listedAs: basename(path), problem });
+      scan.copies.push({ name, listedAs, problem });
     }
   }
 
@@ -132,8 +133,8 @@ export class Catalog {
       const file = await realpath(path).catch(() => undefined);
       if (file === undefined) continue;
       if (file === claimant) return file;
-      const outcome = await this.#loadIfChanged(path);
-      if (outcome instanceof Error ? !outcome.message.includes(NO_SOURCE) : outcome.settings.name === name) return file;
+      const outcome = await this.#outcomeOf(path, { patienceMs: SLOW_IMPORT_MS });
+      if (outcome instanceof Error ? !isHelper(outcome) : outcome.settings.name === name) return file;
     }
     return undefined;
   }
@@ -144,8 +145,8 @@ export class Catalog {
 
   /** The name under which the folder has a file. A folder that cannot be read is no reason to refuse that file. */
   async #listedAs(file: string): Promise<string | undefined> {
-    for (const path of await this.#listFolder().catch(() => []))
-      if ((await realpath(path).catch(() => path)) === file) return basename(path);
+    for (const { path, listedAs } of await this.#listFolder().catch(() => []))
+      if ((await realpath(path).catch(() => path)) === file) return listedAs;
     return undefined;
   }
 
@@ -165,9 +166,9 @@ export class Catalog {
   /** A built-in source, by its own name or as `NAME.LABEL`. */
   async builtIn(name: string): Promise<CatalogEntry | undefined> {
     const file = await builtInFile(name);
-    const outcome = file === undefined ? undefined : await this.#loadIfChanged(file);
+    const outcome = file === undefined ? undefined : await this.#outcomeOf(file);
     // The folder also holds what those sources import.
-    if (!outcome || (outcome instanceof Error && outcome.message.includes(NO_SOURCE))) return undefined;
+    if (!outcome || isHelper(outcome)) return undefined;
     if (outcome instanceof Error) throw outcome;
     return { bundle: { ...outcome.bundle, name }, settings: { ...outcome.settings, name } };
   }
@@ -181,7 +182,7 @@ export class Catalog {
   async namedOnDisk(name: string, homes: Homes, offered?: string): Promise<CatalogEntry> {
     if (offered !== undefined && existsSync(offered)) return this.#offered(offered, homes);
     const home = homes.find((known) => known.name === name);
-    const { entries, copies } = await this.scan(homes);
+    const { entries, copies } = await this.glance(homes);
     const isListed = entries.some(({ settings }) => settings.name === name);
     if (isListed || !home || isBuiltInFile(home.file)) return this.named(name, homes);
     const owner = await this.#ownerOf(name, homes, false);
@@ -192,10 +193,15 @@ export class Catalog {
 
   /** A source of the folder, or else a built-in one. */
   async named(name: string, homes: Homes = []): Promise<CatalogEntry> {
-    const { entries, problems, copies } = await this.scan(homes);
+    const { entries, problems, loading, copies } = await this.glance(homes);
     const entry = entries.find(({ settings }) => settings.name === name);
     if (entry) return entry;
-    const ownProblem = [...problems].find(([file]) => file.replace(/\.\w+$/, "").endsWith(`/${name}`));
+    const ownProblem = [...problems].find(([file]) => parse(file).name === name);
+    // A file that is still loading may turn out to be this source.
+    const mayBeLoading = ownProblem
+      ? loading.includes(ownProblem[0])
+      : loading.length > 0 && !(await builtInFile(name));
+    if (mayBeLoading) return sleep(LOOK_AGAIN_MS).then(() => this.named(name, homes));
     const problem = ownProblem?.[1] ?? copies.find((copy) => copy.name === name)?.problem;
     if (problem) throw new UsageError(problem);
     const builtIn = await this.builtIn(name);
@@ -205,48 +211,26 @@ export class Catalog {
     throw new NotFoundError([`There is no source "${name}" ${hint}`, ...problems.values()].join(". Could not load "));
   }
 
-  /** The code that a run of the source `name` is pinned to. */
-  async version(parserVersion: string, name: string): Promise<CatalogEntry | undefined> {
+  /** The code that a run of the source `name` is pinned to. Unless it `waits`, a file that is slow to load is not seen yet. */
+  async version(parserVersion: string, name: string, waits = true): Promise<CatalogEntry | undefined> {
     if (this.#versions.get(parserVersion)?.settings.name !== name) {
       const builtIn = await this.builtIn(name);
       if (builtIn?.bundle.version === parserVersion) return builtIn;
-      await this.scan();
+      while ((await this.glance()).loading.length > 0 && waits && !this.#versions.has(parserVersion))
+        await sleep(LOOK_AGAIN_MS);
     }
     return this.#versions.get(parserVersion);
   }
 
-  async #listFolder(): Promise<string[]> {
-    const { folder } = this;
+  async #listFolder(): Promise<{ path: string; listedAs: string }[]> {
+    const { folder, dataDirectory } = this;
     if (!folder) return [];
-    const names = await readdir(folder).catch((error) => {
-      throw new UsageError(`Cannot read the folder that CREEL_SOURCES names: ${messageOf(error)}`);
-    });
-    return names
-      .filter((name) => SOURCE_FILE.test(name))
-      .sort()
-      .map((name) => join(folder, name));
+    return (await listCodeFiles(folder, dataDirectory)).map((listedAs) => ({ path: join(folder, listedAs), listedAs }));
   }
 
-  async #loadIfChanged(file: string, retryBrokenMs = RETRY_BROKEN_MS): Promise<CatalogEntry | Error> {
-    const known = this.#files.get(file);
-    const stamp = await stampOf(known?.inputs ?? [file]);
-    // The fault of a broken file may lie in an import, whose path is not known.
-    if (known?.stamp === stamp && !(known.outcome instanceof Error && Date.now() >= known.loadedAt + retryBrokenMs))
-      return known.outcome;
-    const outcome = await this.#loadAfresh(file).catch((error: Error) => error);
-    const inputs = outcome instanceof Error ? [file] : outcome.bundle.inputs;
-    // The stamp is from before the reading, so that a save meanwhile shows. Where it lacks an import, one more load follows.
-    this.#files.set(file, { inputs, outcome, stamp, loadedAt: Date.now() });
+  async #outcomeOf(file: string, asking?: Asking): Promise<CatalogEntry | Error> {
+    const outcome = await this.#loader.load(file, asking);
+    if (!(outcome instanceof Error)) this.#versions.set(outcome.bundle.version, outcome);
     return outcome;
-  }
-
-  async #ask<Result>(bundle: Bundle, question: (thread: Thread) => Promise<Result>): Promise<Result> {
-    try {
-      return await this.threadPool.use(question);
-    } catch (error) {
-      throw error instanceof SourceThrew || error instanceof ThreadDied
-        ? new UsageError(`${bundle.file}: ${error.message}`)
-        : error;
-    }
   }
 }

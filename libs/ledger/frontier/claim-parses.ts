@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Probe, RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
 import type { PageResult } from "../../model/results.ts";
+import type { Stoppage } from "../../policy/parse/stoppages.ts";
 import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
@@ -32,6 +33,8 @@ export interface ParseClaim extends Claim {
 export interface ParsedPage {
   claim: ParseClaim;
   result: PageResult;
+  /** How it stopped its parser, if it has failed for that. */
+  stoppage?: Stoppage;
 }
 
 /** A claim with its response and body side by side, which costs Postgres far less than JSON. */

@@ -16,6 +16,8 @@ const SITES_COUNTED = 20_000;
 export interface OpenRun {
   source: string;
   isActive: boolean;
+  /** Creel paused it, for its pages' time-outs or crashes. */
+  isAutoPaused: boolean;
   discovered: boolean;
   counts: Counts;
   /** Includes the run's discovery, until that is over. */
@@ -37,7 +39,8 @@ export async function readOpenRuns(session: Session): Promise<OpenRun[]> {
         count(*) filter (where state = 'parsing') as parsing
       from (${timedRequests}) as requests where ${IS_COUNTED} group by run
     )
-    select source, ${RUN_IS_ACTIVE} as is_active, discovered, ${COUNT_PARTS} as counts, ${UNPARSED} as unparsed,
+    select source, ${RUN_IS_ACTIVE} as is_active, pause_reason is not null as is_auto_paused, discovered,
+      ${COUNT_PARTS} as counts, ${UNPARSED} as unparsed,
       coalesce(waiting, 0) as waiting,
       coalesce(fetching, 0) as fetching, coalesce(parsing, 0) as parsing,
       ${msBetween(oldestFetched, sql`now()`)} as unparsed_for_ms

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { countsOf, requestCounts, totalOf } from "../../model/counts.ts";
+import { WAIT_CAUSES, whyStopped } from "../../policy/waiting.ts";
 import { whyNothingIsRemoved } from "../runs/coverage.ts";
 import type { Run } from "../runs/runs.ts";
 
@@ -37,6 +38,9 @@ export const reportSchema = z.object({
   reuses: z.string().nullable().describe("The run whose responses this one took over"),
   replacedBy: z.string().nullable(),
   interrupted: z.boolean().describe("An open embedded run that no command is working on"),
+  waitingFor: z
+    .array(z.object({ cause: z.enum(WAIT_CAUSES), detail: z.string(), until: z.string().nullable() }))
+    .describe("What holds up an open run just now"),
   release: z.object({ at: z.string(), forced: z.boolean() }).nullable(),
   startedAt: z.string(),
   endedAt: z.string().nullable(),
@@ -125,6 +129,7 @@ export function reportOf(run: Run): Report {
     reuses: run.reuses[0]?.toString() ?? null,
     replacedBy: run.replacedBy?.toString() ?? null,
     interrupted: !run.endedAt && !run.attended,
+    waitingFor: whyStopped(run),
     release: run.release && { at: new Date(run.release.at).toISOString(), forced: run.release.forced },
     startedAt: run.startedAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,

@@ -46,7 +46,8 @@ export function resumeRun(starter: Starter, id: number): Promise<Run> {
   return control(starter, id, async (transaction, run) => {
     requireOpen(run, "resumed");
     await transaction.rows(
-      sql`update runs set state = 'running', resumed_at = now() where id = ${id} and state = 'paused'`,
+      sql`update runs set state = 'running', resumed_at = now(), pause_reason = null, stoppages = '{}'
+        where id = ${id} and state = 'paused'`,
     );
     await makeDomainsDue(transaction, id);
   });

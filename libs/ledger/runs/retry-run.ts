@@ -84,7 +84,8 @@ async function reopenFailures(transaction: Transaction, locked: LockedRun): Prom
   if (!(await hasOpenRequests(transaction, id))) return false;
   await resetClock(transaction, locked);
   await transaction.rows(sql`
-    update runs set state = 'running', mode = 'crawl', attended = true, resumed_at = now(), ended_at = null, checks = '[]',
+    update runs set state = 'running', mode = 'crawl', attended = true, resumed_at = now(), pause_reason = null,
+      stoppages = '{}', ended_at = null, checks = '[]',
       failures_distrusted = false,
       discovered = not exists (select from frontier where run = ${id} and state = 'fetched' and kind = 'discover')
     where id = ${id}`);

@@ -23,6 +23,8 @@ export interface Run {
   /** What its caller set, which `settings` includes. */
   tuning: Tuning;
   state: RunState;
+  /** Why Creel itself has paused it. */
+  pauseReason: string | null;
   mode: RunMode;
   reuses: number[];
   replacedBy: number | null;
@@ -70,7 +72,7 @@ const RUNS = db
     COUNT_PARTS.as("counts"),
     "checks",
   ])
-  .select(["startedAt", "endedAt", "prunedAt"])
+  .select(["startedAt", "endedAt", "prunedAt", "pauseReason"])
   .select((run) =>
     run
       .selectFrom("releases")

@@ -197,7 +197,7 @@ export function startRun(starter: Starter, next: NewRun): Promise<Run & Started>
   });
 }
 
-/** Moves an open run to new code, keeping it paused if it was. Does nothing where it has ended meanwhile. */
+/** Moves an open run to new code, keeping it paused if an operator paused it. Does nothing where it has ended meanwhile. */
 export function upgradeRun(ledger: Ledger, id: number, next: NewRun): Promise<Run | null> {
   return ledger.transaction(async (transaction) => {
     await lockSource(transaction, next.settings.name);
@@ -205,9 +205,8 @@ export function upgradeRun(ledger: Ledger, id: number, next: NewRun): Promise<Ru
     if (old.endedAt || old.parserVersion === next.parserVersion) return null;
     await rememberSource(transaction, old.source, next);
     const successor = await replaceRun(transaction, old, next);
-    await transaction.rows(
-      sql`update runs set state = ${old.state}, attended = ${old.attended} where id = ${successor}`,
-    );
+    const state = old.pauseReason === null ? old.state : "running";
+    await transaction.rows(sql`update runs set state = ${state}, attended = ${old.attended} where id = ${successor}`);
     return getRun(transaction, successor);
   });
 }

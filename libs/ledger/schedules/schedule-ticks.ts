@@ -74,7 +74,6 @@ export interface DueSchedule {
   source: string;
   params: Record<string, string>;
   guarded: boolean;
-  origin: "source" | "api";
 }
 
 /** Those of the API, and of the sources' own only those in `declared`. */
@@ -82,7 +81,7 @@ export function dueSchedules(session: Session, declared: readonly ScheduleSpec[]
   return session.rows(
     db
       .selectFrom("schedules")
-      .select(["id", "source", "params", "guarded", "origin"])
+      .select(["id", "source", "params", "guarded"])
       .where(isDue)
       .where((eb) => eb("origin", "=", "api").or(isOneOf(declared)(eb)))
       .orderBy("nextAt"),

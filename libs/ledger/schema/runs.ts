@@ -3,6 +3,7 @@ import type { SourceSettings } from "../../handlers/source/settings.ts";
 import type { Tuning } from "../../handlers/source/tuning.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
+import type { Stoppages } from "../../policy/parse/stoppages.ts";
 import { boolean, float8, integer, json, jsonb, oneOf, text, timestamptz, uuid } from "./columns.ts";
 
 export type RunState = "running" | "paused" | "complete" | "incomplete" | "cancelled";
@@ -14,6 +15,19 @@ export const runTables = {
     file: text,
     place: jsonb<SourceHome["place"]>().defaulted,
     forgetting: boolean.defaulted,
+  },
+  source_versions: {
+    source: text,
+    version: text,
+    settings: json<SourceSettings>(),
+    firstSeenAt: timestamptz,
+  },
+  held_versions: {
+    source: text,
+    coordinator: uuid,
+    version: text,
+    seenAt: timestamptz.defaulted,
+    hasLeft: boolean.defaulted,
   },
   runs: {
     id: integer.defaulted,
@@ -46,6 +60,9 @@ export const runTables = {
     tuning: json<Tuning>().defaulted,
     failuresDistrusted: boolean.defaulted,
     awaitsLogin: boolean.nullable,
+    stoppages: json<Stoppages>().defaulted,
+    pauseReason: text.nullable,
+    codeMissedAt: timestamptz.nullable,
   },
   count_shards: {
     run: integer,

@@ -5,6 +5,7 @@ import type { ThreadPool } from "../../handlers/threads/thread-pool.ts";
 import type { ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import { claimParses, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
 import { commitParses, type ParseCommit } from "../../ledger/frontier/commit-parses.ts";
+import { MISSED_CODE_MS, noteMissedCode } from "../../ledger/reports/holdups.ts";
 import { findRun, type Run } from "../../ledger/runs/runs.ts";
 import { type Ending, failed, isCounted } from "../../model/request.ts";
 import { emptyResult, type PageResult } from "../../model/results.ts";
@@ -16,17 +17,19 @@ import { LeaseKeeper } from "../lease-keeper.ts";
 import { commitOrIsolate, throughOutages, within } from "../outages.ts";
 import { Judge } from "../release/judge.ts";
 import { wake, wakeDomains } from "../wake.ts";
+import { Admission } from "./admission.ts";
 import { withErrorsHandled } from "./fetch-errors.ts";
 import { KnownLinks } from "./known-links.ts";
 import { loadPages, noteLostBodies } from "./load-pages.ts";
 import { Reuser } from "./reuse.ts";
 import { type RunCode, runHandlers } from "./run-handlers.ts";
 import { PageScreen } from "./screen-pages.ts";
+import { countStoppages, logCrash } from "./stoppages.ts";
 
 const FIRST_BATCH = 8;
 const MAX_BATCH = 200;
 const MAX_BATCH_BYTES = 16 * 1024 * 1024;
-/** A page that has been alone in a process as it died this many times is taken to have killed it. */
+/** A page that was in a handler as the process died this many times, the last time alone, is taken to have killed it. */
 const MAX_STRIKES = 2;
 
 function asFailure(claim: ParseClaim, ending: Ending): ParsedPage {
@@ -50,7 +53,8 @@ export class Parser implements Stage {
   });
   readonly #progress = new Condition();
   readonly #abandoning = new AbortController();
-  #batches = 0;
+  readonly #admission: Admission;
+  readonly #missingCode = new LRUCache<number, true>({ max: 1000, ttl: MISSED_CODE_MS / 3 });
 
   constructor(
     private readonly backends: Backends,
@@ -61,11 +65,12 @@ export class Parser implements Stage {
     this.#known = new KnownLinks(backends.ledger);
     this.#judge = new Judge(backends);
     this.#screen = new PageScreen(backends.ledger);
+    this.#admission = new Admission(threadPool);
+    threadPool.onOverdue = () => this.#progress.changed();
     this.#consumers = (["discover", "parse"] as const).map((stage) =>
       backends.queue.consume(stage, {
-        // One batch more than there are threads, so that none idles during a read or a commit.
-        ready: () => this.#progress.until(() => this.#batches <= threadPool.size),
-        work: (job) => this.#take(job),
+        ready: () => this.#progress.until(() => this.#admission.hasRoom),
+        work: (job) => this.#take(stage, job),
         onError: (error) => this.#trouble(error),
       }),
     );
@@ -75,21 +80,24 @@ export class Parser implements Stage {
     const closed = Promise.all(this.#consumers.map((consumer) => consumer.close()));
     await within(
       graceMs,
-      closed.then(() => this.#progress.until(() => this.#batches === 0)),
+      closed.then(() => this.#progress.until(() => this.#admission.isIdle)),
     );
     this.#abandoning.abort();
     await this.#leases.close();
   }
 
   /** The job is over once its batch is claimed: from there the lease stands for the work. */
-  async #take(job: Jobs["parse"]): Promise<void> {
+  async #take(stage: "discover" | "parse", job: Jobs["parse"]): Promise<void> {
     const { ledger, metrics } = this.backends;
-    this.#batches += 1;
+    const batch = this.#admission.begin();
     let work: Promise<void> = Promise.resolve();
     try {
       const state = await this.#stateOf(job.run);
       const code = state && (await this.#codeOf(state.run));
       if (!state || !code) return;
+      const verdict = this.#admission.admit(batch, state.run);
+      if (verdict === "later") wake(this.backends, stage, [job]);
+      if (verdict !== "admitted") return;
       const claiming = claimParses(ledger, state.run, state.batchSize, MAX_BATCH_BYTES);
       const claims = await this.#leases.hold(timed(metrics.ledgerSeconds, "claim_parses", claiming));
       if (claims.length === state.batchSize) wake(this.backends, "parse", [job]);
@@ -99,7 +107,7 @@ export class Parser implements Stage {
       void work
         .catch((error) => this.#trouble(error))
         .finally(() => {
-          this.#batches -= 1;
+          this.#admission.end(batch);
           this.#progress.changed();
         });
     }
@@ -112,11 +120,14 @@ export class Parser implements Stage {
   }
 
   async #codeOf(run: Run): Promise<RunCode | undefined> {
-    const entry = await this.catalog.version(run.parserVersion, run.source);
-    if (entry) return { run, bundle: entry.bundle, threadPool: this.threadPool };
+    const entry = await this.catalog.version(run.parserVersion, run.source, false);
+    if (entry) return { run, bundle: entry.bundle, threadPool: this.threadPool.of(run.source) };
     this.backends.log.trouble(
       `Run ${run.id} needs version ${run.parserVersion} of ${run.source}, which is not in this parser's CREEL_SOURCES`,
     );
+    if (this.#missingCode.has(run.id)) return undefined;
+    this.#missingCode.set(run.id, true);
+    await noteMissedCode(this.backends.ledger, run.id);
     return undefined;
   }
 
@@ -129,16 +140,14 @@ export class Parser implements Stage {
         ({ claim }, ending) => asFailure(claim, ending),
       );
       for (const { claim } of pages) unsettled.delete(claim);
+      await countStoppages(this.backends, code.run, pages);
     };
     try {
       const [first] = claims;
+      if (first?.strikes) logCrash(this.backends.log, code.run, first);
       if (first && first.strikes >= MAX_STRIKES) {
-        await commit([
-          asFailure(
-            first,
-            failed("handler", `its parser's whole process died ${first.strikes} times while parsing it alone`),
-          ),
-        ]);
+        const reason = `its parser's whole process died ${first.strikes} times while parsing it, the last time alone`;
+        await commit([{ ...asFailure(first, failed("handler", reason)), stoppage: "crash" }]);
       } else if (first?.kind === "discover") {
         await this.#discover(code, first, commit);
       } else {

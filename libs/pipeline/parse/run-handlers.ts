@@ -1,7 +1,7 @@
 import type { Bundle } from "../../handlers/source/bundle.ts";
 import type { Pacing, PageTask } from "../../handlers/threads/protocol.ts";
 import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
-import type { Isolation, ThreadPool } from "../../handlers/threads/thread-pool.ts";
+import type { Isolation, Threads } from "../../handlers/threads/thread-pool.ts";
 import type { ParsedPage } from "../../ledger/frontier/claim-parses.ts";
 import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
 import type { Run } from "../../ledger/runs/runs.ts";
@@ -24,7 +24,7 @@ export interface PageInHand {
 export interface RunCode {
   run: Run;
   bundle: Bundle;
-  threadPool: ThreadPool;
+  threadPool: Threads;
 }
 
 export function isLimited({ settings: { limits } }: Run): boolean {
@@ -38,7 +38,7 @@ function failureOf(fault: ThreadDied | SourceThrew): PageResult {
 
 /** Gives the results of some of the pages, at least one, and frees their bodies. A page that stops its thread fails alone. */
 export function runHandlers(backends: Backends, code: RunCode, pages: PageInHand[]): Promise<ParsedPage[]> {
-  const isolation = pages.some(({ claim }) => claim.suspect) ? "alone" : "shared";
+  const isolation = pages.some(({ claim }) => claim.strikes > 0) ? "alone" : "shared";
   return runInThread(backends, code, pages, isolation).finally(() => free(pages.map(({ task }) => task.member)));
 }
 
@@ -71,9 +71,10 @@ async function runInThread(
   if (!stop?.culprit) return parsed;
   const { fault, culprit } = stop;
   if (threadPool.isClosed) throw fault;
-  if (isolation === "afresh" || (fault instanceof ThreadDied && fault.timedOut))
-    return [...parsed, { claim: culprit.claim, result: failureOf(fault) }];
+  const failure = { claim: culprit.claim, result: failureOf(fault) };
+  if (fault instanceof ThreadDied && fault.timedOut) return [...parsed, { ...failure, stoppage: "timeout" }];
+  if (isolation === "afresh") return [...parsed, failure];
   // An earlier page may have left the thread short of memory, or set the timer that threw.
-  backends.log.trouble(`A handler of ${run.source} stopped its thread: ${fault.message}`);
+  backends.log.trouble(`A handler of ${run.source} stopped its thread at ${culprit.claim.url}: ${fault.message}`);
   return [...parsed, ...(await runInThread(backends, code, [culprit], "afresh"))];
 }

@@ -117,7 +117,7 @@ export class PageScreen {
         ? failed("status", `HTTP ${claim.response?.status}, where the last release had a page`)
         : unusable(page, versions);
       const result = ending ? ended(page, ending) : page.result;
-      return { claim, result: claim.probe ? asProbe(result, versions) : result };
+      return { ...page, result: claim.probe ? asProbe(result, versions) : result };
     });
   }
 }

@@ -132,7 +132,8 @@ export class Judge {
     const { ledger, log, metrics } = this.backends;
     const state = await endRun(ledger, run, judgement);
     if (!state) return wake(this.backends, "parse", [{ run: run.id }]);
-    metrics.runs.inc({ source: run.source, state });
+    // A preview is nobody's history, and its caller sees how it ended.
+    if (run.mode !== "preview") metrics.runs.inc({ source: run.source, state });
     this.backends.onRunEnded?.();
     log.info("A run has ended", { source: run.source, run: run.id, state, ...requestCounts(run.counts) });
   }

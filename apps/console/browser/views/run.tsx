@@ -118,13 +118,13 @@ function Details({ report }: { report: Report }) {
 }
 
 function RunReport({ report }: { report: Report }) {
-  const { run, source, notes, prunedAt } = report;
+  const { run, source, notes, waitingFor, prunedAt } = report;
   return (
     <>
       <Heading title={`Run ${run}`} trail={[[source, to.source(source)]]} badge={<RunState report={report} />}>
         <RunActions report={report} />
       </Heading>
-      {notes.map((note) => (
+      {[...waitingFor.map(({ detail }) => `Waiting for ${detail}`), ...notes].map((note) => (
         <p key={note} class="notice plain">
           {note}
         </p>

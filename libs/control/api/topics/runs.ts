@@ -11,6 +11,7 @@ import { forceRelease } from "../../../ledger/runs/force-release.ts";
 import { getRun, listRuns, type Run } from "../../../ledger/runs/runs.ts";
 import { options } from "../../../util/validate.ts";
 import { type Coordination, isGuarded, runId } from "../../context.ts";
+import { liveReport } from "../../live-report.ts";
 import { previewOf, previewSchema } from "../../preview.ts";
 import { followRun } from "../../progress.ts";
 import { crawl, detailedRun, reparse, retry } from "../../runs.ts";
@@ -33,8 +34,8 @@ async function startedRun(...start: Parameters<typeof startWork>): Promise<Repor
   return report(start[0], await startWork(...start));
 }
 
-async function report({ backends }: Coordination, id: number): Promise<Report> {
-  return reportOf(await getRun(backends.ledger, id));
+async function report(coordination: Coordination, id: number): Promise<Report> {
+  return liveReport(coordination, await getRun(coordination.backends.ledger, id));
 }
 
 export const RUN_CALLS = {
@@ -62,14 +63,20 @@ export const RUN_CALLS = {
       input: options({ source: text.optional(), open: flag, ...paging }),
       output: page(reportSchema),
     },
-    async ({ backends }, { source, open, cursor, limit }, { caller }) => {
+    async (coordination, { source, open, cursor, limit }, { caller }) => {
       const states = open ? (["running", "paused"] as const) : undefined;
       const runs = await listRuns(
-        backends.ledger,
+        coordination.backends.ledger,
         { sources: sourcesFor(caller, source), states, before: readCursor(cursor, z.int32()) },
         limit + 1,
       );
-      return pageOf(runs, limit, reportOf, ({ id }) => id);
+      const { items, next } = pageOf(
+        runs,
+        limit,
+        (run) => liveReport(coordination, run),
+        ({ id }) => id,
+      );
+      return { items: await Promise.all(items), next };
     },
   ),
   getRun: call(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { forgetLogins } from "../../../ledger/sessions/sessions.ts";
 import { options } from "../../../util/validate.ts";
+import { liveReport } from "../../live-report.ts";
 import {
   builtInSources,
   checkSourceFile,
@@ -76,6 +77,7 @@ export const SOURCE_CALLS = {
       input: options({ source: text }),
       output: sourceSchema.pick({ name: true, kinds: true, release: true, latestRun: true }),
     },
-    ({ backends }, { source }) => describeSource(backends.ledger, source),
+    (coordination, { source }) =>
+      describeSource(coordination.backends.ledger, source, (run) => liveReport(coordination, run)),
   ),
 };
