@@ -58,7 +58,10 @@ async function warcRecords(creel) {
 
 /** Each record, a revisit too, names a payload that is stored, and states that payload's coding. */
 async function payloadsAreFound(creel) {
-  const records = (await warcRecords(creel)).map((record) => {
+  const all = await warcRecords(creel);
+  for (const [, id] of all.join("").matchAll(/WARC-Refers-To: (.+)/g))
+    expect(all.some((record) => record.includes(`WARC-Type: response\r\nWARC-Record-ID: ${id}`))).toBe(true);
+  const records = all.filter((record) => !record.includes("WARC-Type: request")).map((record) => {
     const [, head, payload] = /^(.*?\r\n\r\n.*?\r\n\r\n)(.*)$/s.exec(record);
     const isCoded = head.includes("content-encoding: gzip");
     return { named: [/sha256:(\w+)/.exec(head)[1], isCoded], held: [sha256(Buffer.from(payload, "latin1")), isCoded] };

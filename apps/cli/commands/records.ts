@@ -4,6 +4,7 @@ import {
   exportRecords,
   type Manifest,
 } from "../../../libs/delivery/export/export.ts";
+import type { ExportSubject } from "../../../libs/delivery/export/format.ts";
 import { isReserved, type Use } from "../../../libs/model/usage.ts";
 import { UsageError } from "../../../libs/util/errors.ts";
 import { EXIT, type ExitStatus } from "../exit-status.ts";
@@ -11,6 +12,8 @@ import type { Session } from "../session.ts";
 import { checkKind, rejectUnknownRun, storedSource } from "../stored-source.ts";
 import { figure, printJson } from "../terminal.ts";
 import type { JsonOption } from "./options.ts";
+
+const LONGEST_ASKED_URL = 6000;
 
 interface RecordOptions extends JsonOption {
   kind?: string;
@@ -55,10 +58,13 @@ export async function writeRecords(session: Session, source: string, options: Re
       }
     }
   }
-  const openBody = async (sha256: string) => {
-    const body = await session.ask((client) => client.open("getBody", { sha256 }));
-    const stored = JSON.parse(Buffer.from(String(body.headers["creel-headers"]), "base64url").toString());
-    return { headers: stored, size: Number(body.headers["creel-size"]), body };
+  const openBody: ExportSubject["openBody"] = async (sha256, cited) => {
+    // A server refuses a longer request line. The run and the time then have to tell the response.
+    const url = cited && encodeURIComponent(cited.url).length <= LONGEST_ASKED_URL ? cited.url : undefined;
+    const wanted = { sha256, url, run: cited?.run, fetchedAt: cited?.fetchedAt };
+    const body = await session.ask((client) => client.open("getBody", wanted));
+    const jsonIn = (name: string) => JSON.parse(Buffer.from(String(body.headers[name]), "base64url").toString());
+    return { headers: jsonIn("creel-headers"), response: jsonIn("creel-response"), size: Number(body.headers["creel-size"]), body };
   };
   const release = String(headers["creel-release"] ?? "") || null;
   const manifest = await exportRecords(

@@ -43,7 +43,8 @@ export const to = {
   run: (run: string) => href(`runs/${run}`),
   failures: (run: string, only: Query = {}) => href(`runs/${run}/failures`, only),
   why: (run: string, url: string) => href(`runs/${run}/why`, { url }),
-  body: (sha256: string) => href(`bodies/${sha256}`),
+  body: (sha256: string, { url, fetchedAt }: { url: string; fetchedAt: string }) =>
+    href(`bodies/${sha256}`, { url, fetchedAt }),
   domain: (domain: string) => href("domain", { name: domain }),
   backfill: (backfill: string) => href(`backfills/${backfill}`),
 };

@@ -3,12 +3,14 @@ import { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { free } from "../../util/free.ts";
 import type { Store } from "./store.ts";
-import { BLANK_LINE } from "./warc-record.ts";
+import { BLANK_LINE, type RecordReference } from "./warc-record.ts";
 import {
   type CapturedHead,
-  type Coded,
   gzipRecord,
   gzipRecordStream,
+  newReference,
+  type Original,
+  requestRecord,
   responseStart,
   revisitRecord,
   streamResponse,
@@ -38,15 +40,14 @@ export interface BodyLocation {
   length: number;
 }
 
-export interface PackedBody extends BodyLocation {
+export interface PackedBody extends BodyLocation, Original {
   /** Hex, of the body after content decoding, as is its size. */
   sha256: string;
   size: number;
-  coded?: Coded | null | undefined;
 }
 
-/** The bodies that the store has, by SHA-256, and how each is coded there. */
-export type KnownBodies = ReadonlyMap<string, Pick<PackedBody, "coded">>;
+/** The bodies that the store has, by SHA-256, and how each is kept there. */
+export type KnownBodies = ReadonlyMap<string, Original>;
 
 export interface Segment {
   name: string;
@@ -69,12 +70,13 @@ export async function packSegment(captures: Capture[], known: KnownBodies = new 
     }
     const { sha256, size, coded } = capture;
     const first = bodies.get(sha256) ?? known.get(sha256);
-    const member = first
-      ? gzipRecord(revisitRecord({ ...capture, coded: first.coded }, size))
-      : await packResponse(capture);
-    if (!first) bodies.set(sha256, { sha256, size, coded, segment: name, offset, length: member.length });
-    members.push(member);
-    offset += member.length;
+    const record = newReference(capture);
+    const member = first ? gzipRecord(revisitRecord(capture, size, record, first)) : await packResponse(capture, record);
+    if (!first) bodies.set(sha256, { sha256, size, coded, record, segment: name, offset, length: member.length });
+    for (const written of [member, ...requestMember(capture, record)]) {
+      members.push(written);
+      offset += written.length;
+    }
   }
   const bytes = Buffer.concat(members);
   free(members);
@@ -82,24 +84,31 @@ export async function packSegment(captures: Capture[], known: KnownBodies = new 
 }
 
 /** Streams one download into the store, as a segment of its own. */
-export async function putLargeCapture(store: Store, capture: LargeCapture): Promise<BodyLocation> {
-  const location = { segment: newSegmentName(), offset: 0, length: 0 };
+export async function putLargeCapture(store: Store, capture: LargeCapture): Promise<BodyLocation & Original> {
+  const record = newReference(capture);
+  const location = { segment: newSegmentName(), offset: 0, length: 0, record };
   async function* member() {
-    for await (const chunk of gzipRecordStream(streamResponse(capture, capture.size, capture.open()))) {
+    for await (const chunk of gzipRecordStream(streamResponse(capture, capture.size, capture.open(), record))) {
       location.length += chunk.length;
       yield chunk;
     }
+    yield* requestMember(capture, record);
   }
   await store.put(location.segment, Readable.from(member()));
   return location;
 }
 
-async function packResponse(capture: Capture): Promise<Buffer> {
+/** The gzip member for a capture's request, where it had one. */
+export function requestMember({ request }: CapturedHead, response: RecordReference): Buffer[] {
+  return request ? [wrapRecord(requestRecord(request, response))] : [];
+}
+
+async function packResponse(capture: Capture, own: RecordReference): Promise<Buffer> {
   const { body, coded } = capture;
   if (!coded && body.length > MAX_INLINE_BODY_BYTES) {
-    return Buffer.concat(await gzipRecordStream(streamResponse(capture, body.length, [body])).toArray());
+    return Buffer.concat(await gzipRecordStream(streamResponse(capture, body.length, [body], own)).toArray());
   }
-  const record = Buffer.concat([responseStart(capture, body.length), body, BLANK_LINE]);
+  const record = Buffer.concat([responseStart(capture, body.length, own), body, BLANK_LINE]);
   return coded ? wrapRecord(record) : gzipRecord(record);
 }
 

@@ -1,4 +1,5 @@
 // Reads WARC records. Handler threads load this file, so its imports stay light.
+import { constants, gunzipSync } from "node:zlib";
 import { type Coding, decodeAtOnce, isCoding } from "../../util/codings.ts";
 import { messageOf } from "../../util/errors.ts";
 import { DamagedError } from "./store.ts";
@@ -19,6 +20,29 @@ export function unpackBody(member: Uint8Array): Buffer {
   checkRecordLength(body, record.length);
   const payload = record.subarray(body.start, body.end);
   return body.coding ? decode(body.coding, payload) : payload;
+}
+
+/** What one record says to point at another. */
+export interface RecordReference {
+  /** A UUID. */
+  id: string;
+  url: string;
+  date: string;
+}
+
+/** Of the record in a gzip member, given its first bytes. Undefined where they are damaged. */
+export function referenceIn(memberStart: Buffer): RecordReference | undefined {
+  let start: Buffer;
+  try {
+    start = gunzipSync(memberStart, { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return undefined;
+  }
+  const header = start.toString("latin1", 0, start.indexOf(BLANK_LINE) + 2);
+  const [id, url, date] = [/\nWARC-Record-ID: <urn:uuid:(.+)>\r/, /\nWARC-Target-URI: (.+)\r/, /\nWARC-Date: (.+)\r/].map(
+    (pattern) => pattern.exec(header)?.[1],
+  );
+  return id && url && date ? { id, url, date } : undefined;
 }
 
 export interface BodySpan {

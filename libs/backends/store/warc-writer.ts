@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { STATUS_CODES } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { createGzip, gzipSync } from "node:zlib";
+import type { ArchivedRequest } from "../../model/archived-request.ts";
 import { isCredentialInResponse } from "../../model/credentials.ts";
 import type { Coding } from "../../util/codings.ts";
 import { DamagedError } from "./store.ts";
-import { BLANK_LINE, WIRE_HEADERS } from "./warc-record.ts";
+import { BLANK_LINE, type RecordReference, WIRE_HEADERS } from "./warc-record.ts";
 
 // On 14 KB pages, level 1 takes 57% of the CPU of zlib's default and gives 11% more bytes.
 const GZIP = { level: 1 };
@@ -31,28 +32,65 @@ export interface CapturedHead {
   /** Hex, of the body after content decoding. */
   sha256: string;
   coded?: Coded | null | undefined;
+  request?: ArchivedRequest | null | undefined;
+}
+
+/** How a body is stored. */
+export interface Original {
+  coded?: Coded | null | undefined;
+  /** The record that holds it. Missing only where that is damaged. */
+  record?: RecordReference | null | undefined;
+}
+
+/** For a new record of this capture. */
+export function newReference({ url, fetchedAt }: CapturedHead): RecordReference {
+  return { id: randomUUID(), url: targetUri(url), date: fetchedAt.toISOString() };
+}
+
+export function isRecordOf(record: RecordReference | null | undefined, head: Pick<CapturedHead, "url" | "fetchedAt">): boolean {
+  return record?.url === targetUri(head.url) && Date.parse(record.date) === head.fetchedAt.getTime();
 }
 
 /** All of a `response` record that comes before its body. */
-export function responseStart(capture: CapturedHead, bodyBytes: number): Buffer {
+export function responseStart(capture: CapturedHead, bodyBytes: number, own: RecordReference): Buffer {
   const head = httpHead(capture, bodyBytes);
-  const header = warcHeader("response", capture.fetchedAt, captureFields(capture), Buffer.byteLength(head) + bodyBytes);
+  const header = warcHeader("response", own, captureFields(capture, own), Buffer.byteLength(head) + bodyBytes);
   return Buffer.from(header + head);
 }
 
-/** A whole record, for a response whose body is stored elsewhere. `coded` is of that copy, and `bodyBytes` decoded. */
-export function revisitRecord(capture: CapturedHead, bodyBytes: number): Buffer {
+/** A whole record, for a response whose body is stored already, as `original`. `bodyBytes` is its decoded size. */
+export function revisitRecord(capture: CapturedHead, bodyBytes: number, own: RecordReference, original: Original): Buffer {
+  const { coded, record } = original;
+  const refersTo = record
+    ? field("WARC-Refers-To", `<urn:uuid:${record.id}>`) +
+      field("WARC-Refers-To-Target-URI", record.url) +
+      field("WARC-Refers-To-Date", record.date)
+    : "";
   const fields =
-    captureFields(capture) +
+    captureFields({ ...capture, coded }, own) +
     field("WARC-Profile", "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest") +
+    refersTo +
     field("WARC-Truncated", "length");
-  return textRecord("revisit", capture.fetchedAt, fields, httpHead(capture, capture.coded ? undefined : bodyBytes));
+  return textRecord("revisit", own, fields, httpHead({ ...capture, coded }, coded ? undefined : bodyBytes));
+}
+
+/** A whole record, for the request that the record `response` answers. A body is left out, as it may hold a password. */
+export function requestRecord({ method, headers }: ArchivedRequest, response: RecordReference): Buffer {
+  const [, host = "", path = ""] = /^\w+:\/\/([^/?#]*)([^#]*)/.exec(response.url) ?? [];
+  let head = `${method} ${path || "/"} HTTP/1.1\r\nhost: ${host}\r\n`;
+  for (const [name, value] of Object.entries(headers)) head += field(name, value);
+  const fields =
+    `WARC-Target-URI: ${response.url}\r\nWARC-Concurrent-To: <urn:uuid:${response.id}>\r\n` +
+    (method === "GET" || method === "HEAD" ? "" : field("WARC-Truncated", "unspecified")) +
+    "Content-Type: application/http; msgtype=request\r\n";
+  return textRecord("request", { id: randomUUID(), date: response.date }, fields, `${head}\r\n`);
 }
 
 /** A whole record that describes the file which it opens. */
 export function infoRecord(facts: Record<string, string>): Buffer {
   const block = Object.entries(facts).map(([name, value]) => field(name, value));
-  return textRecord("warcinfo", new Date(), field("Content-Type", "application/warc-fields"), block.join(""));
+  const stamp = { id: randomUUID(), date: new Date().toISOString() };
+  return textRecord("warcinfo", stamp, field("Content-Type", "application/warc-fields"), block.join(""));
 }
 
 /** A whole `response` record, in pieces. Throws if the body does not have the size that its header states. */
@@ -60,8 +98,9 @@ export async function* streamResponse(
   capture: CapturedHead,
   bodyBytes: number,
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  own: RecordReference,
 ): AsyncGenerator<Uint8Array> {
-  let start: Buffer | undefined = responseStart(capture, bodyBytes);
+  let start: Buffer | undefined = responseStart(capture, bodyBytes, own);
   let seenBytes = 0;
   // The body is read before anything is yielded, so that its errors have a listener and an early end closes it.
   for await (const chunk of body) {
@@ -82,7 +121,7 @@ export function gzipRecord(record: Buffer): Buffer {
   return gzipSync(record, GZIP);
 }
 
-/** One gzip member, for a record whose body is compressed already. */
+/** One gzip member, for a record whose body is compressed already, or that is too short to gain much. */
 export function wrapRecord(record: Buffer): Buffer {
   return gzipSync(record, { chunkSize: record.length + WRAPPING_BYTES, ...UNCOMPRESSED });
 }
@@ -93,20 +132,22 @@ export function gzipRecordStream(record: AsyncIterable<Uint8Array>): Readable {
   return pipeline(record, createGzip({ ...GZIP, chunkSize: STREAM_CHUNK_BYTES }), () => {});
 }
 
-function textRecord(type: string, date: Date, fields: string, block: string): Buffer {
-  return Buffer.from(`${warcHeader(type, date, fields, Buffer.byteLength(block))}${block}\r\n\r\n`);
+type Stamp = Omit<RecordReference, "url">;
+
+function textRecord(type: string, stamp: Stamp, fields: string, block: string): Buffer {
+  return Buffer.from(`${warcHeader(type, stamp, fields, Buffer.byteLength(block))}${block}\r\n\r\n`);
 }
 
-function warcHeader(type: string, date: Date, fields: string, blockBytes: number): string {
+function warcHeader(type: string, { id, date }: Stamp, fields: string, blockBytes: number): string {
   return (
-    `WARC/1.1\r\nWARC-Type: ${type}\r\nWARC-Record-ID: <urn:uuid:${randomUUID()}>\r\n` +
-    `WARC-Date: ${date.toISOString()}\r\n${fields}Content-Length: ${blockBytes}\r\n\r\n`
+    `WARC/1.1\r\nWARC-Type: ${type}\r\nWARC-Record-ID: <urn:uuid:${id}>\r\n` +
+    `WARC-Date: ${date}\r\n${fields}Content-Length: ${blockBytes}\r\n\r\n`
   );
 }
 
-function captureFields({ url, sha256, coded }: CapturedHead): string {
+function captureFields({ sha256, coded }: CapturedHead, { url }: RecordReference): string {
   return (
-    `WARC-Target-URI: ${targetUri(url)}\r\n${field("WARC-Payload-Digest", `sha256:${coded?.sha256 ?? sha256}`)}` +
+    `WARC-Target-URI: ${url}\r\n${field("WARC-Payload-Digest", `sha256:${coded?.sha256 ?? sha256}`)}` +
     "Content-Type: application/http; msgtype=response\r\n"
   );
 }
@@ -118,12 +159,19 @@ function targetUri(url: string): string {
     .replace(/[^!-~]+/g, (text) => encodeURIComponent(text.toWellFormed()));
 }
 
+function isArchived(name: string): boolean {
+  const lower = name.toLowerCase();
+  return HEADER_NAME.test(name) && !WIRE_HEADERS.includes(lower) && !isCredentialInResponse(lower);
+}
+
+/** Those of a response's headers that its record would have. */
+export function archivedHeaders(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => isArchived(name)));
+}
+
 function httpHead({ status, headers, coded }: CapturedHead, bodyBytes: number | undefined): string {
   let head = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? "Unknown"}\r\n`;
-  for (const [name, value] of Object.entries(headers)) {
-    const isOmitted = WIRE_HEADERS.includes(name.toLowerCase()) || isCredentialInResponse(name.toLowerCase());
-    if (HEADER_NAME.test(name) && !isOmitted) head += field(name, value);
-  }
+  for (const [name, value] of Object.entries(headers)) if (isArchived(name)) head += field(name, value);
   if (coded) head += `content-encoding: ${coded.coding}\r\n`;
   if (bodyBytes !== undefined) head += `content-length: ${bodyBytes}\r\n`;
   return `${head}\r\n`;

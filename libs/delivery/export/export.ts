@@ -80,7 +80,7 @@ function contextOf(input: ExportInput, { fields, hasUsage }: Survey): FormatCont
   return {
     source: input.source,
     release: input.release,
-    openBody: (sha256) => input.openBody(sha256),
+    openBody: (sha256, cited) => input.openBody(sha256, cited),
     fields,
     hasUsage,
   };

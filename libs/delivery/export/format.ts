@@ -1,10 +1,13 @@
 import type { Readable } from "node:stream";
-import type { ExportedRecord } from "../../model/exported-record.ts";
+import type { ArchivedRequest } from "../../model/archived-request.ts";
+import type { ExportedRecord, Provenance } from "../../model/exported-record.ts";
 import type { Pieces } from "./bytes.ts";
 import type { FieldsByKind } from "./fields.ts";
 
 export interface StoredBody {
   headers: Record<string, string>;
+  /** Null where the ledger no longer has the response that was asked for. */
+  response: { request: ArchivedRequest | null } | null;
   size: number;
   body: Readable;
 }
@@ -13,8 +16,8 @@ export interface StoredBody {
 export interface ExportSubject {
   source: string;
   release: string | null;
-  /** Called while the records are being read, and up to 8 times at once. */
-  openBody(sha256: string): Promise<StoredBody>;
+  /** Called while the records are being read, and up to 8 times at once. `cited` says whose headers are wanted. */
+  openBody(sha256: string, cited?: Pick<Provenance, "url" | "run" | "fetchedAt">): Promise<StoredBody>;
 }
 
 export interface ExportInput extends ExportSubject {

@@ -43,7 +43,8 @@ export function inputOf(records: Iterable<ExportedRecord> | AsyncIterable<Export
     async openBody(checksum) {
       const body = bodies.get(checksum);
       if (!body) throw new DamagedError(`${checksum} is missing from the store`);
-      return { headers: { "content-type": "text/html" }, size: body.length, body: Readable.from([body]) };
+      const response = { request: { method: "GET", headers: {} } };
+      return { headers: { "content-type": "text/html" }, response, size: body.length, body: Readable.from([body]) };
     },
   };
 }

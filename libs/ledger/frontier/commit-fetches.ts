@@ -1,4 +1,5 @@
 import type { PackedBody } from "../../backends/store/segment-writer.ts";
+import type { ArchivedRequest } from "../../model/archived-request.ts";
 import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
 import type { NextStep, SelectedBy, SiteEvent } from "../../model/fetch-steps.ts";
 import type { StoredResponse } from "../../model/request.ts";
@@ -22,7 +23,7 @@ export interface FetchOutcome {
   claim: FetchClaim;
   next: NextStep;
   /** A response to keep for this run. */
-  response?: StoredResponse & { selectedBy?: SelectedBy | null };
+  response?: StoredResponse & { selectedBy?: SelectedBy | null; request?: ArchivedRequest };
   /** The run whose response the request uses, where that is kept already. */
   responseRun?: number;
   site?: SiteEvent;
@@ -128,24 +129,26 @@ function keepResponses(transaction: Transaction, outcomes: FetchOutcome[], { bod
   const added = [...new Set(responses.flatMap(hashesOf).flatMap((sha256) => bodies.get(sha256) ?? []))];
   const segments = new Set([segment ?? [], added.map((body) => body.segment)].flat());
   const columns = `key uuid, run integer, url text, status integer, headers json, engine text, "fetchedAt" timestamptz,
-    sha256 text, segment text, attachments json, "selectedBy" json`;
+    sha256 text, segment text, attachments json, "selectedBy" json, request json`;
   transaction.send(sql`
     with segment as (
       insert into segments (name) select unnest(${[...segments]}::text[]) on conflict (name) do update set marked_at = null
     ), body as (
-      insert into bodies (sha256, size, segment, "offset", length, coding, coded_sha256)
-      select decode(sha256, 'hex'), size, segment, "offset", length, coded ->> 'coding', decode(coded ->> 'sha256', 'hex')
-      from ${given(added, `sha256 text, size bigint, segment text, "offset" bigint, length bigint, coded json`)}
+      insert into bodies (sha256, size, segment, "offset", length, coding, coded_sha256, record_id, record_url, record_date)
+      select decode(sha256, 'hex'), size, segment, "offset", length, coded ->> 'coding', decode(coded ->> 'sha256', 'hex'),
+        (record ->> 'id')::uuid, record ->> 'url', (record ->> 'date')::timestamptz
+      from ${given(added, `sha256 text, size bigint, segment text, "offset" bigint, length bigint, coded json, record json`)}
       order by sha256 on conflict (sha256) do update
       set segment = excluded.segment, "offset" = excluded."offset", length = excluded.length, lost = false,
-        coding = excluded.coding, coded_sha256 = excluded.coded_sha256 where bodies.lost
+        coding = excluded.coding, coded_sha256 = excluded.coded_sha256, record_id = excluded.record_id,
+        record_url = excluded.record_url, record_date = excluded.record_date where bodies.lost
     )
-    insert into responses (key, run, url, status, headers, engine, fetched_at, sha256, segment, attachments, selected_by)
-    select key, run, url, status, headers, engine, "fetchedAt", decode(sha256, 'hex'), segment, attachments, "selectedBy"
+    insert into responses (key, run, url, status, headers, engine, fetched_at, sha256, segment, attachments, selected_by, request)
+    select key, run, url, status, headers, engine, "fetchedAt", decode(sha256, 'hex'), segment, attachments, "selectedBy", request
     from ${given(responses, columns)}
     on conflict (key, run) do update set url = excluded.url, status = excluded.status, headers = excluded.headers,
       engine = excluded.engine, fetched_at = excluded.fetched_at, sha256 = excluded.sha256, segment = excluded.segment,
-      attachments = excluded.attachments, selected_by = excluded.selected_by, reusable = true`);
+      attachments = excluded.attachments, selected_by = excluded.selected_by, request = excluded.request, reusable = true`);
 }
 
 function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]): Queued {

@@ -1,8 +1,10 @@
-import type { BodyLocation, KnownBodies } from "../../backends/store/segment-writer.ts";
+import type { BodyLocation, PackedBody } from "../../backends/store/segment-writer.ts";
+import type { RecordReference } from "../../backends/store/warc-record.ts";
 import type { Coded } from "../../backends/store/warc-writer.ts";
-import { anyOf } from "../db/fragments.ts";
+import { isoTime } from "../db/clock.ts";
+import { anyOf, givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { db, type Query, sql } from "../db/sql.ts";
+import { db, literal, type Query, sql } from "../db/sql.ts";
 
 export interface StoredBody extends BodyLocation {
   sha256: string;
@@ -16,28 +18,44 @@ function anyHash(hashes: readonly string[]): Query {
   );
 }
 
-/** A row of `bodies` as a `Coded`, or null. */
-export const CODED = sql<Coded | null>`case when coding is not null
+const COLUMNS = sql`encode(sha256, 'hex') as sha256, size, segment, "offset", length`;
+
+const CODED = sql<Coded | null>`case when coding is not null
   then json_build_object('coding', coding, 'sha256', encode(coded_sha256, 'hex')) end`;
 
-async function selectBodies(session: Session, hashes: readonly string[], lock: Query): Promise<KnownBodies> {
+const RECORD = sql<RecordReference | null>`case when record_id is not null
+  then json_build_object('id', record_id, 'url', record_url, 'date', ${isoTime(sql<Date>`record_date`)}) end`;
+
+function selectBodies(hashes: readonly string[]) {
+  return db
+    .selectFrom("bodies")
+    .select(sql<string>`encode(sha256, 'hex')`.as("sha256"))
+    .where("bodies.sha256", "=", anyHash(hashes).$castTo<Buffer>())
+    .where("lost", "=", literal(false));
+}
+
+export async function knownBodies(session: Session, hashes: readonly string[]): Promise<Map<string, PackedBody>> {
   if (hashes.length === 0) return new Map();
-  const rows = await session.rows(sql<{ sha256: string; coded: Coded | null }>`
-    select encode(sha256, 'hex') as sha256, ${CODED} as coded from bodies
-    where sha256 = ${anyHash(hashes)} and not lost ${lock}`);
+  const rows = await session.rows(
+    selectBodies(hashes).select(["size", "segment", "offset", "length", CODED.as("coded"), RECORD.as("record")]),
+  );
   return new Map(rows.map((row) => [row.sha256, row]));
 }
 
-export function knownBodies(session: Session, hashes: readonly string[]): Promise<KnownBodies> {
-  return selectBodies(session, hashes, sql``);
-}
-
 /** Those that still exist, held so that `prune` cannot take them before this transaction refers to them. */
-export function holdBodies(session: Session, hashes: readonly string[]): Promise<KnownBodies> {
-  return selectBodies(session, hashes, sql`for key share`);
+export async function holdBodies(session: Session, hashes: readonly string[]): Promise<Set<string>> {
+  if (hashes.length === 0) return new Set();
+  return new Set((await session.rows(selectBodies(hashes).forKeyShare())).map(({ sha256 }) => sha256));
 }
 
-const COLUMNS = sql`encode(sha256, 'hex') as sha256, size, segment, "offset", length`;
+/** Notes which record holds each body, unless it has been stored anew meanwhile. */
+export async function noteRecords(session: Session, bodies: readonly PackedBody[]): Promise<void> {
+  const rows = bodies.flatMap(({ sha256, record }) => (record ? { sha256, ...record } : []));
+  await session.rows(sql`
+    update bodies set record_id = id, record_url = url, record_date = date
+    from ${givenKeys(rows, "sha256 text, id uuid, url text, date timestamptz")}
+    where bodies.sha256 = decode(given.sha256, 'hex') and record_id is null`);
+}
 
 export async function findBody(session: Session, sha256: string): Promise<StoredBody | undefined> {
   return (

@@ -4,10 +4,11 @@ import type { CapturedHead } from "../../backends/store/warc-writer.ts";
 import { givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { literal, sql } from "../db/sql.ts";
-import { CODED, type StoredBody } from "../responses/bodies.ts";
+import type { StoredBody } from "../responses/bodies.ts";
 
 /** With its URL and headers, no less than a `revisit` record takes, so that none is taken for garbage. */
-const REVISIT_OVERHEAD_BYTES = 500;
+const REVISIT_OVERHEAD_BYTES = 600;
+const REQUEST_OVERHEAD_BYTES = 330;
 
 export interface SegmentUse {
   name: string;
@@ -19,8 +20,9 @@ export const SEGMENTS_WITH_GARBAGE = sql<SegmentUse>`
   select segment as name, sum(bytes) as live_bytes from (
     select segment, length as bytes, lost from bodies
     union all
-    select responses.segment, case when bodies.segment <> responses.segment or count(*) over copies > 1
-      then octet_length(url) + octet_length(headers::text) + ${literal(REVISIT_OVERHEAD_BYTES)} else 0 end, false
+    select responses.segment, case when bodies.segment <> responses.segment or count(*) over copies > 1 or record_date <> fetched_at
+      then octet_length(url) + octet_length(headers::text) + ${literal(REVISIT_OVERHEAD_BYTES)} else 0 end
+      + coalesce(2 * octet_length(url) + octet_length(request::text) + ${literal(REQUEST_OVERHEAD_BYTES)}, 0), false
     from responses left join bodies using (sha256)
     where responses.segment in (select name from segments where has_garbage)
     window copies as (partition by responses.segment, sha256)
@@ -35,8 +37,8 @@ export interface LiveResponse {
   key: string;
   run: number;
   segment: string;
-  /** Null where it has no body, or its record is the one that holds the body. */
-  revisit: (Omit<CapturedHead, "fetchedAt"> & { fetchedAt: string; size: number }) | null;
+  /** Null where it has no body. */
+  head: (Omit<CapturedHead, "fetchedAt"> & { fetchedAt: string; size: number; bodySegment: string }) | null;
 }
 
 export type LiveRecord = { body: StoredBody; response: null } | { body: null; response: LiveResponse };
@@ -49,13 +51,12 @@ export function streamLiveRecords(ledger: Ledger, segments: readonly string[]): 
         'sha256', encode(sha256, 'hex'), 'size', size, 'segment', segment, 'offset', "offset", 'length', length) as body
       from bodies where segment = any(${segments})
       union all
-      select r.segment, null, json_build_object('key', key, 'run', run, 'segment', r.segment, 'revisit',
-        case when b.segment <> r.segment or b.segment = r.segment and row_number() over copies > 1 then json_build_object(
+      select r.segment, null, json_build_object('key', key, 'run', run, 'segment', r.segment, 'head',
+        case when b.segment is not null then json_build_object(
           'url', url, 'status', status, 'headers', headers, 'fetchedAt', fetched_at, 'sha256', encode(sha256, 'hex'), 'size', size,
-          'coded', ${CODED})
+          'request', request, 'bodySegment', b.segment)
         end), null
       from responses r left join bodies b using (sha256) where r.segment = any(${segments})
-      window copies as (partition by r.segment, sha256 order by fetched_at)
     ) as live order by segment, "offset"`);
 }
 

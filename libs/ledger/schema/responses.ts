@@ -1,3 +1,4 @@
+import type { ArchivedRequest } from "../../model/archived-request.ts";
 import type { Attachments } from "../../model/rendering.ts";
 import type { StoredResponse } from "../../model/request.ts";
 import { bigint, boolean, bytea, integer, json, text, timestamptz, uuid } from "./columns.ts";
@@ -16,6 +17,7 @@ export const responseTables = {
     attachments: json<Attachments<string>>().nullable,
     reusable: boolean.defaulted,
     selectedBy: json<Record<string, string>>().nullable,
+    request: json<ArchivedRequest>().nullable,
   },
   bodies: {
     sha256: bytea,
@@ -26,6 +28,9 @@ export const responseTables = {
     lost: boolean.defaulted,
     coding: text.nullable,
     codedSha256: bytea.nullable,
+    recordId: uuid.nullable,
+    recordUrl: text.nullable,
+    recordDate: timestamptz.nullable,
   },
   segments: {
     name: text,

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { type Capture, putLargeCapture } from "../../backends/store/segment-writer.ts";
 import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
+import { type ArchivedRequest, archivedRequest } from "../../model/archived-request.ts";
 import { REFRESHES_TO } from "../../model/refresh.ts";
 import type { StoredResponse } from "../../model/request.ts";
 import { hasSessionFolder } from "../../model/session-ids.ts";
@@ -36,7 +37,7 @@ function capturesOf({ url, attachments = {} }: Received): [name: string, Capture
 async function contentOf(
   { ledger, store, log }: Backends,
   signal: AbortSignal,
-  head: StoredResponse,
+  head: StoredResponse & { request: ArchivedRequest },
   body: Buffer | SpooledBody | null,
 ): Promise<{ digest: string | null; body?: Buffer; stored?: StoredBody }> {
   if (body === null || Buffer.isBuffer(body)) return body ? { digest: sha256(body), body } : { digest: null };
@@ -66,7 +67,7 @@ function payloadOf(body: Buffer, wire: CodedBody | undefined): Payload {
 export async function interpret(
   backends: Backends,
   signal: AbortSignal,
-  { attempt, outgoing, sentCookies }: Prepared,
+  { attempt, outgoing, sentCookies, request: sent }: Prepared,
   received: Received,
 ): Promise<Fetched> {
   const { engine } = received;
@@ -88,7 +89,8 @@ export async function interpret(
     if (refresh && setsCookie) headers[SETS_COOKIE] = "true";
   }
   const circumstances = { cookies: sentCookies, environment: backends.environmentOf(attempt.run.settings.name) };
-  const toKeep = (kept: StoredResponse) => ({ selectedBy: selectedBy(attempt, kept.headers, circumstances), ...kept });
+  const request = archivedRequest(sent, (text) => outgoing.conceal(text));
+  const toKeep = (kept: StoredResponse) => ({ request, selectedBy: selectedBy(attempt, kept.headers, circumstances), ...kept });
   const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
   const earlier = status === 304 ? outgoing.revalidated : null;
   if (earlier) {
@@ -99,7 +101,7 @@ export async function interpret(
     return { outcome: { response: toKeep(response), ...(await afterResponse(attempt, response, "notModified")) } };
   }
   const storable = body === null || Buffer.isBuffer(body) ? body : await outgoing.storableFile(received.response, body);
-  const content = await contentOf(backends, signal, response, storable);
+  const content = await contentOf(backends, signal, { ...response, request }, storable);
   response.sha256 = content.digest;
   if (attempt.isRobots) {
     const crawlDelayOf = (robotsTxt: Buffer) => parseRobots(robotsTxt, attempt.run.settings.userAgent).crawlDelayMs;

@@ -1,9 +1,10 @@
 import { type Capture, packSegment } from "../../backends/store/segment-writer.ts";
 import type { FetchOutcome, StoredBatch } from "../../ledger/frontier/commit-fetches.ts";
-import { knownBodies, type StoredBody } from "../../ledger/responses/bodies.ts";
+import type { StoredBody } from "../../ledger/responses/bodies.ts";
 import { free } from "../../util/free.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
+import { originalRecords } from "../original-records.ts";
 
 export type Payload = Pick<Capture, "body" | "size" | "coded">;
 
@@ -28,12 +29,12 @@ export async function packBatch({ ledger, store, metrics }: Backends, batch: Fet
   const bodies = new Map(batch.flatMap(({ stored }) => (stored ? [[stored.sha256, stored] as const] : [])));
   const captures = batch.flatMap(({ outcome: { response }, payload, attached = [] }): Capture[] => {
     if (!payload || !response?.sha256) return [];
-    const { url, status, headers, sha256, fetchedAt } = response;
-    return [{ url, status, headers, sha256, fetchedAt: new Date(fetchedAt), ...payload }, ...attached];
+    const { url, status, headers, sha256, fetchedAt, request } = response;
+    return [{ url, status, headers, sha256, request, fetchedAt: new Date(fetchedAt), ...payload }, ...attached];
   });
   if (captures.length === 0) return { bodies, segment: null, segmentBytes: 0, put: async () => {} };
-  const known = await knownBodies(
-    ledger,
+  const known = await originalRecords(
+    { ledger, store },
     captures.map(({ sha256 }) => sha256),
   );
   const { name, bytes, bodies: packed } = await packSegment(captures, known);

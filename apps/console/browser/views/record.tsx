@@ -18,7 +18,7 @@ function Provenance({ provenance }: Pick<StoredRecord, "provenance">) {
         facts={[
           ["URL", <CrawledUrl url={url} />],
           ["Fetched", `${utc(fetchedAt)} UTC, status ${status}, engine ${engine}`],
-          ["Response", <a href={to.body(sha256)}>Stored page</a>],
+          ["Response", <a href={to.body(sha256, provenance)}>Stored page</a>],
           ["SHA-256", <code>{sha256}</code>],
           ["Last seen by", <RunLink run={run} />],
           ["Parser version", <code>{parserVersion}</code>],

@@ -28,7 +28,7 @@ export function Trace({ run }: { run: string }) {
                 ["Handler", handler],
                 ["Redirected to", redirectedTo && <CrawledUrl url={redirectedTo} />],
                 ["Status", response?.status],
-                ["Response", response?.sha256 && <a href={to.body(response.sha256)}>Stored page</a>],
+                ["Response", response?.sha256 && <a href={to.body(response.sha256, response)}>Stored page</a>],
                 ["Reached through", steps.length > 0 && <ol>{steps}</ol>],
                 ["Records", emitted.length > 0 && emitted],
               ]}

@@ -1,14 +1,13 @@
 /** What was fetched: a run's pages, a URL's response, and the bodies of both. */
 import type { Readable } from "node:stream";
 import { z } from "zod";
-import { openBody } from "../../../backends/store/segment-reader.ts";
 import { storedPageSchema, streamStoredPages } from "../../../ledger/reports/stored-pages.ts";
-import { findBody } from "../../../ledger/responses/bodies.ts";
 import { latestResponseSchema } from "../../../ledger/responses/latest-response.ts";
+import { bodyResponseSchema } from "../../../ledger/responses/response-of-body.ts";
+import type { Caller } from "../../../model/access.ts";
 import type { Backends } from "../../../pipeline/backends.ts";
-import { followingMoves } from "../../../pipeline/moved-bodies.ts";
-import { NotFoundError } from "../../../util/errors.ts";
 import { options } from "../../../util/validate.ts";
+import { runId } from "../../context.ts";
 import { detailedRun } from "../../runs.ts";
 import { sourcesFor } from "../authorise.ts";
 import { call } from "../call.ts";
@@ -28,10 +27,24 @@ async function startOf(body: Readable): Promise<Buffer> {
   return Buffer.concat(pieces, Math.min(length, TEXT_BYTES));
 }
 
-async function storedBody(backends: Backends, sha256: string) {
-  const location = await findBody(backends.ledger, sha256);
-  if (!location) throw new NotFoundError(`The store has no body ${sha256}`);
-  return { ...(await openBody(followingMoves(backends, [location]), location)), size: location.size };
+const ofBody = options({
+  sha256: z.hash("sha256"),
+  url: text.optional().describe("With run and fetchedAt, as a provenance has them: which response of those with this body"),
+  run: text.optional(),
+  fetchedAt: z.iso.datetime({ offset: true }).optional(),
+});
+
+async function storedBody(backends: Backends, { sha256, url, run, fetchedAt }: z.output<typeof ofBody>, caller: Caller) {
+  return (await import("../../stored-body.ts")).storedBody(backends, sha256, {
+    url,
+    run: run === undefined ? undefined : runId(run),
+    fetchedAt: fetchedAt === undefined ? undefined : new Date(fetchedAt),
+    sources: sourcesFor(caller),
+  });
+}
+
+function inHeader(value: unknown): string {
+  return Buffer.from(JSON.stringify(value)).toString("base64url");
 }
 
 export const STORED_CALLS = {
@@ -66,14 +79,14 @@ export const STORED_CALLS = {
     {
       method: "GET",
       path: "/v1/bodies/:sha256",
-      summary: "Download a stored body. The header creel-headers holds its response's headers, as base64url JSON",
+      summary: "Download a stored body. The headers creel-response and creel-headers describe its response, as base64url JSON",
       scope: "body",
-      input: options({ sha256: z.hash("sha256") }),
+      input: ofBody,
       output: z.unknown(),
       answers: "bytes",
     },
-    async ({ backends }, { sha256 }) => {
-      const { headers, body, size } = await storedBody(backends, sha256);
+    async ({ backends }, wanted, { caller }) => {
+      const { headers, response, body, size } = await storedBody(backends, wanted, caller);
       return {
         // A stored page must never run in the coordinator's origin.
         headers: {
@@ -81,7 +94,8 @@ export const STORED_CALLS = {
           "content-security-policy": "sandbox",
           "x-content-type-options": "nosniff",
           "creel-size": String(size),
-          "creel-headers": Buffer.from(JSON.stringify(headers)).toString("base64url"),
+          "creel-headers": inHeader(headers),
+          "creel-response": inHeader(response),
         },
         chunks: body,
       };
@@ -93,19 +107,20 @@ export const STORED_CALLS = {
       path: "/v1/bodies/:sha256/text",
       summary: "Get the first 256 kB of a stored body, decoded as for a handler",
       scope: "body",
-      input: options({ sha256: z.hash("sha256") }),
+      input: ofBody,
       output: z.object({
         headers: z.record(z.string(), z.string()),
+        response: bodyResponseSchema.nullable().describe("Null where it has been pruned"),
         bytes: z.number().describe("Of the whole body"),
         text: z.string(),
         truncated: z.boolean(),
       }),
     },
-    async ({ backends }, { sha256 }) => {
+    async ({ backends }, wanted, { caller }) => {
       const { decodeText } = await import("../../../util/text/decode.ts");
-      const { headers, body, size } = await storedBody(backends, sha256);
+      const { headers, response, body, size } = await storedBody(backends, wanted, caller);
       const { text } = decodeText(await startOf(body), headers["content-type"]);
-      return { headers, bytes: size, text, truncated: size > TEXT_BYTES };
+      return { headers, response, bytes: size, text, truncated: size > TEXT_BYTES };
     },
   ),
 };

@@ -173,7 +173,8 @@ describe("WARC", () => {
     const read = [];
     for await (const entry of parser) {
       const sha256 = stored(Buffer.from(await entry.readFully(true)));
-      if (entry.warcType === "warcinfo") continue;
+      if (entry.warcType === "request") expect(entry.warcTargetURI).toBe(read.at(-1)[0]);
+      if (entry.warcType !== "response") continue;
       read.push([entry.warcTargetURI, sha256, entry.httpHeaders.headers.get("content-type")]);
       // An index can point at each record.
       expect(bytes[parser.offset]).toBe(name.endsWith(".gz") ? 0x1f : "W".charCodeAt(0));

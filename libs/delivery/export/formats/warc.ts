@@ -1,8 +1,9 @@
 import { Readable } from "node:stream";
-import { gzipRecord, gzipRecordStream, infoRecord, streamResponse } from "../../../backends/store/warc-writer.ts";
+import { gzipRecord, gzipRecordStream, infoRecord, newReference, requestRecord, streamResponse } from "../../../backends/store/warc-writer.ts";
 import type { ExportedRecord, Provenance } from "../../../model/exported-record.ts";
 import { NO_BODY } from "../../../model/request.ts";
 import { digest } from "../../../util/digest.ts";
+import { NotFoundError } from "../../../util/errors.ts";
 import { CREEL_VERSION } from "../../../util/package.ts";
 import type { ExportSubject, Format, StoredBody } from "../format.ts";
 import { ScratchDatabase } from "../scratch-database.ts";
@@ -32,7 +33,7 @@ async function* warcRecords(
 ): AsyncGenerator<WarcRecord> {
   yield infoRecord({ software: `creel/${CREEL_VERSION}`, format: "WARC File Format 1.1", isPartOf: subject.source });
   for await (const group of inGroups(citedResponses(records))) {
-    yield* await Promise.all(group.map((cited) => readAhead(cited, subject)));
+    yield* (await Promise.all(group.map((cited) => readAhead(cited, subject)))).flat();
   }
 }
 
@@ -41,7 +42,6 @@ async function* citedResponses(records: AsyncIterable<ExportedRecord>): AsyncGen
   database.run("CREATE TABLE seen (response TEXT PRIMARY KEY) WITHOUT ROWID");
   const remember = database.prepare("INSERT OR IGNORE INTO seen VALUES (?)");
   for await (const { provenance } of records) {
-    if (provenance.sha256 === NO_BODY) continue;
     if (remember([digest(provenance.sha256, provenance.fetchedAt, provenance.url)]) > 0) yield provenance;
   }
 }
@@ -54,16 +54,29 @@ async function* inGroups(responses: AsyncIterable<Provenance>): AsyncGenerator<P
   yield group;
 }
 
-async function readAhead(cited: Provenance, subject: ExportSubject): Promise<WarcRecord> {
-  const stored = await subject.openBody(cited.sha256);
-  if (stored.size <= MAX_HELD_BYTES) return Buffer.concat(await Readable.from(responseRecord(cited, stored)).toArray());
-  stored.body.on("error", () => {}).destroy();
-  return (async function* () {
-    yield* responseRecord(cited, await subject.openBody(cited.sha256));
-  })();
+/** A record cites no bytes also where its response's body was not read, or there was no response. */
+async function openCited(cited: Provenance, subject: ExportSubject): Promise<StoredBody | undefined> {
+  if (cited.sha256 !== NO_BODY) return subject.openBody(cited.sha256, cited);
+  const empty = await subject
+    .openBody(NO_BODY, cited)
+    .catch((error) => (error instanceof NotFoundError ? undefined : Promise.reject(error)));
+  if (empty?.response) return empty;
+  empty?.body.resume();
+  return undefined;
 }
 
-function responseRecord(cited: Provenance, { headers, size, body }: StoredBody): AsyncIterable<Uint8Array> {
-  const head = { ...cited, fetchedAt: new Date(cited.fetchedAt), headers };
-  return streamResponse(head, size, verifiedBody(body, cited.sha256));
+/** A response's record, and its request's. */
+async function readAhead(cited: Provenance, subject: ExportSubject): Promise<WarcRecord[]> {
+  const stored = await openCited(cited, subject);
+  if (!stored) return [];
+  const head = { ...cited, fetchedAt: new Date(cited.fetchedAt), headers: stored.headers };
+  const own = newReference(head);
+  const recordOf = ({ size, body }: StoredBody) => streamResponse(head, size, verifiedBody(body, cited.sha256), own);
+  const request = stored.response?.request ? [requestRecord(stored.response.request, own)] : [];
+  if (stored.size <= MAX_HELD_BYTES) return [Buffer.concat(await Readable.from(recordOf(stored)).toArray()), ...request];
+  stored.body.on("error", () => {}).destroy();
+  async function* inItsTurn() {
+    yield* recordOf(await subject.openBody(cited.sha256, cited));
+  }
+  return [inItsTurn(), ...request];
 }

@@ -13,5 +13,5 @@ update segments set has_garbage = true where exists (select from runs where prun
 create index segments_marked on segments (marked_at) where marked_at is not null;
 
 -- For the last look before a body is deleted. A prefix of the hash makes an index of half the size.
-create index responses_by_body on responses (substr(sha256, 1, 6));
+create index responses_by_body on responses (substr(sha256, 1, 6), hashtext(url));
 create index responses_with_attachments on responses (run) where attachments is not null;
