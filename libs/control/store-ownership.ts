@@ -1,13 +1,15 @@
 /** A store belongs to one ledger, which a file in it names. To any other ledger, all its segments would seem unused. */
+import pMap from "p-map";
 import { z } from "zod";
 import { listSegments } from "../backends/store/list-segments.ts";
 import type { Store } from "../backends/store/store.ts";
 import { ledgerId } from "../ledger/db/identity.ts";
+import type { Session } from "../ledger/db/ledger.ts";
 import { unknownSegments } from "../ledger/retention/segments.ts";
-import type { Backends } from "../pipeline/backends.ts";
 import { ConflictError, ServiceError } from "../util/errors.ts";
 
 const OWNER_FILE = "ledger.json";
+const PARALLEL_DELETES = 8;
 
 const ownerSchema = z.object({
   ledger: z.string(),
@@ -15,10 +17,12 @@ const ownerSchema = z.object({
   location: z.string(),
   /** The store had segments before this ledger owned it. */
   inherited: z.boolean(),
+  /** A restore is filling it, for the ledger at `location`. It has finished if that ledger has this id. */
+  restoring: z.boolean().optional(),
 });
 
 type Owner = z.output<typeof ownerSchema>;
-type LedgerAndStore = Pick<Backends, "ledger" | "store">;
+type LedgerAndStore = { ledger: Session; store: Store };
 
 /**
  * `sole`: no other ledger has used the store. `heir`: another may still need the segments that this one does not know.
@@ -35,18 +39,22 @@ function refusal(cause: string): ConflictError {
   );
 }
 
-/** Undefined where the store has no owner yet. Rejects unless it is this ledger, or one that this is a copy of. */
-async function readOwner({ ledger, store }: LedgerAndStore): Promise<Owner | undefined> {
+async function readOwnerFile(store: Store): Promise<Owner | undefined> {
   const text = await store.readText(OWNER_FILE);
   if (text === undefined) return undefined;
-  let owner: Owner;
   try {
-    owner = ownerSchema.parse(JSON.parse(text));
+    return ownerSchema.parse(JSON.parse(text));
   } catch {
     throw refusal(`The store's ${OWNER_FILE} does not say which ledger it belongs to`);
   }
-  if (owner.ledger !== (await ledgerId(ledger))) throw refusal("The store belongs to another ledger");
-  return owner;
+}
+
+/** Undefined where the store has no owner yet. Rejects unless it is this ledger, or one that this is a copy of. */
+async function readOwner({ ledger, store }: LedgerAndStore): Promise<Owner | undefined> {
+  const owner = await readOwnerFile(store);
+  if (!owner || owner.ledger === (await ledgerId(ledger))) return owner;
+  if (owner.restoring) throw new ConflictError('A restore into this store has not finished. Run "creel restore" again');
+  throw refusal("The store belongs to another ledger");
 }
 
 async function writeOwner(store: Store, owner: Owner): Promise<Owner> {
@@ -61,6 +69,52 @@ export async function requireOwnStore(backends: LedgerAndStore): Promise<void> {
   }
 }
 
+/** A store that a restore has taken. */
+export interface StoreRestore extends Pick<Store, "put"> {
+  /** Names the restored ledger as the owner. It is called last before the commit. */
+  handOver(): Promise<void>;
+  /** Called after the commit. */
+  finish(): Promise<void>;
+  /** Leaves the store empty. */
+  undo(): Promise<void>;
+}
+
+/**
+ * `ledger` is a transaction that has locked the empty ledger at `location`. The store must be empty too and no other
+ * ledger's, unless it has only what an unfinished restore of this ledger left.
+ */
+export async function beginRestore(
+  { ledger, store }: LedgerAndStore,
+  location: string,
+  mend: string,
+): Promise<StoreRestore> {
+  const refuse = (cause: string) => new ConflictError(`${cause}. Nothing was restored. ${mend}`);
+  const found = await readOwnerFile(store);
+  if (found && (found.location !== location || !(found.restoring || found.ledger === (await ledgerId(ledger)))))
+    throw refuse(
+      found.restoring
+        ? "The store has an unfinished restore of another database"
+        : "The store belongs to another ledger",
+    );
+  async function deleteSegments(): Promise<void> {
+    for await (const segments of listSegments(store))
+      await pMap(segments, ({ name }) => store.delete(name), { concurrency: PARALLEL_DELETES });
+  }
+  if (found?.restoring) await deleteSegments();
+  else if (!(await listSegments(store).next()).done) throw refuse("The store is not empty: it has segments");
+  const owner = { ledger: "", location, inherited: false };
+  await writeOwner(store, { ...owner, restoring: true });
+  return {
+    put: (name, content) => store.put(name, content),
+    async handOver() {
+      owner.ledger = await ledgerId(ledger);
+      await writeOwner(store, { ...owner, restoring: true });
+    },
+    finish: async () => void (await writeOwner(store, owner)),
+    undo: () => deleteSegments().then(() => store.delete(OWNER_FILE)),
+  };
+}
+
 export class StoreOwnership {
   /** Kept, since a refused service asks again several times a second, and a store may be large. */
   #refusedClaim: ConflictError | undefined;
@@ -73,7 +127,10 @@ export class StoreOwnership {
 
   /** Claims a store that has no owner. Rejects with a ConflictError where the store is another ledger's. */
   async role(): Promise<StoreRole> {
-    const { location, inherited } = (await readOwner(this.backends)) ?? (await this.#claim());
+    const { restoring, ...owner } = (await readOwner(this.backends)) ?? (await this.#claim());
+    // The restore was killed after its commit.
+    if (restoring) await writeOwner(this.backends.store, owner);
+    const { location, inherited } = owner;
     if (location !== (await this.locate())) return "copy";
     return inherited ? "heir" : "sole";
   }

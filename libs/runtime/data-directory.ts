@@ -5,6 +5,11 @@ import { lazyPackage } from "../util/lazy-package.ts";
 
 const locks = lazyPackage<{ tryLock(descriptor: number): boolean }>("fs-native-extensions");
 
+/** Locks an open file until it is closed, or this process dies. False where another process has it. */
+export function tryLock(descriptor: number): boolean {
+  return locks().tryLock(descriptor);
+}
+
 /** How other commands reach the process that owns a data directory. */
 export interface Owner {
   pid: number;
@@ -36,7 +41,7 @@ export class DataDirectory {
       if (isNew) writeFileSync(join(this.path, ".gitignore"), "*\n");
       return openSync(join(this.path, "lock"), "a+");
     });
-    if (!this.#guarded(() => locks().tryLock(descriptor))) {
+    if (!this.#guarded(() => tryLock(descriptor))) {
       closeSync(descriptor);
       return false;
     }

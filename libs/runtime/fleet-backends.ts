@@ -37,8 +37,10 @@ export async function checkWorkerBackends(backends: Backends): Promise<void> {
 }
 
 /** A clone of a whole server keeps its databases' ids, so the address counts too. */
-export async function locateLedger({ ledger }: Backends, settings: Settings): Promise<string> {
-  const { host, pathname } = new URL(requireSettings(settings, "coordinator", [...FLEET_SETTINGS]).CREEL_DATABASE_URL);
+export async function locateLedger({ ledger }: Pick<Backends, "ledger">, settings: Settings): Promise<string> {
+  const { host, pathname } = new URL(
+    requireSettings(settings, "coordinator", ["CREEL_DATABASE_URL"]).CREEL_DATABASE_URL,
+  );
   return `${host}${pathname} ${await databaseId(ledger)}`;
 }
 

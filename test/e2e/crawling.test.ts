@@ -1,6 +1,7 @@
 // These subjects share one embedded coordinator and one fleet, which cost more to start than most subjects take.
 // To run one, name it: npx vitest run test/e2e/crawling -t discovery
 import "./crawling/access.ts";
+import "./crawling/backups.ts";
 import "./crawling/content.ts";
 import "./crawling/control.ts";
 import "./crawling/discovery.ts";
@@ -14,3 +15,4 @@ import "./crawling/proxies.ts";
 import "./crawling/releases.ts";
 import "./crawling/retries.ts";
 import "./crawling/sessions.ts";
+import "./crawling/warc.ts";

@@ -61,11 +61,16 @@ async function payloadsAreFound(creel) {
   const all = await warcRecords(creel);
   for (const [, id] of all.join("").matchAll(/WARC-Refers-To: (.+)/g))
     expect(all.some((record) => record.includes(`WARC-Type: response\r\nWARC-Record-ID: ${id}`))).toBe(true);
-  const records = all.filter((record) => !record.includes("WARC-Type: request")).map((record) => {
-    const [, head, payload] = /^(.*?\r\n\r\n.*?\r\n\r\n)(.*)$/s.exec(record);
-    const isCoded = head.includes("content-encoding: gzip");
-    return { named: [/sha256:(\w+)/.exec(head)[1], isCoded], held: [sha256(Buffer.from(payload, "latin1")), isCoded] };
-  });
+  const records = all
+    .filter((record) => !record.includes("WARC-Type: request"))
+    .map((record) => {
+      const [, head, payload] = /^(.*?\r\n\r\n.*?\r\n\r\n)(.*)$/s.exec(record);
+      const isCoded = head.includes("content-encoding: gzip");
+      return {
+        named: [/sha256:(\w+)/.exec(head)[1], isCoded],
+        held: [sha256(Buffer.from(payload, "latin1")), isCoded],
+      };
+    });
   for (const { named } of records) expect(records.map(({ held }) => held)).toContainEqual(named);
   expect(records.filter(({ named, held }) => named[1] && named[0] !== held[0]).length).toBeGreaterThan(0);
 }

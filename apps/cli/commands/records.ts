@@ -64,7 +64,12 @@ export async function writeRecords(session: Session, source: string, options: Re
     const wanted = { sha256, url, run: cited?.run, fetchedAt: cited?.fetchedAt };
     const body = await session.ask((client) => client.open("getBody", wanted));
     const jsonIn = (name: string) => JSON.parse(Buffer.from(String(body.headers[name]), "base64url").toString());
-    return { headers: jsonIn("creel-headers"), response: jsonIn("creel-response"), size: Number(body.headers["creel-size"]), body };
+    return {
+      headers: jsonIn("creel-headers"),
+      response: jsonIn("creel-response"),
+      size: Number(body.headers["creel-size"]),
+      body,
+    };
   };
   const release = String(headers["creel-release"] ?? "") || null;
   const manifest = await exportRecords(

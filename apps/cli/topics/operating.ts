@@ -1,6 +1,7 @@
 import { JSON_OUTPUT, RUN, SOURCE, wholeNumber } from "../arguments.ts";
 import type { CommandSet } from "../command-set.ts";
 
+const backups = () => import("../commands/backup.ts");
 const control = () => import("../commands/control.ts");
 const upkeep = () => import("../commands/upkeep.ts");
 
@@ -53,6 +54,22 @@ export function operating({ command }: CommandSet): void {
   )
     .argument(...SOURCE)
     .option("--yes", "do not ask")
+    .option(...JSON_OUTPUT);
+  command(
+    "backup",
+    "copy the ledger and the store to one file, even during a crawl",
+    "creel backup creel.tar",
+    async () => (await backups()).backup,
+  )
+    .argument("<file>", "the file to write, or - for standard output")
+    .option(...JSON_OUTPUT);
+  command(
+    "restore",
+    "fill an empty data directory or fleet from a backup",
+    "CREEL_DATA_DIR=restored creel restore creel.tar",
+    async () => (await backups()).restore,
+  )
+    .argument("<file>", "a backup, or - for standard input")
     .option(...JSON_OUTPUT);
   command(
     "adopt-store",

@@ -72,6 +72,14 @@ export class FolderStore implements Store {
     }
   }
 
+  async sizeOf(name: string): Promise<number | undefined> {
+    try {
+      return (await unlessMissing(stat(this.#pathOf(name))))?.size;
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
   async *list(): AsyncIterable<StoredObject> {
     try {
       yield* this.#listUnder("");

@@ -99,7 +99,6 @@ export class S3Store implements Store {
     });
   }
 
-  /** Undefined where there is no such object. */
   async sizeOf(name: string): Promise<number | undefined> {
     return (await this.#head(name))?.ContentLength;
   }

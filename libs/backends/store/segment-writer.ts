@@ -71,7 +71,9 @@ export async function packSegment(captures: Capture[], known: KnownBodies = new 
     const { sha256, size, coded } = capture;
     const first = bodies.get(sha256) ?? known.get(sha256);
     const record = newReference(capture);
-    const member = first ? gzipRecord(revisitRecord(capture, size, record, first)) : await packResponse(capture, record);
+    const member = first
+      ? gzipRecord(revisitRecord(capture, size, record, first))
+      : await packResponse(capture, record);
     if (!first) bodies.set(sha256, { sha256, size, coded, record, segment: name, offset, length: member.length });
     for (const written of [member, ...requestMember(capture, record)]) {
       members.push(written);

@@ -81,6 +81,40 @@ test("another WARC reader finds responses for new bodies and revisits for the ot
   expect(bodies.get(large.sha256).offset).toBe(records[2].offset);
 });
 
+test("a revisit refers to the record that has its body, and a request to its response", async () => {
+  const request = { method: "POST", headers: { "user-agent": "Creel\r\nx: y" } };
+  const first = capture("same", { url: "http://me:hunter2@shop.test:81/a?b#/c", request });
+  const later = capture("same", { url: "http://shop.test/other", fetchedAt: new Date(2e12), request });
+  const one = await packSegment([first]);
+  const two = await packSegment([later], one.bodies);
+  const records = [];
+  for await (const { warcHeaders, httpHeaders } of new WARCParser(Readable.from([one.bytes, two.bytes])))
+    records.push({
+      ...Object.fromEntries(warcHeaders.headers),
+      line: httpHeaders.statusline,
+      ...Object.fromEntries(httpHeaders.headers),
+    });
+  const ids = records.map((record) => record["warc-record-id"]);
+  expect(records).toMatchObject([
+    { "warc-type": "response" },
+    {
+      "warc-type": "request",
+      "warc-concurrent-to": ids[0],
+      line: "POST /a?b HTTP/1.1",
+      host: "shop.test:81",
+      "user-agent": "Creel  x: y",
+    },
+    {
+      "warc-type": "revisit",
+      "warc-refers-to": ids[0],
+      "warc-refers-to-target-uri": "http://shop.test:81/a?b#/c",
+      "warc-refers-to-date": "2001-09-09T01:46:40.000Z",
+    },
+    { "warc-type": "request", "warc-concurrent-to": ids[2], "warc-target-uri": "http://shop.test/other" },
+  ]);
+  expect(new Set(ids).size).toBe(4);
+});
+
 test.each([
   ["gzip", gzipSync],
   ["br", brotliCompressSync],

@@ -24,6 +24,8 @@ export interface Store {
   stream(name: string, range: ByteRange): Promise<Readable>;
   /** All of a small object, or undefined where there is none. */
   readText(name: string): Promise<string | undefined>;
+  /** Undefined where there is no such object. */
+  sizeOf(name: string): Promise<number | undefined>;
   list(): AsyncIterable<StoredObject>;
   /** Deleting what is not there succeeds. */
   delete(name: string): Promise<void>;

@@ -39,9 +39,11 @@ export function referenceIn(memberStart: Buffer): RecordReference | undefined {
     return undefined;
   }
   const header = start.toString("latin1", 0, start.indexOf(BLANK_LINE) + 2);
-  const [id, url, date] = [/\nWARC-Record-ID: <urn:uuid:(.+)>\r/, /\nWARC-Target-URI: (.+)\r/, /\nWARC-Date: (.+)\r/].map(
-    (pattern) => pattern.exec(header)?.[1],
-  );
+  const [id, url, date] = [
+    /\nWARC-Record-ID: <urn:uuid:(.+)>\r/,
+    /\nWARC-Target-URI: (.+)\r/,
+    /\nWARC-Date: (.+)\r/,
+  ].map((pattern) => pattern.exec(header)?.[1]);
   return id && url && date ? { id, url, date } : undefined;
 }
 

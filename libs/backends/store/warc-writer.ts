@@ -47,7 +47,10 @@ export function newReference({ url, fetchedAt }: CapturedHead): RecordReference 
   return { id: randomUUID(), url: targetUri(url), date: fetchedAt.toISOString() };
 }
 
-export function isRecordOf(record: RecordReference | null | undefined, head: Pick<CapturedHead, "url" | "fetchedAt">): boolean {
+export function isRecordOf(
+  record: RecordReference | null | undefined,
+  head: Pick<CapturedHead, "url" | "fetchedAt">,
+): boolean {
   return record?.url === targetUri(head.url) && Date.parse(record.date) === head.fetchedAt.getTime();
 }
 
@@ -59,7 +62,12 @@ export function responseStart(capture: CapturedHead, bodyBytes: number, own: Rec
 }
 
 /** A whole record, for a response whose body is stored already, as `original`. `bodyBytes` is its decoded size. */
-export function revisitRecord(capture: CapturedHead, bodyBytes: number, own: RecordReference, original: Original): Buffer {
+export function revisitRecord(
+  capture: CapturedHead,
+  bodyBytes: number,
+  own: RecordReference,
+  original: Original,
+): Buffer {
   const { coded, record } = original;
   const refersTo = record
     ? field("WARC-Refers-To", `<urn:uuid:${record.id}>`) +

@@ -1,6 +1,7 @@
 /** Once runs have been dropped: deletes what only they needed, from the ledger and then from the store. */
 import { z } from "zod";
 import { listSegments } from "../../backends/store/list-segments.ts";
+import { isBackupUnderWay } from "../../ledger/backup/holds.ts";
 import { reclaimSpace } from "../../ledger/db/embedded/upkeep.ts";
 import { type SegmentUse, segmentsWithGarbage } from "../../ledger/retention/compaction.ts";
 import { dropUncitedBodies, dropUnusedResponses } from "../../ledger/retention/drop-responses.ts";
@@ -43,6 +44,7 @@ export interface CollectOptions {
   leavesNoGarbage?: boolean;
 }
 
+const BACKUP_NOTICE = "A backup is under way, so the marked segments are left for a later prune to delete";
 const STORE_UNTOUCHED = { segmentsRewritten: 0, segmentsMarked: 0, segmentsDeleted: 0, notes: [COPY_NOTICE] };
 
 /** Lists the store, for the segments to rewrite and the orphans to delete. */
@@ -83,7 +85,8 @@ async function collectSegments(coordination: Coordination, options: CollectOptio
   await compactSegments(backends, toRewrite, stopping);
   const segmentsMarked = await markSegments(ledger);
   const segmentsDeleted = await deleteMarkedSegments(coordination, options.graceMs);
-  return { segmentsRewritten: toRewrite.length, segmentsMarked, segmentsDeleted, notes };
+  const held = (await isBackupUnderWay(ledger)) ? [BACKUP_NOTICE] : [];
+  return { segmentsRewritten: toRewrite.length, segmentsMarked, segmentsDeleted, notes: [...notes, ...held] };
 }
 
 export async function collectGarbage(coordination: Coordination, options: CollectOptions): Promise<Collected> {

@@ -7,7 +7,13 @@ import { newSegmentName, requestMember } from "../../backends/store/segment-writ
 import { DamagedError } from "../../backends/store/store.ts";
 import { gzipRecord, isRecordOf, newReference, revisitRecord } from "../../backends/store/warc-writer.ts";
 import { markBodiesLost } from "../../ledger/responses/bodies.ts";
-import { type LiveRecord, type LiveResponse, type Move, moveRecords, streamLiveRecords } from "../../ledger/retention/compaction.ts";
+import {
+  type LiveRecord,
+  type LiveResponse,
+  type Move,
+  moveRecords,
+  streamLiveRecords,
+} from "../../ledger/retention/compaction.ts";
 import type { Backends } from "../../pipeline/backends.ts";
 import { followingMoves } from "../../pipeline/moved-bodies.ts";
 import { originalRecords } from "../../pipeline/original-records.ts";
@@ -23,7 +29,7 @@ async function recordsWithoutBodies(backends: Backends, responses: LiveResponse[
   );
   return responses.flatMap(({ head, segment }) => {
     const original = head && originals.get(head.sha256);
-    if (!original?.record) return [];
+    if (!head || !original?.record) return [];
     const capture = { ...head, fetchedAt: new Date(head.fetchedAt) };
     // A large download has a segment of its own, with its request in it.
     if (isRecordOf(original.record, capture))

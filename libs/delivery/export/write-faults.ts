@@ -3,13 +3,13 @@ import { isDiskFull, isSystemError } from "../../util/durable-files.ts";
 import { CreelError } from "../../util/errors.ts";
 
 /** Turns an error of the operating system into one that names `path`, the cause and the mend. */
-export function writeFault(path: string, error: unknown): unknown {
+export function writeFault(path: string, error: unknown, choice = "another place with --out"): unknown {
   if (!isSystemError(error)) return error;
   const { errno = 0, code } = error as NodeJS.ErrnoException;
   // The error's own message would name a temporary file.
   const cause = getSystemErrorMap().get(errno)?.[1] ?? code;
   const mend = isDiskFull(error) ? "Free some space" : "Mend that";
-  return new CreelError(`Cannot write ${path}: ${cause}. ${mend}, or choose another place with --out.`, {
+  return new CreelError(`Cannot write ${path}: ${cause}. ${mend}, or choose ${choice}.`, {
     cause: error,
   });
 }

@@ -11,12 +11,12 @@ export type MigrationListener = (step: string) => void;
 const LOCK = sql`hashtext('creel migrations')`;
 
 /** A step may take minutes, and a short stall of this process between two steps must not undo the earlier ones. */
-const LIFT_TIMEOUTS = sql`
+export const LIFT_TIMEOUTS = sql`
   select set_config(name, case when name like 'idle%' then '1min' else '0' end, true) from pg_settings
   where name in ('idle_in_transaction_session_timeout', 'statement_timeout', 'lock_timeout', 'transaction_timeout')`;
 
 /** Postgres would otherwise see a killed coordinator's step through, locks and all. Not every server can watch. */
-const WATCH_CLIENT = sql`
+export const WATCH_CLIENT = sql`
   do $$ begin set local client_connection_check_interval = '1s';
   exception when undefined_object or invalid_parameter_value then null; end $$`;
 

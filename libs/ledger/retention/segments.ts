@@ -1,5 +1,6 @@
 /** The ledger's list of the store's segments: one that nothing uses is marked, and later deleted. */
 
+import { IS_BACKUP_UNDER_WAY } from "../backup/holds.ts";
 import { anyOf, inMs, NOW } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
@@ -34,9 +35,15 @@ export async function markSegments(ledger: Ledger): Promise<number> {
   return marked;
 }
 
+/** None while a backup is under way, which may still have to copy them. */
 export async function segmentsPastGrace(session: Session, graceMs: number, limit: number): Promise<string[]> {
   const rows = await session.rows(
-    db.selectFrom("segments").select("name").where("markedAt", "<=", inMs(-graceMs)).limit(limit),
+    db
+      .selectFrom("segments")
+      .select("name")
+      .where("markedAt", "<=", inMs(-graceMs))
+      .where(({ not }) => not(IS_BACKUP_UNDER_WAY))
+      .limit(limit),
   );
   return rows.map(({ name }) => name);
 }

@@ -10,6 +10,10 @@ export const ownTables = {
     oneRow: boolean.defaulted,
     id: uuid,
   },
+  backup_holds: {
+    id: uuid,
+    until: timestamptz,
+  },
   idempotency_keys: {
     key: uuid,
     request: uuid,

@@ -90,7 +90,11 @@ export async function interpret(
   }
   const circumstances = { cookies: sentCookies, environment: backends.environmentOf(attempt.run.settings.name) };
   const request = archivedRequest(sent, (text) => outgoing.conceal(text));
-  const toKeep = (kept: StoredResponse) => ({ request, selectedBy: selectedBy(attempt, kept.headers, circumstances), ...kept });
+  const toKeep = (kept: StoredResponse) => ({
+    request,
+    selectedBy: selectedBy(attempt, kept.headers, circumstances),
+    ...kept,
+  });
   const response: StoredResponse = { url, status, headers, engine, fetchedAt: new Date().toISOString(), sha256: null };
   const earlier = status === 304 ? outgoing.revalidated : null;
   if (earlier) {

@@ -41,7 +41,8 @@ export function Failures({ run }: { run: string }) {
                 ["Status", ({ response }) => response?.status ?? <None />, "number"],
                 [
                   "Response",
-                  ({ response }) => (response?.sha256 ? <a href={to.body(response.sha256, response)}>Stored page</a> : <None />),
+                  ({ response }) =>
+                    response?.sha256 ? <a href={to.body(response.sha256, response)}>Stored page</a> : <None />,
                 ],
                 ["Path", ({ url }) => <a href={to.why(run, url)}>Trace</a>],
               ]}

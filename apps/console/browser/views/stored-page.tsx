@@ -27,7 +27,15 @@ export function StoredPage({ sha256 }: { sha256: string }) {
       <Loaded reading={useCall("getBodyText", { sha256, url, fetchedAt })}>
         {({ headers, response, text, bytes, truncated }) => (
           <>
-            <Facts facts={[["URL", response && <CrawledUrl url={response.url} />], ["Fetched by", response && <RunLink run={response.run} />], ["SHA-256", <code>{sha256}</code>], ["Size", size(bytes)], ...Object.entries(headers)]} />
+            <Facts
+              facts={[
+                ["URL", response && <CrawledUrl url={response.url} />],
+                ["Fetched by", response && <RunLink run={response.run} />],
+                ["SHA-256", <code>{sha256}</code>],
+                ["Size", size(bytes)],
+                ...Object.entries(headers),
+              ]}
+            />
             <Section title="Source" aside={truncated && "Only its start is shown"}>
               {text.includes("\0") ? (
                 <Empty>This body is not text. Download it to see it.</Empty>

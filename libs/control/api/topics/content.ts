@@ -16,6 +16,7 @@ export const CONTENT_CALLS = {
       path: "/v1/extract",
       summary:
         "Get the main content of pages or documents, in the order given. One that fails has an error in its place",
+      audit: false,
       input: options({
         urls: z.array(text).min(1).max(100),
         selector: text.min(1).optional().describe("Only the elements that match this CSS selector"),

@@ -29,12 +29,18 @@ async function startOf(body: Readable): Promise<Buffer> {
 
 const ofBody = options({
   sha256: z.hash("sha256"),
-  url: text.optional().describe("With run and fetchedAt, as a provenance has them: which response of those with this body"),
+  url: text
+    .optional()
+    .describe("With run and fetchedAt, as a provenance has them: which response of those with this body"),
   run: text.optional(),
   fetchedAt: z.iso.datetime({ offset: true }).optional(),
 });
 
-async function storedBody(backends: Backends, { sha256, url, run, fetchedAt }: z.output<typeof ofBody>, caller: Caller) {
+async function storedBody(
+  backends: Backends,
+  { sha256, url, run, fetchedAt }: z.output<typeof ofBody>,
+  caller: Caller,
+) {
   return (await import("../../stored-body.ts")).storedBody(backends, sha256, {
     url,
     run: run === undefined ? undefined : runId(run),
@@ -79,7 +85,8 @@ export const STORED_CALLS = {
     {
       method: "GET",
       path: "/v1/bodies/:sha256",
-      summary: "Download a stored body. The headers creel-response and creel-headers describe its response, as base64url JSON",
+      summary:
+        "Download a stored body. The headers creel-response and creel-headers describe its response, as base64url JSON",
       scope: "body",
       input: ofBody,
       output: z.unknown(),

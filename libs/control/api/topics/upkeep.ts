@@ -62,6 +62,24 @@ export const UPKEEP_CALLS = {
     },
     async ({ ownership }) => ({ adopted: await ownership.adopt() }),
   ),
+  backUp: call(
+    {
+      method: "POST",
+      path: "/v1/backup",
+      summary: "Stream a consistent copy of the ledger and the store, as a tar file for creel restore",
+      // It holds every source's cookies.
+      needs: "admin",
+      input: options({}),
+      output: z.unknown(),
+      answers: "bytes",
+    },
+    async ({ backends, ownership }) => {
+      await backends.store.check();
+      await ownership.role();
+      const { takeBackup } = await import("../../backup/take-backup.ts");
+      return { headers: { "content-type": "application/x-tar" }, chunks: takeBackup(backends) };
+    },
+  ),
   doctor: call(
     {
       method: "POST",

@@ -1,5 +1,12 @@
 import { Readable } from "node:stream";
-import { gzipRecord, gzipRecordStream, infoRecord, newReference, requestRecord, streamResponse } from "../../../backends/store/warc-writer.ts";
+import {
+  gzipRecord,
+  gzipRecordStream,
+  infoRecord,
+  newReference,
+  requestRecord,
+  streamResponse,
+} from "../../../backends/store/warc-writer.ts";
 import type { ExportedRecord, Provenance } from "../../../model/exported-record.ts";
 import { NO_BODY } from "../../../model/request.ts";
 import { digest } from "../../../util/digest.ts";
@@ -73,7 +80,8 @@ async function readAhead(cited: Provenance, subject: ExportSubject): Promise<War
   const own = newReference(head);
   const recordOf = ({ size, body }: StoredBody) => streamResponse(head, size, verifiedBody(body, cited.sha256), own);
   const request = stored.response?.request ? [requestRecord(stored.response.request, own)] : [];
-  if (stored.size <= MAX_HELD_BYTES) return [Buffer.concat(await Readable.from(recordOf(stored)).toArray()), ...request];
+  if (stored.size <= MAX_HELD_BYTES)
+    return [Buffer.concat(await Readable.from(recordOf(stored)).toArray()), ...request];
   stored.body.on("error", () => {}).destroy();
   async function* inItsTurn() {
     yield* recordOf(await subject.openBody(cited.sha256, cited));
