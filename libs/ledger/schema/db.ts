@@ -1,8 +1,6 @@
-import { accessTables } from "./access.ts";
 import { boolean, integer, timestamptz, uuid } from "./columns.ts";
 
 export const ownTables = {
-  ...accessTables,
   ledger_format: {
     version: integer.nullable,
   },

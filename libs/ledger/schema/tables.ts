@@ -1,5 +1,6 @@
 /** The typed schema: a file for each of the ledger's folders. A migration that changes a table changes its description too. */
 
+import { accessTables } from "./access.ts";
 import type { Typed } from "./columns.ts";
 import { ownTables } from "./db.ts";
 import { domainTables } from "./domains.ts";
@@ -13,6 +14,7 @@ import { sessionTables } from "./sessions.ts";
 
 export const TABLES = {
   ...ownTables,
+  ...accessTables,
   ...runTables,
   ...frontierTables,
   ...domainTables,

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BackupReader } from "../../../libs/control/backup/backup-file.ts";
@@ -32,6 +32,7 @@ onBothSides("backups", (side) => {
       inherited: false,
     });
     const moved = laptop.write("moved.ts", readFileSync(source));
+    rmSync(source);
     expect(await laptop.json(["run", moved, "--out", "pages.json"])).toMatchObject({ run, state: "complete" });
     const pages = JSON.parse(readFileSync(join(laptop.dir, "pages.json"), "utf8"));
     expect(pages.filter(({ data }) => data.title === TITLE)).toHaveLength(6);
@@ -73,8 +74,9 @@ onBothSides("backups", (side) => {
     expect(pathsOf(site).filter((path) => path === "/p/1")).toHaveLength(1);
   });
 
-  test.sequential("no segment is deleted from under a backup", async () => {
+  test.sequential("no segment is deleted from under a backup", async ({ skip }) => {
     const { creel } = side;
+    skip(creel.servers !== undefined, "The same statements decide on both sides");
     // More than the sockets hold, so that the backup waits for its reader.
     const site = await side.sites.of({ "/big": { body: randomBytes(24_000_000) } });
     await creel.crawl(
