@@ -12,7 +12,5 @@ import "./crawling/following.ts";
 import "./crawling/legacy-charsets.ts";
 import "./crawling/politeness.ts";
 import "./crawling/proxies.ts";
-import "./crawling/releases.ts";
-import "./crawling/retries.ts";
 import "./crawling/sessions.ts";
 import "./crawling/warc.ts";

@@ -43,6 +43,6 @@ test("an installed package runs by its name, and is listed beside the built-in s
   expect(listed.find(({ name }) => name === "site").params.slice(0, 3)).toMatchObject([
     { name: "url", required: true },
     { name: "engine", required: false, default: "http" },
-    { name: "rate", required: false },
+    { name: "robotsTags", required: false },
   ]);
 });

@@ -2,12 +2,12 @@ import { mkdirSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
-import { busiestWindow } from "../site/request-log.ts";
-import { Fleet, TOKEN } from "../support/fleet.ts";
-import { onBothSides } from "../support/side.ts";
-import { linksTo, numbered, pathsOf, Sites } from "../support/sites.ts";
-import { crawlAll } from "../support/sources.ts";
-import { until } from "../support/until.ts";
+import { busiestWindow } from "../../site/request-log.ts";
+import { Fleet, TOKEN } from "../../support/fleet.ts";
+import { onBothSides } from "../../support/side.ts";
+import { linksTo, numbered, pathsOf, Sites } from "../../support/sites.ts";
+import { crawlAll } from "../../support/sources.ts";
+import { until } from "../../support/until.ts";
 
 const EVERY_SECOND = "* * * * * *";
 

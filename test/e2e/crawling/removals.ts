@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { onBothSides } from "../support/side.ts";
-import { linksTo, numbered, pathsOf, redirect } from "../support/sites.ts";
-import { crawlAll, FAST } from "../support/sources.ts";
+import { onBothSides } from "../../support/side.ts";
+import { linksTo, numbered, pathsOf, redirect } from "../../support/sites.ts";
+import { crawlAll, FAST } from "../../support/sources.ts";
 
 const LOGIN = '<title>Members</title><form><input name="user"><input type="password" name="word"></form>';
 const titled = ({ request }) => `<title>${request.url}</title>`;

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
-import { Workspace } from "../support/creel.ts";
-import { latch } from "../support/latch.ts";
-import { onBothSides } from "../support/side.ts";
-import { pathsOf, type Route, Sites } from "../support/sites.ts";
-import { until } from "../support/until.ts";
-import { days, windowedSource } from "../support/windows.ts";
+import { Workspace } from "../../support/creel.ts";
+import { latch } from "../../support/latch.ts";
+import { onBothSides } from "../../support/side.ts";
+import { pathsOf, type Route, Sites } from "../../support/sites.ts";
+import { until } from "../../support/until.ts";
+import { days, windowedSource } from "../../support/windows.ts";
 
 const day = (id: string) => JSON.stringify([{ id }, { id: "shared", day: id }]);
 const everyDay: Route = ({ request }) => day(request.url?.slice(1) ?? "");

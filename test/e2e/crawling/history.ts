@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { onBothSides } from "../support/side.ts";
-import { numbered } from "../support/sites.ts";
-import { FAST, shopSource } from "../support/sources.ts";
-import { until } from "../support/until.ts";
+import { onBothSides } from "../../support/side.ts";
+import { numbered } from "../../support/sites.ts";
+import { FAST, shopSource } from "../../support/sources.ts";
+import { until } from "../../support/until.ts";
 
 const pricesOf = (records) => Object.fromEntries(records.map(({ id, data }) => [id, data.price]));
 
