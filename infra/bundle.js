@@ -22,6 +22,7 @@ const INLINED = [
     "parse5",
     "parse5-htmlparser2-tree-adapter",
     "domhandler",
+    "domutils",
     "cheerio-select",
     "css-select",
     "css-what",

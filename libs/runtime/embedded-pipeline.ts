@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { MemoryBuckets } from "../backends/rate-limits/memory-buckets.ts";
 import { keepUp } from "../ledger/db/embedded/upkeep.ts";
 import type { Backends, Stage } from "../pipeline/backends.ts";
@@ -33,7 +34,10 @@ export class EmbeddedPipeline implements Stage {
     this.#engines = engines;
     this.#stages = [new Fetcher(backends, fetching), new Parser(backends, threadPool, catalog)];
     this.#sweep = startSweep(backends, engines.browserLack);
-    this.#upkeep = new PeriodicTask(backends.log, UPKEEP_EVERY_MS, () => keepUp(backends.ledger));
+    // The wait comes first, since a ledger that has just been opened has counted nothing yet.
+    this.#upkeep = new PeriodicTask(backends.log, 0, (signal) =>
+      sleep(UPKEEP_EVERY_MS, undefined, { signal }).then(() => keepUp(backends.ledger)),
+    );
     this.#webhooks = new Webhooks(backends, { engine: engines.http, trustsLiteralHosts: true });
   }
 
