@@ -36,4 +36,7 @@ export interface CapturedResponse {
   json: unknown;
 }
 
+/** The attribute of the element that holds a frame's content in its page. Its value is the frame's URL. */
+export const FRAME_MARK = "data-creel-frame";
+
 export const BUILT_IN_ENGINES = ["http", "browser", "auto"];

@@ -1,4 +1,5 @@
 import { type Element, isTag, type ParentNode } from "domhandler";
+import { type Folds, foldsOf } from "./folds.ts";
 
 /** An element of the outline: a copy of what a reader sees of a page, which the rules may cut as they like. */
 export interface Box {
@@ -42,22 +43,36 @@ const DENSE_SCRIPT = /[\u3040-\u9fff\uac00-\ud7af]/g;
 
 export function outlineOf(root: ParentNode): Box {
   const top = boxOf("body", {}, null);
-  copyChildren(root, top);
+  copyChildren(root, top, foldsOf(root));
   return measure(top);
 }
 
-function copyChildren(source: ParentNode, box: Box): void {
+function copyChildren(source: ParentNode, box: Box, folds: Folds): void {
   for (const node of source.children) {
     if (node.type === "text") box.children.push({ text: node.data });
-    if (!isTag(node) || UNSEEN.has(node.name)) continue;
+    if (!isTag(node) || UNSEEN.has(node.name) || folds.controls.get(node) === "tab") continue;
     // A page that is hidden as a whole is waiting for its script to show it.
-    if (node.name === "html" || node.name === "body") copyChildren(node, box);
-    else if (!isHidden(node)) {
-      const child = boxOf(node.name, node.attribs, box);
+    if (node.name === "html" || node.name === "body") copyChildren(node, box, folds);
+    else if (!isHidden(node) || folds.panels.has(node)) {
+      const child = folds.controls.has(node) ? titleBox(node, box) : boxOf(node.name, node.attribs, box);
       box.children.push(child);
-      copyChildren(node, child);
+      const tabName = folds.panels.get(node);
+      if (tabName) addTo(addTo(child, "p"), "strong").children.push({ text: tabName });
+      copyChildren(node, child, folds);
     }
   }
+}
+
+/** The button or link that opens a panel is its title. */
+function titleBox({ name, attribs }: Element, parent: Box): Box {
+  if (name !== "button" && name !== "a") return boxOf(name, attribs, parent);
+  return boxOf(isBlock(parent) && !/^(?:h\d|p|dt|th|li)$/.test(parent.name) ? "p" : "span", {}, parent);
+}
+
+function addTo(parent: Box, name: string): Box {
+  const child = boxOf(name, {}, parent);
+  parent.children.push(child);
+  return child;
 }
 
 function isHidden({ name, attribs }: Element): boolean {

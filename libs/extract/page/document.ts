@@ -6,6 +6,7 @@ import { type DecodedText, decodeAs, decodeText } from "../../util/text/decode.t
 import { encodingNamed } from "../../util/text/encode.ts";
 import { checkedEncodingOf } from "../../util/text/encoding.ts";
 import { cheerioRoot } from "./cheerio-root.ts";
+import { compose } from "./compose.ts";
 import { parseHtml } from "./parse-html.ts";
 import { parseXml } from "./parse-xml.ts";
 import { select } from "./select.ts";
@@ -102,7 +103,7 @@ export class PageDocument {
   }
 
   get #built(): Tree {
-    this.#tree ??= this.xmlMode ? parseXml(this.decoded.text) : parseHtml(this.#utf8);
+    this.#tree ??= this.xmlMode ? parseXml(this.decoded.text) : compose(parseHtml(this.#utf8));
     return this.#tree;
   }
 

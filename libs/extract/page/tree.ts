@@ -1,7 +1,7 @@
 import { type ChildNode, type Document, type Element, isTag, type ParentNode } from "domhandler";
 
 /** Browsers put everything below this many levels of elements side by side. */
-const MAX_DEPTH = 512;
+export const MAX_DEPTH = 512;
 
 export interface Tree {
   root: Document;
@@ -101,7 +101,7 @@ function flattenUnder(parent: ParentNode): void {
   setChildren(parent, flat);
 }
 
-function setChildren(parent: ParentNode, children: ChildNode[]): void {
+export function setChildren(parent: ParentNode, children: ChildNode[]): void {
   parent.children = children;
   for (const [index, child] of children.entries()) {
     child.parent = parent;
