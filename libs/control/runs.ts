@@ -1,5 +1,6 @@
 import type { Tuning } from "../handlers/source/tuning.ts";
 import type { CatalogEntry } from "../handlers/threads/catalog.ts";
+import { recordStart } from "../ledger/access/audit.ts";
 import type { Starter } from "../ledger/db/idempotency.ts";
 import type { Session } from "../ledger/db/ledger.ts";
 import { retryRun } from "../ledger/runs/retry-run.ts";
@@ -73,11 +74,12 @@ export async function moveToCode(
 ): Promise<Run> {
   if (run.parserVersion === entry.bundle.version || run.mode === "preview") return run;
   const successor = await upgradeRun(backends.ledger, run.id, { ...codeOfRun(entry, run.params), mode: run.mode });
-  if (successor)
-    backends.log.info("The source's code has changed, so a new run takes over", {
-      source: run.source,
-      run: successor.id,
-      replaces: run.id,
-    });
-  return successor ?? run;
+  if (!successor) return run;
+  backends.log.info("The source's code has changed, so a new run takes over", {
+    source: run.source,
+    run: successor.id,
+    replaces: run.id,
+  });
+  await recordStart(backends.ledger, "creel", successor, `it takes over from run ${run.id}, with new code`);
+  return successor;
 }

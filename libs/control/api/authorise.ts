@@ -2,6 +2,7 @@
 import { isBodyOf, OWNED, type Owned, sourceOf } from "../../ledger/access/owners.ts";
 import type { Session } from "../../ledger/db/ledger.ts";
 import { type Caller, covers, hasRole, type Role } from "../../model/access.ts";
+import { NO_BODY } from "../../model/request.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import { idOf } from "../context.ts";
 import type { Call, Scope } from "./call.ts";
@@ -40,8 +41,11 @@ async function beyond(ledger: Session, sources: string[], call: Call, given: Giv
   const scope = scopeOf(call);
   if (scope === "fleet") return "this call is about the whole fleet";
   if (typeof given.source === "string" && !covers({ sources }, given.source)) return `not for "${given.source}"`;
-  if (scope === "body")
-    return (await isBodyOf(ledger, String(given.sha256), sources)) ? undefined : "none of them has that body";
+  if (scope === "body") {
+    // A record whose request got no body cites the empty one, which tells nobody anything.
+    const isTheirs = given.sha256 === NO_BODY || (await isBodyOf(ledger, String(given.sha256), sources));
+    return isTheirs ? undefined : "none of them has that body";
+  }
   const source = await sourceOfCall(ledger, call, given);
   if (source === undefined) return scope === "source" ? "this call names no source" : undefined;
   return covers({ sources }, source) ? undefined : `that ${ownedIn(call)} is another source's`;

@@ -69,8 +69,13 @@ export async function recordAutomatic(session: Session, act: Act): Promise<void>
   ]);
 }
 
-export function recordStart(session: Session, actor: string, run: { id: number; source: string }): Promise<void> {
-  return recordAutomatic(session, { actor, action: "startRun", source: run.source, subject: `run ${run.id}` });
+export function recordStart(
+  session: Session,
+  actor: string,
+  run: { id: number; source: string },
+  note?: string,
+): Promise<void> {
+  return recordAutomatic(session, { actor, note, action: "startRun", source: run.source, subject: `run ${run.id}` });
 }
 
 /** Who did what to a forgotten source stays on the list. The params that they gave are its data. */
