@@ -52,6 +52,10 @@ export function reportText(report: Report): string {
       ["", `FAILED ${name}: ${detail}`],
       ...examples.map((example) => ["", `  ${example}`]),
     ]),
+    ...(report.deliveries ?? []).map(({ type, to, state, error }) => [
+      type,
+      `${to}: ${state}${error ? `, after: ${error}` : ""}`,
+    ]),
     ["licence", report.license?.name ?? ""],
     ...report.notes.map((note) => ["note", note]),
   ];

@@ -17,6 +17,11 @@ function autoPauseOf({ waitingFor }: Report): string | undefined {
   return waitingFor.find(({ cause }) => cause === "handlers")?.detail;
 }
 
+/** One of its exports or syncs has not been tried yet. */
+function awaitsDelivery({ deliveries = [] }: Report): boolean {
+  return deliveries.some(({ state, attempts }) => state === "pending" && attempts === 0);
+}
+
 /** Follows a run, and any that takes its place, until it ends, Creel pauses it, or `signal` is aborted. */
 export async function watchRun(
   session: Session,
@@ -31,7 +36,7 @@ export async function watchRun(
   let report = first;
   let [heardAt, movedAt] = [performance.now(), performance.now()];
   await show(report);
-  while ((!report.endedAt || report.replacedBy) && !signal.aborted && !autoPauseOf(report)) {
+  while ((!report.endedAt || report.replacedBy || awaitsDelivery(report)) && !signal.aborted && !autoPauseOf(report)) {
     await poller.next();
     try {
       const before = report;

@@ -7,6 +7,7 @@ import { startRetention } from "../../libs/control/retention/apply-retention.ts"
 import { startBackfiller } from "../../libs/control/scheduling/backfiller.ts";
 import { startScheduler } from "../../libs/control/scheduling/scheduler.ts";
 import { StoreOwnership } from "../../libs/control/store-ownership.ts";
+import { Deliverer } from "../../libs/delivery/deliverer.ts";
 import { type MigrationListener, migrate } from "../../libs/ledger/db/migrate.ts";
 import { discardPreviews } from "../../libs/ledger/retention/drop-runs.ts";
 import { knownSources } from "../../libs/ledger/runs/runs.ts";
@@ -14,7 +15,6 @@ import { parseNetworks } from "../../libs/net/address-guard.ts";
 import { HttpEngine } from "../../libs/net/http-engine.ts";
 import type { Stage } from "../../libs/pipeline/backends.ts";
 import { within } from "../../libs/pipeline/outages.ts";
-import { Webhooks } from "../../libs/pipeline/release/webhooks.ts";
 import { startSweep } from "../../libs/pipeline/sweep/sweep.ts";
 import {
   checkLedgerAndQueue,
@@ -75,7 +75,7 @@ export function fleetCoordinator(
         startScheduler(coordination),
         startBackfiller(coordination),
         startRetention(coordination),
-        new Webhooks(backends, { engine, trustsLiteralHosts: false }),
+        new Deliverer(backends, { engine, trustsLiteralHosts: false, isAlone: false }),
         new PeriodicTask(log, PREVIEWS_EVERY_MS, () => discardPreviews(backends.ledger)),
       );
     },

@@ -4,6 +4,7 @@ import { CALLS } from "../../libs/control/api/calls.ts";
 import { problem } from "../../libs/control/api/problems.ts";
 import { apiRoutes } from "../../libs/control/api/routes.ts";
 import { registerGauges } from "../../libs/control/gauges.ts";
+import { registerDeliveryGauges } from "../../libs/delivery/gauges.ts";
 import { FLEET_SETTINGS } from "../../libs/runtime/fleet-backends.ts";
 import { runService } from "../../libs/runtime/service.ts";
 import { openSourceCode } from "../../libs/runtime/source-code.ts";
@@ -36,6 +37,7 @@ export function runCoordinator(): Promise<void> {
       ? fleetCoordinator(settings, code, log, onMigration, () => storeOutage?.message)
       : await embeddedCoordinator(settings, code, log, onMigration);
     registerGauges(service.backends, code.catalog);
+    registerDeliveryGauges(service.backends);
     let refusal: ConflictError | undefined;
     // Only pages are in the store. Without it runs can still be watched and steered, and records read.
     const checkStore = async (): Promise<void> => {

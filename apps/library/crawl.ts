@@ -49,7 +49,7 @@ async function tellOfEnd(
       for (const listener of listeners) await listener.failure?.(failure);
     }
   }
-  if (subscription) await deliverChanges(session, subscription, listeners);
+  if (subscription) await deliverChanges(session, subscription.subscription, listeners);
   for (const listener of listeners) await listener.end?.(report);
 }
 

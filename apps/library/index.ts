@@ -8,8 +8,8 @@ import type { CrawlOptions, RecordsOptions, SourceReference } from "./options.ts
 
 export type { Format as ExportFormat } from "../../libs/delivery/export/format.ts";
 export * from "../../libs/handlers/source/index.ts";
-export type { Change } from "../../libs/ledger/records/read-records.ts";
 export type { Failure } from "../../libs/ledger/reports/failures.ts";
+export type { Change } from "../../libs/model/change.ts";
 export type { ExportedRecord, Provenance } from "../../libs/model/exported-record.ts";
 export type * from "./options.ts";
 export type { Report };

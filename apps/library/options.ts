@@ -1,6 +1,6 @@
-import type { Change } from "../../libs/ledger/records/read-records.ts";
 import type { Failure } from "../../libs/ledger/reports/failures.ts";
 import type { Report } from "../../libs/ledger/reports/report.ts";
+import type { Change } from "../../libs/model/change.ts";
 
 /** A source's file, a known source's name, a site's URL, or what `defineSource` gave. */
 export type SourceReference = string | URL | { name: string; handlers: object };

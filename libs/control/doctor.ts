@@ -144,7 +144,9 @@ export async function* doctor(
     await check("webhooks", async () => {
       const [failing, ...more] = (await pendingDeliveries(ledger)).filter(({ lastError }) => lastError);
       if (failing)
-        throw new Error(`${more.length + 1} call(s) are still being retried. Run ${failing.run}: ${failing.lastError}`);
+        throw new Error(
+          `${more.length + 1} call(s), export(s) or sync(s) are still being retried. Run ${failing.run}, ${failing.type}: ${failing.lastError}`,
+        );
       return "none is failing";
     }),
     yield* checkBodies(backends, quick),

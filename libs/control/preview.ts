@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Ledger } from "../ledger/db/ledger.ts";
-import { type Change, streamPendingChanges } from "../ledger/records/read-records.ts";
+import { streamPendingChanges } from "../ledger/records/read-records.ts";
 import type { Run } from "../ledger/runs/runs.ts";
+import type { Change } from "../model/change.ts";
 import { canonicalJson } from "../util/json.ts";
 
 const EXAMPLES = 3;

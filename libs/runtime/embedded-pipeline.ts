@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MemoryBuckets } from "../backends/rate-limits/memory-buckets.ts";
+import { Deliverer } from "../delivery/deliverer.ts";
 import { keepUp } from "../ledger/db/embedded/upkeep.ts";
 import type { Backends, Stage } from "../pipeline/backends.ts";
 import { Engines } from "../pipeline/fetch/engines.ts";
 import { Fetcher } from "../pipeline/fetch/fetcher.ts";
 import { Parser } from "../pipeline/parse/parser.ts";
-import { Webhooks } from "../pipeline/release/webhooks.ts";
 import { startSweep } from "../pipeline/sweep/sweep.ts";
 import { PeriodicTask } from "../util/periodic-task.ts";
 import type { Settings } from "../util/settings.ts";
@@ -20,7 +20,7 @@ export class EmbeddedPipeline implements Stage {
   readonly #stages: Stage[];
   readonly #sweep: PeriodicTask;
   readonly #upkeep: PeriodicTask;
-  readonly #webhooks: Webhooks;
+  readonly #deliverer: Deliverer;
 
   constructor(backends: Backends, settings: Settings, { threadPool, catalog }: SourceCode) {
     const engines = new Engines(settings, backends.log, async () => catalog);
@@ -38,7 +38,7 @@ export class EmbeddedPipeline implements Stage {
     this.#upkeep = new PeriodicTask(backends.log, 0, (signal) =>
       sleep(UPKEEP_EVERY_MS, undefined, { signal }).then(() => keepUp(backends.ledger)),
     );
-    this.#webhooks = new Webhooks(backends, { engine: engines.http, trustsLiteralHosts: true });
+    this.#deliverer = new Deliverer(backends, { engine: engines.http, trustsLiteralHosts: true, isAlone: true });
   }
 
   nudge(): void {
@@ -47,7 +47,7 @@ export class EmbeddedPipeline implements Stage {
 
   async stop(graceMs: number): Promise<void> {
     await Promise.all([this.#sweep.stop(), this.#upkeep.stop(), ...this.#stages.map((stage) => stage.stop(graceMs))]);
-    await this.#webhooks.stop(graceMs);
+    await this.#deliverer.stop(graceMs);
     await Promise.all([this.#engines.close(), this.#buckets.close()]);
   }
 }

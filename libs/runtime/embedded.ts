@@ -145,7 +145,7 @@ export class Embedded {
       this.directory.withdraw();
       await this.#backfiller?.stop();
       await this.#server?.close(WAIT_FOR_OTHER_COMMANDS_MS);
-      // A run that was cancelled or released by hand has a webhook to call, and may have had no pipeline.
+      // A run that was cancelled or released by hand has deliveries to make, and may have had no pipeline.
       if (this.#server && (await pendingDeliveries(ledger)).some(({ attempts }) => attempts === 0))
         this.startPipeline();
       await (await this.#pipeline)?.stop(graceMs);

@@ -4,6 +4,7 @@ import "./crawling/access.ts";
 import "./crawling/backups.ts";
 import "./crawling/content.ts";
 import "./crawling/control.ts";
+import "./crawling/delivering.ts";
 import "./crawling/discovery.ts";
 import "./crawling/documents.ts";
 import "./crawling/fetch-code.ts";

@@ -139,13 +139,13 @@ onBothSides("pruning", (side) => {
     const { creel, sites } = side;
     const site = await sites.of({ "/": ({ hits }) => `<title>version ${hits}</title>` });
     creel.source("history", crawlAll(site.url, "retention: { runs: 2 }"));
-    const { subscription, position } = await creel.api("/sources/history/subscriptions", {});
-    const changesAfter = (from) => creel.api(`/subscriptions/${subscription}/changes?${new URLSearchParams(from)}`);
+    const { subscription, cursor } = await creel.api("/sources/history/subscriptions", {});
+    const changesAfter = (from) => creel.api(`/subscriptions/${subscription}/changes?after=${from}`);
     const runs = [];
-    const heard = [position];
+    const heard = [cursor];
     for (const _day of [1, 2, 3, 4]) {
       runs.push((await creel.crawl("history")).run);
-      heard.push((await changesAfter(heard.at(-1)))[0].position);
+      heard.push((await changesAfter(heard.at(-1)))[0].cursor);
     }
     await creel.api("/prune", { source: "history" });
     expect((await creel.api("/sources/history/releases")).items.map(({ run }) => run)).toEqual([runs[3], runs[2]]);

@@ -28,7 +28,10 @@ interface RecordOptions extends JsonOption {
   omitReserved?: Use[];
 }
 
-function exportOptions({ settings }: Session, { format, out, gzip, batch, chunkSize }: RecordOptions): ExportOptions {
+export function exportOptions(
+  { settings }: Session,
+  { format, out, gzip, batch, chunkSize }: RecordOptions,
+): ExportOptions {
   return { format, out, gzip, batchSize: batch, chunkSize, s3Endpoint: settings.CREEL_S3_ENDPOINT };
 }
 
@@ -73,7 +76,7 @@ export async function writeRecords(session: Session, source: string, options: Re
   };
   const release = String(headers["creel-release"] ?? "") || null;
   const manifest = await exportRecords(
-    { records: records(), openBody, source, release },
+    { records: records(), openBody, source, release, cursor: headers["creel-cursor"]?.toString() },
     exportOptions(session, options),
   );
   if (out && out !== "-") session.screen.say(`Exported ${figure(count)} record(s) to ${out}`);

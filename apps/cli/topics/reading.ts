@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { FORMAT_NAMES } from "../../../libs/delivery/export/format-names.ts";
+import { CHANGE_FORMAT_NAMES, FORMAT_NAMES } from "../../../libs/model/format-names.ts";
 import { USES, type Use } from "../../../libs/model/usage.ts";
 import { JSON_OUTPUT, RUN, SOURCE, wholeNumber } from "../arguments.ts";
 import type { CommandSet } from "../command-set.ts";
@@ -62,6 +62,34 @@ export function reading({ command }: CommandSet): void {
   )
     .argument(...SOURCE)
     .option("--since <run>", "all changes after that run's release, in place of the latest release's")
+    .option("--after <cursor>", "every change after that one, in order, each with its cursor; 0 is the beginning")
+    .option("--limit <changes>", "with --after, read at most so many", wholeNumber)
+    .option("--follow", "with --after, wait for more changes until interrupted")
+    .option("--kind <kind>", "only changes of this kind")
+    .option("-f, --format <format>", `${CHANGE_FORMAT_NAMES.join(", ")}; by default as the file's name says`)
+    .option("-o, --out <file>", "write them to a file or s3://bucket/key, with a manifest")
+    .option("--gzip", "compress the output")
+    .option("--batch <changes>", "numbered files of this many changes", wholeNumber)
+    .option(...JSON_OUTPUT);
+  command(
+    "sync",
+    "bring tables in Postgres or SQLite level with the release",
+    "creel sync shop --to postgres://localhost/prices",
+    async () => (await import("../commands/sync.ts")).sync,
+  )
+    .argument(...SOURCE)
+    .requiredOption("--to <database>", "a postgres:// URL, or a SQLite file")
+    .option("--prefix <text>", "put this before the name of each table")
+    .option("--reload", "write every record again, whatever the database was synced from")
+    .option(...JSON_OUTPUT);
+  command(
+    "deliveries",
+    "list a source's webhook calls, exports and syncs, newest first",
+    "creel deliveries shop",
+    async () => (await import("../commands/deliveries.ts")).deliveries,
+  )
+    .argument(...SOURCE)
+    .option("--limit <deliveries>", "how many", wholeNumber, 20)
     .option(...JSON_OUTPUT);
   command(
     "failures",

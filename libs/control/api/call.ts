@@ -3,7 +3,7 @@ import type { IdempotencyKey } from "../../ledger/db/idempotency.ts";
 import type { Caller, Role } from "../../model/access.ts";
 import type { Coordination } from "../context.ts";
 
-/** JSON Lines, server-sent events or raw bytes. */
+/** JSON Lines, server-sent events or raw bytes. Lines that were asked for in another `format` come as its bytes. */
 export type StreamKind = "lines" | "events" | "bytes";
 
 /**
@@ -48,7 +48,7 @@ export interface ServerEvent<Data> {
 }
 
 export type Answer<Of extends Call> = Of extends { answers: "lines" }
-  ? Streamed<z.output<Of["output"]>[]>
+  ? Streamed<z.output<Of["output"]>[] | Uint8Array>
   : Of extends { answers: "events" }
     ? Streamed<ServerEvent<z.output<Of["output"]>>>
     : Of extends { answers: "bytes" }

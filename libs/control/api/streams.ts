@@ -23,7 +23,7 @@ export function streamed({ headers, chunks }: Streamed<never>, kind: StreamKind,
         throw error;
       });
       if (next.done) controller.close();
-      else controller.enqueue(ENCODERS[kind](next.value));
+      else controller.enqueue(ENCODERS[ArrayBuffer.isView(next.value) ? "bytes" : kind](next.value));
     },
     cancel: async () => void (await iterator.return?.()),
   });

@@ -1,16 +1,25 @@
 import { DamagedError } from "../../backends/store/store.ts";
-import type { ExportedRecord } from "../../model/exported-record.ts";
+import type { Change } from "../../model/change.ts";
 import { CreelError } from "../../util/errors.ts";
 import { batchName, inBatches, isBatchOf } from "./batches.ts";
 import { forTerminal, gzipped, toBytes } from "./bytes.ts";
+import { changeFormat } from "./change-formats.ts";
 import { Delivery } from "./delivery.ts";
 import { addDownloads } from "./downloads.ts";
-import { type Survey, surveyFields } from "./fields.ts";
+import { type Exportable, type Survey, surveyFields } from "./fields.ts";
 import { refuseForeignDatabase } from "./foreign-database.ts";
 import type { ExportInput, Format, FormatContext } from "./format.ts";
 import { filesListedIn, MANIFEST_SUFFIX, type Manifest, Tally } from "./manifest.ts";
 import { pour } from "./outlet.ts";
-import { type DownloadsPlan, type ExportOptions, type FilePlan, type OutletPlan, planExport } from "./plan.ts";
+import {
+  chooseFormat,
+  type DownloadsPlan,
+  type ExportOptions,
+  type FilePlan,
+  type OutletPlan,
+  type Plan,
+  planExport,
+} from "./plan.ts";
 
 export type { ExportInput, ExportOptions, Manifest };
 
@@ -24,7 +33,7 @@ export async function checkExportOptions(options: ExportOptions): Promise<void> 
   }
 }
 
-async function refuseForeignDatabases({ folder, name }: FilePlan, replaced: string[]): Promise<void> {
+async function refuseForeignDatabases({ folder, name }: FilePlan<never>, replaced: string[]): Promise<void> {
   const earlier = filesListedIn(await folder.readText(name + MANIFEST_SUFFIX));
   for (const file of replaced) await refuseForeignDatabase(folder, file, earlier.get(file));
 }
@@ -32,7 +41,7 @@ async function refuseForeignDatabases({ folder, name }: FilePlan, replaced: stri
 /** Writes the records out. If they or their bodies cannot be read to the end, no file is replaced. */
 export async function exportRecords(input: ExportInput, options: ExportOptions): Promise<Manifest> {
   const plan = await planExport(options);
-  const tally = new Tally({ source: input.source, release: input.release, format: plan.formatName, gzip: plan.gzip });
+  const tally = tallyOf(input, plan);
   try {
     if (plan.to === "outlet") return await exportToOutlet(input, plan, tally);
     return plan.to === "file" ? await exportToFiles(input, plan, tally) : await exportDownloads(input, plan, tally);
@@ -42,14 +51,52 @@ export async function exportRecords(input: ExportInput, options: ExportOptions):
   }
 }
 
-async function exportToOutlet(input: ExportInput, plan: OutletPlan, tally: Tally): Promise<Manifest> {
+/** As `exportRecords`, in a format that can hold changes. */
+export async function exportChanges(input: ChangesInput, options: ExportOptions): Promise<Manifest> {
+  const format = await changeFormat(chooseFormat(options.out ?? "-", options.format), input.after !== undefined);
+  const plan = await planExport(options);
+  if (plan.to === "downloads") throw new Error("Changes have no format for downloads");
+  const whole = { ...input, openBody: noBody };
+  return plan.to === "outlet"
+    ? exportToOutlet(whole, { ...plan, format }, tallyOf(whole, plan))
+    : exportToFiles(whole, { ...plan, format }, tallyOf(whole, plan));
+}
+
+export type ChangesInput = Omit<ExportInput<Change>, "openBody">;
+
+export function noBody(): never {
+  throw new Error("A change cites no body");
+}
+
+/** The bytes of one file, for a download. */
+export async function* exportToStream<Row extends Exportable>(
+  input: ExportInput<Row>,
+  format: Format<Row>,
+): AsyncGenerator<Buffer> {
+  await using survey = await surveyFor(format, input.records);
+  yield* toBytes(format.write(survey.records, contextOf(input, survey)));
+}
+
+function tallyOf({ source, release, cursor, after }: ExportInput<unknown>, { formatName, gzip }: Plan): Tally {
+  return new Tally({ source, release, after, cursor, format: formatName, gzip });
+}
+
+async function exportToOutlet<Row extends Exportable>(
+  input: ExportInput<Row>,
+  plan: OutletPlan<Row>,
+  tally: Tally,
+): Promise<Manifest> {
   await using survey = await surveyFor(plan.format, input.records);
   const content = encode(plan, tally.records(survey.records), contextOf(input, survey));
   await pour(tally.file({ name: "-" }, content), plan.outlet);
   return tally.manifest();
 }
 
-async function exportToFiles(input: ExportInput, plan: FilePlan, tally: Tally): Promise<Manifest> {
+async function exportToFiles<Row extends Exportable>(
+  input: ExportInput<Row>,
+  plan: FilePlan<Row>,
+  tally: Tally,
+): Promise<Manifest> {
   await using delivery = new Delivery(plan.folder, plan.name + MANIFEST_SUFFIX);
   await using survey = await surveyFor(plan.format, input.records);
   const names = new Set<string>();
@@ -70,13 +117,16 @@ async function exportDownloads(input: ExportInput, { folder }: DownloadsPlan, ta
   return await delivery.commit(tally.manifest(), []);
 }
 
-async function surveyFor(format: Format, records: AsyncIterable<ExportedRecord>): Promise<Survey> {
+async function surveyFor<Row extends Exportable>(
+  format: Format<Row>,
+  records: AsyncIterable<Row>,
+): Promise<Survey<Row>> {
   return format.needsFields
     ? surveyFields(records)
     : { fields: new Map(), hasUsage: false, records, async [Symbol.asyncDispose]() {} };
 }
 
-function contextOf(input: ExportInput, { fields, hasUsage }: Survey): FormatContext {
+function contextOf(input: ExportInput<unknown>, { fields, hasUsage }: Survey<unknown>): FormatContext {
   return {
     source: input.source,
     release: input.release,
@@ -86,9 +136,9 @@ function contextOf(input: ExportInput, { fields, hasUsage }: Survey): FormatCont
   };
 }
 
-function encode(
-  plan: OutletPlan | FilePlan,
-  records: AsyncIterable<ExportedRecord>,
+function encode<Row>(
+  plan: OutletPlan<Row> | FilePlan<Row>,
+  records: AsyncIterable<Row>,
   context: FormatContext,
 ): AsyncIterable<Buffer> {
   const { format, gzip } = plan;

@@ -1,4 +1,4 @@
-import type { ExportedRecord } from "../../model/exported-record.ts";
+import type { Provenance } from "../../model/exported-record.ts";
 import { spool } from "../../net/spool.ts";
 import { UsageError } from "../../util/errors.ts";
 import { toBytes } from "./bytes.ts";
@@ -14,16 +14,25 @@ export type FieldType = "null" | "boolean" | "integer" | "double" | "string" | "
 export type Fields = Map<string, FieldType>;
 export type FieldsByKind = Map<string, Fields>;
 
-export interface Survey extends AsyncDisposable {
+/** A record, or a change of one. */
+export interface Exportable {
+  kind: string;
+  provenance?: Provenance | null;
+  data?: object | null;
+  before?: object | null;
+  after?: object | null;
+}
+
+export interface Survey<Row> extends AsyncDisposable {
   fields: FieldsByKind;
   /** Some record's provenance has a `usage`. */
   hasUsage: boolean;
   /** The same records again. */
-  records: AsyncIterable<ExportedRecord>;
+  records: AsyncIterable<Row>;
 }
 
 /** Reads all the records to learn their fields, and keeps them meanwhile in a file with no name. */
-export async function surveyFields(records: AsyncIterable<ExportedRecord>): Promise<Survey> {
+export async function surveyFields<Row extends Exportable>(records: AsyncIterable<Row>): Promise<Survey<Row>> {
   const fields: FieldsByKind = new Map();
   const names = new Set<string>();
   let hasUsage = false;
@@ -31,10 +40,12 @@ export async function surveyFields(records: AsyncIterable<ExportedRecord>): Prom
     for await (const record of records) {
       const ofKind: Fields = fields.get(record.kind) ?? new Map();
       fields.set(record.kind, ofKind);
-      hasUsage ||= record.provenance.usage !== undefined;
-      for (const [name, value] of Object.entries(record.data)) {
-        widen(ofKind, name, typeOf(value));
-        names.add(name);
+      hasUsage ||= record.provenance?.usage !== undefined;
+      for (const values of record.data ? [record.data] : [record.before, record.after]) {
+        for (const [name, value] of Object.entries(values ?? {})) {
+          widen(ofKind, name, typeOf(value));
+          names.add(name);
+        }
       }
       if (names.size > MAX_FIELDS) throw tooManyFields("The records have", MAX_FIELDS);
       yield `${JSON.stringify(record)}\n`;
@@ -66,17 +77,22 @@ function typeOf(value: unknown): FieldType {
   return typeof value === "string" ? "string" : "json";
 }
 
+/** The narrowest type that holds the values of both. */
+export function commonType(one: FieldType, other: FieldType): FieldType {
+  if (one === "null" || one === other) return other;
+  if (other === "null") return one;
+  return isNumber(one) && isNumber(other) ? "double" : "json";
+}
+
 function widen(fields: Fields, name: string, type: FieldType): void {
-  const known = fields.get(name) ?? "null";
-  if (known === "null") fields.set(name, type);
-  else if (type !== "null" && type !== known) fields.set(name, isNumber(type) && isNumber(known) ? "double" : "json");
+  fields.set(name, commonType(fields.get(name) ?? "null", type));
 }
 
 function isNumber(type: FieldType): boolean {
   return type === "integer" || type === "double";
 }
 
-async function* parseLines(open: () => AsyncIterable<Buffer>): AsyncGenerator<ExportedRecord> {
+async function* parseLines<Row>(open: () => AsyncIterable<Buffer>): AsyncGenerator<Row> {
   let unfinished: Buffer[] = [];
   for await (const chunk of open()) {
     const end = chunk.lastIndexOf(NEWLINE);

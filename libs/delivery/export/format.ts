@@ -20,9 +20,13 @@ export interface ExportSubject {
   openBody(sha256: string, cited?: Pick<Provenance, "url" | "run" | "fetchedAt">): Promise<StoredBody>;
 }
 
-export interface ExportInput extends ExportSubject {
-  /** One snapshot, ordered by kind and id. It is read once. */
-  records: AsyncIterable<ExportedRecord>;
+export interface ExportInput<Row = ExportedRecord> extends ExportSubject {
+  /** One snapshot, ordered by kind and id; or changes, in their order. It is read once. */
+  records: AsyncIterable<Row>;
+  /** The position in the feed of changes at which the export ends. */
+  cursor?: string | undefined;
+  /** For changes of the feed, the position at which they begin. */
+  after?: string | undefined;
 }
 
 export interface FormatContext extends ExportSubject {
@@ -35,12 +39,12 @@ export interface FormatContext extends ExportSubject {
 }
 
 /** Turns records into the content of one file. It is called once for each batch. */
-export interface Format {
+export interface Format<Row = ExportedRecord> {
   /** Whether a terminal can show it. A text format yields only strings. */
   isText?: boolean;
   /** Costs a pass over the records, through a temporary file. */
   needsFields?: boolean;
-  write(records: AsyncIterable<ExportedRecord>, context: FormatContext): Pieces;
+  write(records: AsyncIterable<Row>, context: FormatContext): Pieces;
   /** For a format with a gzipped form of its own. Otherwise the whole file is gzipped. */
-  writeGzipped?(records: AsyncIterable<ExportedRecord>, context: FormatContext): Pieces;
+  writeGzipped?(records: AsyncIterable<Row>, context: FormatContext): Pieces;
 }

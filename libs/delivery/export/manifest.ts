@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { License } from "../../handlers/source/types.ts";
-import type { ExportedRecord } from "../../model/exported-record.ts";
 import { canonicalJson } from "../../util/json.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
+import type { Exportable } from "./fields.ts";
 
 export const MANIFEST_SUFFIX = ".manifest.json";
 
@@ -20,6 +20,10 @@ export interface ManifestFile {
 export interface Manifest {
   source: string;
   release: string | null;
+  /** Where to go on reading the source's changes. */
+  cursor?: string | undefined;
+  /** Of an export of changes: the cursor that they follow. */
+  after?: string | undefined;
   createdAt: string;
   creelVersion: string;
   format: string;
@@ -31,7 +35,7 @@ export interface Manifest {
   files: ManifestFile[];
 }
 
-type Heading = Pick<Manifest, "source" | "release" | "format" | "gzip">;
+type Heading = Pick<Manifest, "source" | "release" | "cursor" | "after" | "format" | "gzip">;
 
 /** Notes what passes through an export. */
 export class Tally {
@@ -45,14 +49,15 @@ export class Tally {
     this.#heading = heading;
   }
 
-  async *records(records: AsyncIterable<ExportedRecord>): AsyncGenerator<ExportedRecord> {
+  async *records<Row extends Exportable>(records: AsyncIterable<Row>): AsyncGenerator<Row> {
     for await (const record of records) {
       this.note(record);
       yield record;
     }
   }
 
-  note({ kind, provenance: { license } }: ExportedRecord): void {
+  note({ kind, provenance }: Exportable): void {
+    const license = provenance?.license;
     this.#counts.set(kind, (this.#counts.get(kind) ?? 0) + 1);
     if (license) this.#licenses.set(canonicalJson(license), license);
     this.#recordsInFile++;

@@ -1,5 +1,7 @@
 import { stat } from "node:fs/promises";
 import { basename, dirname, extname, resolve } from "node:path";
+import type { ExportedRecord } from "../../model/exported-record.ts";
+import { FORMAT_NAMES, type FormatName } from "../../model/format-names.ts";
 import { unlessMissing } from "../../util/durable-files.ts";
 import { CreelError, UsageError } from "../../util/errors.ts";
 import { suggest } from "../../util/validate.ts";
@@ -7,7 +9,6 @@ import { batchName } from "./batches.ts";
 import { DiskFolder } from "./disk-folder.ts";
 import type { Folder } from "./folder.ts";
 import type { Format } from "./format.ts";
-import { FORMAT_NAMES, type FormatName } from "./format-names.ts";
 import { descriptorOf, followLinks } from "./links.ts";
 import { MANIFEST_SUFFIX } from "./manifest.ts";
 import { type Outlet, pathOutlet, standardOutlet } from "./outlet.ts";
@@ -30,12 +31,18 @@ interface Encoding {
   chunkSize?: number | undefined;
 }
 
-export type OutletPlan = Encoding & { to: "outlet"; format: Format; outlet: Outlet };
-export type FilePlan = Encoding & { to: "file"; format: Format; folder: Folder; name: string; batchSize?: number };
+export type OutletPlan<Row = ExportedRecord> = Encoding & { to: "outlet"; format: Format<Row>; outlet: Outlet };
+export type FilePlan<Row = ExportedRecord> = Encoding & {
+  to: "file";
+  format: Format<Row>;
+  folder: Folder;
+  name: string;
+  batchSize?: number;
+};
 export type DownloadsPlan = Encoding & { to: "downloads"; folder: DiskFolder };
 export type Plan = OutletPlan | FilePlan | DownloadsPlan;
 
-const FORMATS: Record<Exclude<FormatName, "files">, () => Promise<Format>> = {
+export const FORMATS: Record<Exclude<FormatName, "files">, () => Promise<Format>> = {
   jsonl: async () => (await import("./formats/json.ts")).jsonl,
   json: async () => (await import("./formats/json.ts")).json,
   csv: async () => (await import("./formats/csv.ts")).csv,
@@ -116,7 +123,7 @@ async function loadFormat(out: string, wanted: string | undefined): Promise<{ fo
   return formatName === "files" ? { formatName } : { formatName, format: await FORMATS[formatName]() };
 }
 
-function chooseFormat(out: string, wanted: string | undefined): FormatName {
+export function chooseFormat(out: string, wanted: string | undefined): FormatName {
   if (wanted === undefined) return FORMAT_BY_EXTENSION[extname(out.toLowerCase().replace(/\.gz$/, ""))] ?? "jsonl";
   const name = FORMAT_NAMES.find((name) => name === wanted.toLowerCase());
   if (!name)

@@ -3,6 +3,7 @@ import type { CustomEngine, Middleware } from "../../model/fetching-types.ts";
 import { BUILT_IN_ENGINES } from "../../model/rendering.ts";
 import { isPlainObject } from "../../util/json.ts";
 import { options } from "../../util/validate.ts";
+import { checkDestinations, transferSchema, webhookSchema } from "./destination-schemas.ts";
 import { callable, encoding, headers, headerValue, oneOrMany, patterns, proxies, seconds } from "./option-schemas.ts";
 import { declaredSchedule } from "./schedule.ts";
 import { sessionSchema } from "./session-schema.ts";
@@ -152,19 +153,19 @@ export const definitionSchema = options({
   unlinked: z.enum(["remove", "confirm", "keep"]).optional(),
   retention: options({ runs: size.optional(), days: z.number().positive().optional() }).optional(),
   schedule: declaredSchedule.optional(),
-  webhook: options({
-    url: z.string().regex(/^(https?:\/\/|\*secret\.)/, "expected an http:// or https:// URL"),
-    secret: z.string().min(1),
-  }).optional(),
+  webhook: oneOrMany(webhookSchema).optional(),
+  onRelease: oneOrMany(transferSchema).optional(),
   handlers: z.record(
     z.string(),
     callable<Handler<Record<string, unknown>, unknown>>(),
     "expected an object of functions",
   ),
-}).superRefine(({ schedule, params, tunable }, context) => {
-  const checked = schedule && params?.safeParse(splitParams(schedule.params, tunable).own);
-  for (const { path, message } of checked?.error?.issues ?? [])
-    context.addIssue({ code: "custom", path: ["schedule", "params", ...path], message });
-});
+})
+  .superRefine(checkDestinations)
+  .superRefine(({ schedule, params, tunable }, context) => {
+    const checked = schedule && params?.safeParse(splitParams(schedule.params, tunable).own);
+    for (const { path, message } of checked?.error?.issues ?? [])
+      context.addIssue({ code: "custom", path: ["schedule", "params", ...path], message });
+  });
 
 export type Definition = z.output<typeof definitionSchema>;

@@ -1,9 +1,11 @@
 import { isCredential } from "../../model/credentials.ts";
+import { recipientOf, type Sealed, type Transfer, targetOf, type Webhook } from "../../model/destinations.ts";
 import { sealSecrets } from "../../model/secrets.ts";
 import type { SessionSettings } from "../../model/session.ts";
 import { mapValues } from "../../util/map-values.ts";
 import { CREEL_VERSION } from "../../util/package.ts";
 import type { Definition } from "./definition.ts";
+import { sealed } from "./destination-schemas.ts";
 import { describeParams, type Param } from "./params.ts";
 import type { Tunable } from "./tuning.ts";
 import type { License } from "./types.ts";
@@ -52,13 +54,9 @@ export interface SourceSettings
   periodicChecks?: Record<string, number>;
   /** Set on a run, by a backfill whose windows may be empty. */
   allowEmpty?: true;
-  webhook?: { url: string; secret: string; secrets: string[] };
-}
-
-function webhookOf({ webhook }: Definition): SourceSettings["webhook"] {
-  if (!webhook) return undefined;
-  const names = new Set<string>();
-  return { url: sealSecrets(webhook.url, names), secret: sealSecrets(webhook.secret, names), secrets: [...names] };
+  /** One, in the runs of format 1. */
+  webhook?: Sealed<Webhook> | Sealed<Webhook>[];
+  onRelease?: Sealed<Transfer>[];
 }
 
 function sessionOf({ session }: Definition): SourceSettings["session"] {
@@ -108,7 +106,8 @@ export function settingsOf(definition: Definition): SourceSettings {
     })),
     merges: Object.values(definition.records).some(({ merge }) => merge) || undefined,
     periodicChecks: periods.length ? Object.fromEntries(periods) : undefined,
-    webhook: webhookOf(definition),
+    webhook: definition.webhook?.map(sealed),
+    onRelease: definition.onRelease?.map(sealed),
   };
 }
 
@@ -120,12 +119,24 @@ export function allowingEmpty(settings: SourceSettings): SourceSettings {
 const HIDDEN = "(hidden)";
 
 /** The settings as anyone with access to reports may see them. */
-export function publicSettings({ headers, proxies, webhook, ...rest }: SourceSettings): Record<string, unknown> {
+export function publicSettings({
+  headers,
+  proxies,
+  webhook,
+  onRelease,
+  ...rest
+}: SourceSettings): Record<string, unknown> {
   const hostOf = (url: string): string => URL.parse(url)?.host ?? HIDDEN;
   return {
     ...rest,
     headers: mapValues(headers, (value, name) => (isCredential(name, value) ? HIDDEN : value)),
     proxies: proxies.map(hostOf),
-    webhook: webhook && hostOf(webhook.url),
+    webhook:
+      webhook &&
+      [webhook]
+        .flat()
+        .map(({ url }) => hostOf(url))
+        .join(", "),
+    onRelease: onRelease?.map(targetOf).map(({ type, address }) => ({ [type]: recipientOf(address) })),
   };
 }

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { FormValue, FormValues } from "../../extract/page/form.ts";
 import type { Page } from "../../extract/page/page.ts";
+import type { Transfer, Webhook } from "../../model/destinations.ts";
 import type { License } from "../../model/exported-record.ts";
 import type { CustomEngine, EngineName, EngineOptions, Middleware } from "../../model/fetching-types.ts";
 import type { Enctype } from "../../model/form.ts";
@@ -350,8 +351,10 @@ export interface Source<
   schedule?: string | { cron: string; timeZone?: string; params?: Record<string, string> };
   /** How much history is kept. What is older is pruned by itself, but never the current dataset. Default: all of it. */
   retention?: Retention;
-  /** Told of each run's end by a POST, signed with `secret`. */
-  webhook?: { url: string; secret: string };
+  /** Told of each run's end by a POST, signed with `secret`. Filters limit it to the changes that matter. */
+  webhook?: Webhook | Webhook[];
+  /** The exports and syncs that follow each release. */
+  onRelease?: Transfer<string | URL> | Transfer<string | URL>[];
   handlers: Record<
     Handlers,
     Handler<NoInfer<KindsOrAny<Emitted<Schemas, Merges>>>, NoInfer<ParamsOf<ParamsSchema>>, NoInfer<Handlers>>

@@ -8,6 +8,10 @@ export const SILENT_IN_TRANSACTION_MS = 5000;
 /** pg takes these for `verify-full`, and says so in a warning that would break the logs' format. */
 const VERIFYING_MODES = /([?&]sslmode=)(?:prefer|require|verify-ca)(?=&|$)/;
 
+export function withKnownSslMode(url: string): string {
+  return /[?&]uselibpqcompat\b/.test(url) ? url : url.replace(VERIFYING_MODES, "$1verify-full");
+}
+
 function mendOf(error: unknown): string {
   const code = codeOf(error) ?? "";
   if (code === ReadOnlyServer.CODE)
@@ -21,10 +25,10 @@ function mendOf(error: unknown): string {
 
 /** Connects on first use, so that Postgres may start later than Creel. */
 export function openPostgres(url: string): Ledger {
-  const { host, pathname, searchParams } = new URL(url);
+  const { host, pathname } = new URL(url);
   return new Ledger({
     config: {
-      connectionString: searchParams.has("uselibpqcompat") ? url : url.replace(VERIFYING_MODES, "$1verify-full"),
+      connectionString: withKnownSslMode(url),
       max: 16,
       connectionTimeoutMillis: 10_000,
       keepAlive: true,

@@ -1,11 +1,12 @@
 /** Records, versions and changes a page at a time. Each page is a short walk along an index, wherever it begins. */
 
+import type { Change } from "../../model/change.ts";
 import type { ExportedRecord } from "../../model/exported-record.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Session } from "../db/ledger.ts";
 import { identifier, join, sql } from "../db/sql.ts";
 import { versionData } from "./observed.ts";
-import { AS_EXPORTED, CHANGE, type Change, type RecordFilter, WITH_PROVENANCE } from "./read-records.ts";
+import { AS_EXPORTED, CHANGE, type RecordFilter, WITH_PROVENANCE } from "./read-records.ts";
 
 /** As in the indexes by source, where an id of any length would not fit. */
 const ID_ORDER = sql`left(id, 200) collate "C"`;
@@ -75,19 +76,18 @@ export function pageVersions(session: Session, record: string, before: VersionPl
     order by at desc, release desc, place.version desc limit ${limit}`);
 }
 
-/** The releases from `first` to `last`, of which the first has been read up to `record`. */
-export type ChangePlace = [first: number, last: number, record: string | null];
+/** The releases from `first` to `last`, of which the first has been read up to `ordinal`. */
+export type ChangePlace = [first: number, last: number, ordinal: number];
 
-export function pageChanges(session: Session, source: string, [first, last, record]: ChangePlace, limit: number) {
-  return session.rows(sql<Change & { run: string; releasedAt: Date; release: number; record: string }>`
-    select ${CHANGE}, ${versionData("c.record", "c.after")} as after, run::text, released_at, release, record from (
+export function pageChanges(session: Session, source: string, [first, last, ordinal]: ChangePlace, limit: number) {
+  return session.rows(sql<Change & { run: string; releasedAt: Date; release: number; ordinal: number }>`
+    select ${CHANGE}, ${versionData("c.record", "c.after")} as after, run::text, released_at, release, ordinal from (
       select c.*, coalesce(run, restores_run) as run, released_at
       from (select * from releases where source = ${source} and id between ${first} and ${last} order by id) as releases
       cross join lateral (
-        select * from changes where release = releases.id
-          and record > coalesce(case releases.id when ${first} then ${record}::uuid end, ${"0".repeat(32)})
-        order by record limit ${limit}
+        select * from changes where release = releases.id and ordinal > case releases.id when ${first} then ${ordinal} else 0 end
+        order by ordinal limit ${limit}
       ) as c
-      order by releases.id, record limit ${limit}
-    ) as c order by release, record`);
+      order by releases.id, ordinal limit ${limit}
+    ) as c order by release, ordinal`);
 }

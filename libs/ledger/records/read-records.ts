@@ -1,3 +1,4 @@
+import type { Change } from "../../model/change.ts";
 import type { ExportedRecord } from "../../model/exported-record.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import { isoTime } from "../db/clock.ts";
@@ -34,19 +35,25 @@ export const WITH_PROVENANCE = sql`${CITED} cross join lateral (
   select parser_version, creel_version, settings -> 'license' as license from runs where id = cited.run offset 0) as runs`;
 
 /** The runs of a source, as AS_EXPORTED wants them, for many rows. */
-function runsOf(source: string) {
+export function runsOf(source: string) {
   return sql`(select id, parser_version, creel_version, settings -> 'license' as license from runs where source = ${source} offset 0) as runs`;
 }
 
-type StreamedRecords = AsyncIterable<(ExportedRecord & { release: string | null })[]>;
+type StreamedRecord = ExportedRecord & { release: { id: number; run: number } | null };
+type StreamedRecords = AsyncIterable<StreamedRecord[]>;
+
+export async function* recordsIn(batches: StreamedRecords): AsyncGenerator<ExportedRecord[]> {
+  for await (const batch of batches) yield batch.map(({ release: _, ...record }) => record);
+}
 
 const IN_EXPORT_ORDER = sql`order by r.kind collate "C", r.id collate "C"`;
 
-/** From one snapshot, by kind and id. Each row also names the run of the release that the snapshot holds. */
+/** From one snapshot, by kind and id. Each row also names the release that the snapshot holds. */
 export function streamRecords(ledger: Ledger, { source, kind, latest }: RecordFilter): StreamedRecords {
-  return ledger.stream(sql<ExportedRecord & { release: string | null }>`
+  return ledger.stream(sql<StreamedRecord>`
     select ${AS_EXPORTED},
-      (select coalesce(run, restores_run)::text from releases where source = ${source} order by id desc limit 1) as release
+      (select json_build_object('id', id, 'run', coalesce(run, restores_run)) from releases
+        where source = ${source} order by id desc limit 1) as release
     from ${identifier(latest ? "records" : "released")} r ${CITED} join ${runsOf(source)} on runs.id = cited.run
     where r.source = ${source} and r.kind = coalesce(${kind ?? null}::text, r.kind) ${IN_EXPORT_ORDER}`);
 }
@@ -57,8 +64,8 @@ export function streamRelease(
   { source, kind }: Omit<RecordFilter, "latest">,
   release: { id: number; run: number },
 ): StreamedRecords {
-  return ledger.stream(sql<ExportedRecord & { release: string | null }>`
-    select ${AS_EXPORTED}, ${String(release.run)}::text as release from (
+  return ledger.stream(sql<StreamedRecord>`
+    select ${AS_EXPORTED}, ${JSON.stringify(release)}::json as release from (
       -- Only a hash or a merge can serve a full join, and a nested loop here would be quadratic.
       select * from (
         select record, source, kind, id, last.* from records cross join lateral (
@@ -122,18 +129,9 @@ export async function storedKinds(session: Session, source: string): Promise<str
   return rows.map(({ kind }) => kind);
 }
 
-export interface Change {
-  change: "added" | "changed" | "removed";
-  kind: string;
-  id: string;
-  before: Record<string, unknown> | null;
-  after: Record<string, unknown> | null;
-}
-
-/** Of a row with a record's `kind`, its `id`, and its versions `before` and `after`. */
-export const CHANGED_RECORD = sql`case when before is null then 'added' when after is null then 'removed' else 'changed' end as change, kind, id`;
-
-export const CHANGE = sql`${CHANGED_RECORD}, ${versionData("c.record", "c.before")} as before`;
+/** Of a row `c` with a `record`, its `kind`, its `id`, and its versions `before` and `after`. */
+export const CHANGE = sql`case when before is null then 'added' when after is null then 'removed' else 'changed' end as change,
+  kind, id, ${versionData("c.record", "c.before")} as before`;
 
 /** As `c`: each record's versions before the first and after the last of the source's releases whose `id` passes a test. */
 export function netChanges(source: string, releaseTest: Query): Query {

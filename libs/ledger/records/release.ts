@@ -17,7 +17,10 @@ export async function lockReleases(session: Session, source: string): Promise<vo
 export async function appendHistory(session: Session, release: number, changes: Query): Promise<ChangeCounts> {
   const [counts] = await session.rows(sql<ChangeCounts>`
     with change as materialized (${changes}), appended as (
-      insert into history (release, record, version, output, is_silent) select ${release}, record, after, output, is_silent from change
+      insert into history (release, record, version, output, is_silent, ordinal)
+      select ${release}, record, after, output, is_silent,
+        case when not is_silent then row_number() over (order by is_silent, r.kind collate "C", r.id collate "C") end
+      from change cross join lateral (select kind, id from records where record = change.record offset 0) as r order by record
     ), counted as (${CHANGE_COUNTS}), noted as (
       update releases set (added, changed, removed) = (select added, changed, removed from counted) where id = ${release}
     )

@@ -1,20 +1,21 @@
-/** A subscription remembers which released changes a program's listeners have had, so that none is lost to a crash. */
+/** A subscription is a cursor that the ledger keeps for a reader, so that no change is lost to that reader's crash. */
 
 import { z } from "zod";
 import { NotFoundError } from "../../util/errors.ts";
-import type { Ledger, Session } from "../db/ledger.ts";
-import { db, sql } from "../db/sql.ts";
-import { versionData } from "./observed.ts";
-import { CHANGE, type Change } from "./read-records.ts";
+import type { Session } from "../db/ledger.ts";
+import { db } from "../db/sql.ts";
+import { CHANGE_COUNT, cursorAt, readCursor } from "./feed.ts";
 
-/** Every release before `release` has been delivered, and `delivered` changes of that one. */
-export const positionSchema = z.object({ release: z.int32().nonnegative(), delivered: z.int().nonnegative() });
-
-export type Position = z.output<typeof positionSchema>;
-
-export const subscriptionSchema = z.object({ subscription: z.string(), position: positionSchema });
+export const subscriptionSchema = z.object({ subscription: z.string(), cursor: z.string() });
 
 export type Subscription = z.output<typeof subscriptionSchema>;
+
+export async function getSubscription(session: Session, id: number) {
+  const [row] = await session.rows(db.selectFrom("subscriptions").selectAll().where("id", "=", id));
+  if (!row) throw new NotFoundError(`There is no subscription ${id}`);
+  const { source, paramsKey, release, ordinal } = row;
+  return { source, paramsKey, cursor: await cursorAt(session, source, release, ordinal) };
+}
 
 /** Gives the subscription as it stands. A new one begins with the next release. */
 export async function subscribe(
@@ -23,49 +24,33 @@ export async function subscribe(
   paramsKey: string,
   name: string,
 ): Promise<Subscription> {
-  const next = db
-    .selectFrom("releases")
-    .select(sql<number>`coalesce(max(id), 0) + 1`.as("id"))
-    .where("source", "=", source);
+  const [head = { release: 0, ordinal: 0 }] = await session.rows(
+    db
+      .selectFrom("releases")
+      .select(["id as release", CHANGE_COUNT.as("ordinal")])
+      .where("source", "=", source)
+      .orderBy("id", "desc")
+      .limit(1),
+  );
   const [row] = await session.rows(
     db
       .insertInto("subscriptions")
-      .values({ source, paramsKey, name, release: next, delivered: 0 })
+      .values({ source, paramsKey, name, ...head })
       .onConflict((conflict) => conflict.columns(["source", "paramsKey", "name"]).doUpdateSet({ name }))
-      .returning(["id", "release", "delivered"]),
+      .returning(["id", "release", "ordinal"]),
   );
   if (!row) throw new Error("The ledger returned no id for a subscription");
-  const { id, ...position } = row;
-  return { subscription: String(id), position };
-}
-
-/** The changes past a position, release by release, each with the position that it leads to. */
-export async function streamChangesAfter(
-  ledger: Ledger,
-  id: number,
-  { release, delivered }: Position,
-): Promise<AsyncIterable<(Change & { position: Position })[]>> {
-  const [known] = await ledger.rows(db.selectFrom("subscriptions").select("id").where("id", "=", id));
-  if (!known) throw new NotFoundError(`There is no subscription ${id}`);
-  return ledger.stream(sql<Change & { position: Position }>`
-    select ${CHANGE}, ${versionData("c.record", "c.after")} as after,
-      json_build_object('release', release, 'delivered', ordinal) as position
-    from (
-      select *, row_number() over (partition by release order by kind collate "C", id collate "C") as ordinal
-      from changes where release = any(array(
-        select releases.id from subscriptions join releases using (source)
-        where (releases.params_key = subscriptions.params_key or restores is not null) and subscriptions.id = ${id} and releases.id >= ${release}))
-    ) as c
-    where release > ${release} or ordinal > ${delivered} order by release, ordinal`);
+  return { subscription: String(row.id), cursor: await cursorAt(session, source, row.release, row.ordinal) };
 }
 
 /** It never moves back, since two programs may follow one run. */
-export async function acknowledge(session: Session, id: number, { release, delivered }: Position): Promise<void> {
+export async function acknowledge(session: Session, id: number, cursor: string): Promise<void> {
+  const { release, ordinal } = await readCursor(session, (await getSubscription(session, id)).source, cursor);
   await session.rows(
     db
       .updateTable("subscriptions")
-      .set({ release, delivered })
+      .set({ release, ordinal })
       .where("id", "=", id)
-      .where(({ eb, refTuple, tuple }) => eb(refTuple("release", "delivered"), "<", tuple(release, delivered))),
+      .where(({ eb, refTuple, tuple }) => eb(refTuple("release", "ordinal"), "<", tuple(release, ordinal))),
   );
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { countsOf, requestCounts, totalOf } from "../../model/counts.ts";
 import { WAIT_CAUSES, whyStopped } from "../../policy/waiting.ts";
 import { whyNothingIsRemoved } from "../runs/coverage.ts";
+import { deliverySchema } from "../runs/deliveries.ts";
 import type { Run } from "../runs/runs.ts";
 
 const tally = z.record(z.string(), z.number());
@@ -42,6 +43,7 @@ export const reportSchema = z.object({
     .array(z.object({ cause: z.enum(WAIT_CAUSES), detail: z.string(), until: z.string().nullable() }))
     .describe("What holds up an open run just now"),
   release: z.object({ at: z.string(), forced: z.boolean() }).nullable(),
+  deliveries: z.array(deliverySchema).optional().describe("The exports and syncs of its release, where it has any"),
   startedAt: z.string(),
   endedAt: z.string().nullable(),
   prunedAt: z.string().nullable().describe("When its requests and failures were dropped"),
@@ -131,6 +133,7 @@ export function reportOf(run: Run): Report {
     interrupted: !run.endedAt && !run.attended,
     waitingFor: whyStopped(run),
     release: run.release && { at: new Date(run.release.at).toISOString(), forced: run.release.forced },
+    ...(run.transfers && { deliveries: run.transfers }),
     startedAt: run.startedAt.toISOString(),
     endedAt: run.endedAt?.toISOString() ?? null,
     prunedAt: run.prunedAt?.toISOString() ?? null,

@@ -1,43 +1,32 @@
 /** What only a retention drops: old releases, and the reports of pruned runs. */
 
-import { NotFoundError } from "../../util/errors.ts";
 import { anyOf } from "../db/fragments.ts";
-import type { Ledger, Session } from "../db/ledger.ts";
+import type { Ledger } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
-import type { Position } from "../records/subscriptions.ts";
+import { CHANGE_COUNT } from "../records/feed.ts";
+import { oldestNeededRelease } from "../runs/deliveries.ts";
 import { dropReleases } from "./drop-records.ts";
 import { PARAMS_RECUR } from "./expiry.ts";
 
-/** Each subscription first learns the position of the last of its changes that goes. */
-export async function pruneReleases(ledger: Ledger, source: string, beforeRelease: number): Promise<void> {
+/** The source first notes what goes, so that a reader whose cursor lies before it gets an error and not a gap. */
+export async function pruneReleases(ledger: Ledger, source: string, expiredBefore: number): Promise<void> {
+  const beforeRelease = Math.min(expiredBefore, (await oldestNeededRelease(ledger, source)) ?? expiredBefore);
   await ledger.rows(sql`
-    update subscriptions set pruned_release = last.release, pruned_changes = last.changes from (
-      select distinct on (s.id) s.id, r.id as release, added + changed + removed as changes
-      from subscriptions s join releases r using (source)
-      where source = ${source} and (r.params_key = s.params_key or restores is not null)
-        and r.id < ${beforeRelease} and added + changed + removed > 0
-      order by s.id, r.id desc
-    ) as last where subscriptions.id = last.id`);
+    with going as (
+      select id, params_key, restores, ${CHANGE_COUNT} as changes from releases where source = ${source} and id < ${beforeRelease}
+    ), lost as (select id, changes from going where changes > 0 order by id desc limit 1),
+    -- A subscription that has had all that it wants of them does not miss the changes of other params.
+    spared as (
+      update subscriptions s set release = lost.id, ordinal = lost.changes from lost, sources
+      where s.source = ${source} and sources.name = ${source} and (s.release, s.ordinal) < (lost.id, lost.changes)
+        and (s.release, s.ordinal) >= (lost_release, lost_ordinal) and not exists (
+          select from going where (params_key = s.params_key or restores is not null)
+            and changes > 0 and (id, changes) > (s.release, s.ordinal))
+    )
+    update sources set dropped_release = greatest(dropped_release, (select max(id) from going)),
+      lost_release = coalesce((select id from lost), lost_release), lost_ordinal = coalesce((select changes from lost), lost_ordinal)
+    where name = ${source} and exists (select from going)`);
   await dropReleases(ledger, source, beforeRelease);
-}
-
-/** Rejects where a change past this position has been pruned. */
-export async function requireUnprunedPosition(
-  session: Session,
-  id: number,
-  { release, delivered }: Position,
-): Promise<void> {
-  const [gap] = await session.rows(
-    db
-      .selectFrom("subscriptions")
-      .select(["source", "prunedRelease", "prunedChanges"])
-      .where("id", "=", id)
-      .where(sql<boolean>`(${release}::integer, ${delivered}::bigint) < (pruned_release, pruned_changes)`),
-  );
-  if (!gap) return;
-  throw new NotFoundError(
-    `Retention has dropped changes of ${gap.source} that subscription ${id} has not had. Start again from an export, with another "subscription" name. Or skip them, by acknowledging release ${gap.prunedRelease} with ${gap.prunedChanges} delivered`,
-  );
 }
 
 /** Deletes the rows of pruned runs that nothing names. The latest complete crawl says how fresh the source is, and stays. */
@@ -49,7 +38,7 @@ export async function dropReports(ledger: Ledger, sources: readonly string[]): P
       except select run from outputs except select run from known_pages
       except select coalesce(run, restores_run) from releases
       except select run from backfill_windows except select last_run from schedules
-      except select run from deliveries except select started from idempotency_keys
+      except select run from deliveries where state = 'pending' except select started from idempotency_keys
       except select max(id) from runs where state = 'complete' and mode = 'crawl' and window_start is null group by source)`);
   for await (const runs of unnamed) {
     const ids = runs.map(({ id }) => id);
@@ -59,6 +48,7 @@ export async function dropReports(ledger: Ledger, sources: readonly string[]): P
           select id from (select id, ${PARAMS_RECUR} as recur from runs where source = ${source} and mode <> 'preview') as runs
           where recur)`);
     }
+    await ledger.rows(db.deleteFrom("deliveries").where("run", "=", anyOf(ids, "integer")));
     await ledger.rows(db.deleteFrom("runs").where("id", "=", anyOf(ids, "integer")));
   }
 }

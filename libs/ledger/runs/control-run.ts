@@ -7,7 +7,8 @@ import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { makeDomainsDue } from "../domains/wakeups.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
-import { announce, asLocked, closeRun } from "./end-run.ts";
+import { announce } from "./announce.ts";
+import { asLocked, closeRun } from "./end-run.ts";
 import { isOpen, type LockedRun, lockRun, lockSource } from "./run-lock.ts";
 import { getRun, listRuns, type Run } from "./runs.ts";
 

@@ -1,57 +1,144 @@
-import type { SourceSettings } from "../../handlers/source/settings.ts";
-import { anyRowOf, inMs, NOW } from "../db/fragments.ts";
+/** The webhook calls, exports and syncs that releases owe. Each is tried until it succeeds, by one process at a time. */
+import { z } from "zod";
+import { DELIVERY_STATES, DELIVERY_TYPES, type DeliveryState, type DeliveryType } from "../../model/destinations.ts";
+import { isoTime } from "../db/clock.ts";
+import { anyOf, anyRowOf, inMs, NOW } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { db } from "../db/sql.ts";
+import { db, literal, sql } from "../db/sql.ts";
 
-export interface Delivery {
-  id: string;
-  source: string;
-  payload: string;
-  /** Counting this one. */
-  attempts: number;
-  webhook: NonNullable<SourceSettings["webhook"]>;
-}
+const PENDING = literal("pending");
 
-/** Each is held back for `leaseMs`, and comes again after that unless it is settled. */
-export function claimDeliveries(session: Session, leaseMs: number): Promise<Delivery[]> {
+export type Delivery = Awaited<ReturnType<typeof claimDeliveries>>[number];
+
+/** Each comes again after `leaseMs`, unless it is renewed or settled. Its `attempts` count this one. */
+export function claimDeliveries(session: Session, types: readonly DeliveryType[], limit: number, leaseMs: number) {
+  const isPlaceInUse = sql<boolean>`exists (
+    select from deliveries other where other.place = deliveries.place and other.claim is not null and other.leased_until > now())`;
   const due = db
     .selectFrom("deliveries")
     .select("id")
+    .where("state", "=", PENDING)
+    .where("type", "=", anyOf(types, "text"))
     .where("dueAt", "<=", NOW)
+    .where(({ or, eb }) => or([eb("claim", "is", null), eb("leasedUntil", "<=", NOW)]))
+    .where(({ not }) => not(isPlaceInUse))
     .orderBy("dueAt")
-    .limit(10)
+    .limit(limit)
     .forUpdate()
     .skipLocked();
   return session.rows(
     db
       .updateTable("deliveries")
-      .from("runs")
-      .set({ dueAt: inMs(leaseMs) })
-      .whereRef("runs.id", "=", "deliveries.run")
-      .where("deliveries.id", "=", anyRowOf(due))
-      .returning((eb) => [
-        "deliveries.id",
-        "source",
-        "payload",
-        eb("attempts", "+", 1).as("attempts"),
-        eb.ref("settings", "->").key("webhook").$notNull().as("webhook"),
-      ]),
+      .set({ claim: sql<string>`gen_random_uuid()`, leasedUntil: inMs(leaseMs) })
+      .where("id", "=", anyRowOf(due))
+      .returning(["id", "source", "release", "type", "destination", "recipient", "payload"])
+      .returning((eb) => [eb("attempts", "+", 1).as("attempts"), eb.ref("claim").$notNull().as("claim")]),
   );
 }
 
-export async function finishDelivery(session: Session, id: string): Promise<void> {
-  await session.rows(db.deleteFrom("deliveries").where("id", "=", id));
-}
-
-export async function postponeDelivery(session: Session, id: string, waitMs: number, error: string): Promise<void> {
-  await session.rows(
+/** Gives the claims that still stand. */
+export async function renewDeliveries(session: Session, claims: string[], leaseMs: number): Promise<(string | null)[]> {
+  const renewed = await session.rows(
     db
       .updateTable("deliveries")
-      .set((eb) => ({ attempts: eb("attempts", "+", 1), dueAt: inMs(waitMs), lastError: error }))
-      .where("id", "=", id),
+      .set({ leasedUntil: inMs(leaseMs) })
+      .where("claim", "=", anyOf(claims, "uuid"))
+      .returning("claim"),
   );
+  return renewed.map(({ claim }) => claim);
+}
+
+function settled({ id, claim, attempts }: Delivery, lastError: string | null) {
+  return db
+    .updateTable("deliveries")
+    .set({ claim: null, attempts, lastError })
+    .where("id", "=", id)
+    .where("claim", "=", claim);
+}
+
+export async function endDelivery(
+  session: Session,
+  delivery: Delivery,
+  state: DeliveryState,
+  error: string | null,
+): Promise<void> {
+  await session.rows(settled(delivery, error).set({ state, payload: null, endedAt: NOW }));
+}
+
+export async function postponeDelivery(
+  session: Session,
+  delivery: Delivery,
+  waitMs: number,
+  error: string,
+): Promise<void> {
+  await session.rows(settled(delivery, error).set({ dueAt: inMs(waitMs) }));
 }
 
 export function pendingDeliveries(session: Session) {
-  return session.rows(db.selectFrom("deliveries").select(["run", "attempts", "lastError"]).orderBy("run"));
+  return session.rows(
+    db
+      .selectFrom("deliveries")
+      .select(["run", "source", "type", "attempts", "lastError"])
+      .where("state", "=", PENDING)
+      .orderBy("run"),
+  );
+}
+
+export function countFailedDeliveries(session: Session) {
+  return session.rows(
+    db
+      .selectFrom("deliveries")
+      .select(({ fn }) => ["source", "type", fn.countAll<number>().as("count")])
+      .where("state", "=", literal("failed"))
+      .groupBy(["source", "type"]),
+  );
+}
+
+/** A delivery is read from the history, from where the release before its own ends. So retention keeps both. */
+export async function oldestNeededRelease(session: Session, source: string): Promise<number | undefined> {
+  const [needed] = await session.rows(sql<{ release: number | null }>`
+    select coalesce((select max(id) from releases where source = ${source} and id < owed.release), owed.release) as release
+    from (select min(release) as release from deliveries where source = ${source} and state = 'pending') as owed`);
+  return needed?.release ?? undefined;
+}
+
+export const deliverySchema = z.object({
+  delivery: z.string().describe("For a webhook, its webhook-id"),
+  run: z.string(),
+  release: z.string().nullable(),
+  type: z.enum(DELIVERY_TYPES),
+  to: z.string().describe("Without credentials"),
+  state: z.enum(DELIVERY_STATES),
+  attempts: z.number(),
+  error: z.string().nullable().describe("Of the last attempt"),
+  queuedAt: z.string(),
+  nextAttemptAt: z.string().nullable(),
+  endedAt: z.string().nullable(),
+});
+
+export type DeliveryReport = z.output<typeof deliverySchema>;
+
+/** Of `deliveries`. */
+const DELIVERY_REPORT = sql<DeliveryReport>`json_build_object(
+  'delivery', replace(deliveries.id::text, '-', ''), 'run', run::text, 'release', release::text, 'type', type, 'to', recipient,
+  'state', deliveries.state, 'attempts', attempts, 'error', last_error, 'queuedAt', ${isoTime(sql`queued_at`)},
+  'nextAttemptAt', case when deliveries.state = 'pending' then ${isoTime(sql`due_at`)} end, 'endedAt', ${isoTime(sql`deliveries.ended_at`)})`;
+
+/** Of `runs`: its exports and syncs, or null. A webhook's call carries the report, and so is no part of it. */
+export const TRANSFERS_OF_RUN = sql<DeliveryReport[] | null>`(
+  select json_agg(${DELIVERY_REPORT} order by number) from deliveries where run = runs.id and type <> 'webhook')`;
+
+/** Newest first. */
+export function listDeliveries(
+  session: Session,
+  { source, state, before }: { source: string; state?: DeliveryState | undefined; before?: number | undefined },
+  limit: number,
+) {
+  let listed = db
+    .selectFrom("deliveries")
+    .select(["number", DELIVERY_REPORT.as("report")])
+    .where("source", "=", source);
+  if (state !== undefined) listed = listed.where("state", "=", state);
+  if (before !== undefined) listed = listed.where("number", "<", before);
+  return session.rows(listed.orderBy("number", "desc").limit(limit));
 }

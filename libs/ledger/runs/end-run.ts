@@ -2,18 +2,18 @@ import { addCount, type Counts } from "../../model/counts.ts";
 import { skipped } from "../../model/request.ts";
 import type { CheckResult } from "../../model/results.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { db, sql } from "../db/sql.ts";
+import { sql } from "../db/sql.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
 import { hasOpenRequests } from "../frontier/request-states.ts";
 import { countChanges, noteChanges } from "../records/pending-changes.ts";
-import { CHANGED_RECORD } from "../records/read-records.ts";
 import { lockReleases, release, settleConflicts } from "../records/release.ts";
 import { type RecordVerdict, saveVerdicts } from "../records/verdicts.ts";
-import { reportOf } from "../reports/report.ts";
+import { announce } from "./announce.ts";
 import { hasMovedOn, type LockedRun, lockRun, lockSource, type RunState } from "./run-lock.ts";
 import { findRun, getRun, type Run } from "./runs.ts";
 
-const CHANGES_ANNOUNCED = 100;
+export { announce };
+
 /** The counts that are estimates while a run is open. */
 const SETTLED_AT_END = /^(kind|change|kept)\.|^conflicts$/;
 
@@ -27,21 +27,6 @@ export async function closeRun(
   await session.rows(sql`
     with sites as (delete from sites where run = ${run.id} and not exists (select from cutoffs where run = ${run.id} and is_final))
     update runs set state = ${state}, checks = ${JSON.stringify(checks)}, ended_at = now() where id = ${run.id}`);
-}
-
-/** Queues the webhook's call in the transaction that it tells of, so that it cannot be lost. `hooked` names the webhook. */
-export async function announce(
-  session: Session,
-  run: Run,
-  event: string,
-  release?: number,
-  hooked = run,
-): Promise<void> {
-  if (!hooked.settings.webhook || run.mode === "preview") return;
-  const changes = await session.rows(sql`
-    select ${CHANGED_RECORD} from changes where release = ${release ?? null} limit ${CHANGES_ANNOUNCED}`);
-  const payload = JSON.stringify({ event, report: reportOf(run), changes });
-  await session.rows(db.insertInto("deliveries").values({ run: hooked.id, payload }));
 }
 
 /** The run as it will be once its lock's holder has committed. */

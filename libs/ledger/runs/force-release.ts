@@ -5,8 +5,9 @@ import { withExactRecords } from "../records/count-records.ts";
 import { noteChanges } from "../records/pending-changes.ts";
 import { latestRelease } from "../records/read-records.ts";
 import { lockReleases, release } from "../records/release.ts";
+import { announce } from "./announce.ts";
 import { requireLatest } from "./control-run.ts";
-import { announce, asLocked, takeSettledCounts } from "./end-run.ts";
+import { asLocked, takeSettledCounts } from "./end-run.ts";
 import { lockRun, lockSource } from "./run-lock.ts";
 import { getRun, type Run } from "./runs.ts";
 

@@ -8,6 +8,7 @@ import { NotFoundError } from "../../util/errors.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
 import { COUNT_PARTS, sumCounts } from "./count-shards.ts";
+import { type DeliveryReport, TRANSFERS_OF_RUN } from "./deliveries.ts";
 import type { RunState } from "./run-lock.ts";
 
 export type RunMode = "crawl" | "reparse" | "preview";
@@ -38,6 +39,7 @@ export interface Run {
   endedAt: Date | null;
   prunedAt: Date | null;
   release: { at: string; forced: boolean } | null;
+  transfers: DeliveryReport[] | null;
 }
 
 /** The checks that fail for particular requests, which a retry can run again. */
@@ -72,7 +74,7 @@ const RUNS = db
     COUNT_PARTS.as("counts"),
     "checks",
   ])
-  .select(["startedAt", "endedAt", "prunedAt", "pauseReason"])
+  .select(["startedAt", "endedAt", "prunedAt", "pauseReason", TRANSFERS_OF_RUN.as("transfers")])
   .select((run) =>
     run
       .selectFrom("releases")

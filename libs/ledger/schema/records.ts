@@ -7,7 +7,15 @@ import { bigint, boolean, bytea, integer, json, oneOf, text, timestamptz, tsvect
 /** For reading only. */
 export const recordViews = {
   released: { record: uuid, source: text, kind: text, id: text, version: uuid, output: bigint },
-  changes: { release: integer, record: uuid, kind: text, id: text, before: uuid.nullable, after: uuid.nullable },
+  changes: {
+    release: integer,
+    record: uuid,
+    kind: text,
+    id: text,
+    before: uuid.nullable,
+    after: uuid.nullable,
+    ordinal: integer,
+  },
 };
 
 export const recordTables = {
@@ -76,6 +84,7 @@ export const recordTables = {
     record: uuid,
     version: uuid.nullable,
     isSilent: boolean.defaulted,
+    ordinal: integer.nullable,
   },
   known_pages: {
     output: bigint.nullable,
@@ -136,8 +145,6 @@ export const recordTables = {
     paramsKey: uuid,
     name: text,
     release: integer,
-    delivered: bigint,
-    prunedRelease: integer.defaulted,
-    prunedChanges: bigint.defaulted,
+    ordinal: integer,
   },
 };

@@ -2,6 +2,7 @@ import type { SourceHome } from "../../handlers/source/home.ts";
 import type { SourceSettings } from "../../handlers/source/settings.ts";
 import type { Tuning } from "../../handlers/source/tuning.ts";
 import type { Counts } from "../../model/counts.ts";
+import type { DeliveryState, DeliveryType, Sealed, Transfer, Webhook } from "../../model/destinations.ts";
 import type { CheckResult } from "../../model/results.ts";
 import type { Stoppages } from "../../policy/parse/stoppages.ts";
 import { boolean, float8, integer, json, jsonb, oneOf, text, timestamptz, uuid } from "./columns.ts";
@@ -15,6 +16,10 @@ export const runTables = {
     file: text,
     place: jsonb<SourceHome["place"]>().defaulted,
     forgetting: boolean.defaulted,
+    feed: text.defaulted,
+    droppedRelease: integer.defaulted,
+    lostRelease: integer.defaulted,
+    lostOrdinal: integer.defaulted,
   },
   source_versions: {
     source: text,
@@ -80,10 +85,22 @@ export const runTables = {
   },
   deliveries: {
     id: uuid.defaulted,
+    number: integer.defaulted,
     run: integer,
-    payload: text,
+    source: text,
+    release: integer.nullable,
+    type: oneOf<DeliveryType>().defaulted,
+    destination: json<Sealed<Webhook | Transfer>>(),
+    recipient: text.defaulted,
+    place: uuid.nullable,
+    payload: text.nullable,
+    state: oneOf<DeliveryState>().defaulted,
     attempts: integer.defaulted,
+    claim: uuid.nullable,
+    leasedUntil: timestamptz.nullable,
+    queuedAt: timestamptz.defaulted,
     dueAt: timestamptz.defaulted,
+    endedAt: timestamptz.nullable,
     lastError: text.nullable,
   },
 };

@@ -30,9 +30,9 @@ async function firstPlace(session: Session, source: string, since?: string, run?
   if (since !== undefined && run !== undefined) throw new UsageError('Give "since" or "run", not both');
   const named = since ?? run;
   const latest = (await latestRelease(session, source))?.id ?? 0;
-  if (named === undefined) return [latest, latest, null];
+  if (named === undefined) return [latest, latest, 0];
   const { id } = await requireRelease(session, source, runId(named));
-  return since === undefined ? [id, id, null] : [id + 1, latest, null];
+  return since === undefined ? [id, id, 0] : [id + 1, latest, 0];
 }
 
 export const BROWSING_CALLS = {
@@ -90,12 +90,13 @@ export const BROWSING_CALLS = {
     },
     async ({ backends: { ledger } }, { source, run, since, cursor, limit }) => {
       const place =
-        readCursor(cursor, z.tuple([z.int32(), z.int32(), key])) ?? (await firstPlace(ledger, source, since, run));
+        readCursor(cursor, z.tuple([z.int32(), z.int32(), z.int32()])) ??
+        (await firstPlace(ledger, source, since, run));
       return pageOf(
         await pageChanges(ledger, source, place, limit + 1),
         limit,
-        ({ release: _, record: __, releasedAt, ...change }) => ({ ...change, releasedAt: releasedAt.toISOString() }),
-        ({ release, record }) => [release, place[1], record],
+        ({ release: _, ordinal: __, releasedAt, ...change }) => ({ ...change, releasedAt: releasedAt.toISOString() }),
+        ({ release, ordinal }) => [release, place[1], ordinal],
       );
     },
   ),

@@ -1,16 +1,19 @@
 import { z } from "zod";
 import type { Session } from "../../../ledger/db/ledger.ts";
+import { cursorAt } from "../../../ledger/records/feed.ts";
 import {
   latestRelease,
+  recordsIn,
   requireRelease,
-  streamChanges,
   streamRecords,
   streamRelease,
 } from "../../../ledger/records/read-records.ts";
 import { reportSchema } from "../../../ledger/reports/report.ts";
+import { FORMAT_NAMES } from "../../../model/format-names.ts";
 import { USES } from "../../../model/usage.ts";
 import { NotFoundError, UsageError } from "../../../util/errors.ts";
-import { options } from "../../../util/validate.ts";
+import { flatten, peek } from "../../../util/peek.ts";
+import { options, suggest } from "../../../util/validate.ts";
 import { runId } from "../../context.ts";
 import { describeSource } from "../../sources.ts";
 import { unreleasedRun } from "../../unreleased.ts";
@@ -49,9 +52,16 @@ export const changeSchema = z.object({
 });
 
 /** Tells a reader that the release is older than the source's latest run. */
-async function unreleasedHeader(session: Session, source: string): Promise<Record<string, string>> {
+export async function unreleasedHeader(session: Session, source: string): Promise<Record<string, string>> {
   const run = unreleasedRun(await describeSource(session, source));
   return run ? { "creel-unreleased-run": run.run } : {};
+}
+
+/** A file with no records would hide a misspelt kind. */
+export async function requireKind(session: Session, source: string, kind: string | undefined): Promise<void> {
+  if (kind === undefined) return;
+  const { kinds } = await describeSource(session, source);
+  if (!kinds.includes(kind)) throw new UsageError(`${source} has no kind "${kind}". ${suggest(kind, kinds)}`);
 }
 
 export const RECORD_CALLS = {
@@ -65,53 +75,31 @@ export const RECORD_CALLS = {
         kind: text.optional(),
         latest: flag,
         run: text.optional().describe("As that run's release left them"),
+        format: z.enum(FORMAT_NAMES).exclude(["files"]).optional().describe("Answer with a file in this format"),
       }),
       output: recordSchema,
       answers: "lines",
     },
-    async ({ backends: { ledger } }, { run, ...filter }) => {
+    async ({ backends }, { run, format, ...filter }) => {
+      const { ledger } = backends;
+      const { source, kind } = filter;
       if (run !== undefined && filter.latest) throw new UsageError('Give "run" or "latest", not both');
       const wanted = run === undefined ? undefined : await requireRelease(ledger, filter.source, runId(run));
       const known = wanted ?? (await latestRelease(ledger, filter.source));
       if (!known && !filter.latest) throw new NotFoundError(`${filter.source} has no release yet`);
       const unreleased = wanted ? {} : await unreleasedHeader(ledger, filter.source);
-      const batches = (wanted ? streamRelease(ledger, filter, wanted) : streamRecords(ledger, filter))[
-        Symbol.asyncIterator
-      ]();
-      const first = await batches.next();
-      async function* chunks() {
-        try {
-          for (let batch = first; !batch.done; batch = await batches.next())
-            yield batch.value.map(({ release: _, ...record }) => record);
-        } finally {
-          await batches.return?.();
-        }
-      }
-      return {
-        headers: {
-          "creel-release": (first.done ? known?.run.toString() : first.value[0]?.release) ?? "",
-          ...unreleased,
-        },
-        chunks: chunks(),
-      };
-    },
-  ),
-  exportChanges: call(
-    {
-      method: "GET",
-      path: "/v1/sources/:source/changes/export",
-      summary: "Stream the changes of the latest release, of one run's, or of all since a released run",
-      input: options({ source: text, since: text.optional(), of: text.optional() }),
-      output: changeSchema,
-      answers: "lines",
-    },
-    async ({ backends }, { source, since, of }) => {
-      if (since !== undefined && of !== undefined) throw new UsageError('Give "since" or "of", not both');
-      const [sinceRun, ofRun] = [since, of].map((run) => (run === undefined ? undefined : runId(run)));
-      return {
-        headers: await unreleasedHeader(backends.ledger, source),
-        chunks: await streamChanges(backends.ledger, source, sinceRun, ofRun),
-      };
+      if (format) await requireKind(ledger, source, kind);
+      const { first, all } = await peek(wanted ? streamRelease(ledger, filter, wanted) : streamRecords(ledger, filter));
+      const held = first ? first[0]?.release : known;
+      const release = held?.run.toString() ?? null;
+      const cursor =
+        held && !filter.latest ? await cursorAt(ledger, source, held.id).catch(() => undefined) : undefined;
+      const headers = { "creel-release": release ?? "", ...(cursor && { "creel-cursor": cursor }), ...unreleased };
+      const chunks = recordsIn(all);
+      if (!format) return { headers, chunks };
+      const { downloadRecords } = await import("../../../delivery/download.ts");
+      const file = await downloadRecords(backends, { source, release, records: flatten(chunks) }, format, kind);
+      return { ...file, headers: { ...headers, ...file.headers } };
     },
   ),
 };

@@ -41,7 +41,7 @@ async function storedBody(
   { sha256, url, run, fetchedAt }: z.output<typeof ofBody>,
   caller: Caller,
 ) {
-  return (await import("../../stored-body.ts")).storedBody(backends, sha256, {
+  return (await import("../../../pipeline/stored-body.ts")).storedBody(backends, sha256, {
     url,
     run: run === undefined ? undefined : runId(run),
     fetchedAt: fetchedAt === undefined ? undefined : new Date(fetchedAt),

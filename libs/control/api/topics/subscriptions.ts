@@ -1,42 +1,19 @@
 import { z } from "zod";
-import {
-  acknowledge,
-  positionSchema,
-  streamChangesAfter,
-  subscribe,
-  subscriptionSchema,
-} from "../../../ledger/records/subscriptions.ts";
-import { requireUnprunedPosition } from "../../../ledger/retention/drop-history.ts";
+import { acknowledge, getSubscription, subscribe, subscriptionSchema } from "../../../ledger/records/subscriptions.ts";
 import { paramsKeyOf } from "../../../ledger/runs/start-run.ts";
 import { options } from "../../../util/validate.ts";
 import { idOf } from "../../context.ts";
 import { call } from "../call.ts";
 import { params, text } from "../fields.ts";
-import { changeSchema } from "./records.ts";
-
-const atPosition = options({
-  subscription: text,
-  release: z.coerce.number().pipe(positionSchema.shape.release),
-  delivered: z.coerce.number().pipe(positionSchema.shape.delivered),
-});
-
-/** A prune may come between the first check and the stream's snapshot, so it is made again once that has been taken. */
-async function* unlessPruned<Batch>(batches: AsyncIterable<Batch>, check: () => Promise<void>): AsyncGenerator<Batch> {
-  let checked: Promise<void> | undefined;
-  for await (const batch of batches) {
-    checked ??= check();
-    await checked;
-    yield batch;
-  }
-  await (checked ?? check());
-}
+import { awaitChanges, CHANGE_CALLS, feedChangeSchema, feedOptions } from "./changes.ts";
 
 export const SUBSCRIPTION_CALLS = {
+  ...CHANGE_CALLS,
   subscribe: call(
     {
       method: "POST",
       path: "/v1/sources/:source/subscriptions",
-      summary: "Get a reader's position in the changes of a source and params. A new one begins with the next release",
+      summary: "Get a reader's cursor in the changes of a source and params. A new one begins with the next release",
       audit: false,
       input: options({ source: text, params: params.default({}), name: text.max(200).default("") }),
       output: subscriptionSchema,
@@ -51,28 +28,35 @@ export const SUBSCRIPTION_CALLS = {
     {
       method: "GET",
       path: "/v1/subscriptions/:subscription/changes",
-      summary: "Stream a subscription's changes past a position, in order, each with its own position",
-      input: atPosition,
-      output: changeSchema.extend({ position: positionSchema }),
+      summary: "Stream the changes of a subscription's params after its saved cursor, or after another",
+      input: options({ subscription: text, ...feedOptions }),
+      output: feedChangeSchema,
       answers: "lines",
     },
-    async ({ backends: { ledger } }, { subscription, ...position }) => {
-      const id = idOf("subscription", subscription);
-      const changes = await streamChangesAfter(ledger, id, position);
-      await requireUnprunedPosition(ledger, id, position);
-      return { chunks: unlessPruned(changes, () => requireUnprunedPosition(ledger, id, position)) };
+    async (coordination, { subscription, after, limit, wait }, { signal }) => {
+      const { cursor: saved, ...of } = await getSubscription(
+        coordination.backends.ledger,
+        idOf("subscription", subscription),
+      );
+      const { cursor, batches } = await awaitChanges(
+        coordination,
+        { ...of, after: after ?? saved, limit },
+        wait,
+        signal,
+      );
+      return { headers: { "creel-cursor": cursor }, chunks: batches };
     },
   ),
   acknowledgeChanges: call(
     {
       method: "POST",
       path: "/v1/subscriptions/:subscription/acknowledge",
-      summary: "Move a subscription forward to the position of a change that has been handled",
+      summary: "Move a subscription forward to the cursor of a change that has been handled",
       audit: false,
-      input: atPosition,
+      input: options({ subscription: text, cursor: text }),
       output: z.object({}),
     },
-    async ({ backends }, { subscription, ...position }) =>
-      acknowledge(backends.ledger, idOf("subscription", subscription), position).then(() => ({})),
+    async ({ backends }, { subscription, cursor }) =>
+      acknowledge(backends.ledger, idOf("subscription", subscription), cursor).then(() => ({})),
   ),
 };

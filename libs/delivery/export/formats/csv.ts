@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import { columnsFor } from "../columns.ts";
+import { columnsFor, type TableWriter } from "../columns.ts";
 import { fieldsOfAllKinds } from "../fields.ts";
 import type { Format } from "../format.ts";
 
@@ -9,16 +9,17 @@ const NEGATIVE_NUMBER = /^-\d+(?:\.\d+)?$/;
 // Quotes tell an empty text from a missing value, and hold a cell together for readers that guess the delimiter.
 const OPTIONS = { quoted_match: /^$|[;\t]/ };
 
+export const writeCsv: TableWriter = async function* (rows, columnsOf) {
+  const columns = columnsOf(asPlainText);
+  yield stringify([columns.map(({ name }) => asPlainText(name))], OPTIONS);
+  for await (const row of rows) yield stringify([columns.map((column) => cellFor(column.valueIn(row)))], OPTIONS);
+};
+
 export const csv: Format = {
   isText: true,
   needsFields: true,
-  async *write(records, { fields, hasUsage }) {
-    const columns = columnsFor(fieldsOfAllKinds(fields), asPlainText, hasUsage);
-    yield stringify([columns.map(({ name }) => asPlainText(name))], OPTIONS);
-    for await (const record of records) {
-      yield stringify([columns.map((column) => cellFor(column.valueIn(record)))], OPTIONS);
-    }
-  },
+  write: (records, { fields, hasUsage }) =>
+    writeCsv(records, (fold) => columnsFor(fieldsOfAllKinds(fields), fold, hasUsage)),
 };
 
 function cellFor(value: unknown): string | null {

@@ -1,13 +1,13 @@
 import type { Format } from "../format.ts";
 
-export const jsonl: Format = {
+export const jsonl: Format<object> = {
   isText: true,
   async *write(records) {
     for await (const record of records) yield `${oneLine(record)}\n`;
   },
 };
 
-export const json: Format = {
+export const json: Format<object> = {
   isText: true,
   async *write(records) {
     let isEmpty = true;

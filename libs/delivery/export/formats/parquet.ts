@@ -1,6 +1,5 @@
 import { ByteWriter, ParquetWriter, schemaFromColumnData } from "hyparquet-writer";
-import type { ExportedRecord } from "../../../model/exported-record.ts";
-import { type Column, columnsFor, ignoringCase } from "../columns.ts";
+import { type Column, columnsFor, ignoringCase, type TableWriter } from "../columns.ts";
 import { fieldsOfAllKinds } from "../fields.ts";
 import type { Format } from "../format.ts";
 
@@ -17,28 +16,31 @@ const PARQUET_TYPES = {
   json: "JSON",
 } as const;
 
-export const parquet: Format = {
-  needsFields: true,
-  async *write(records, { fields, hasUsage }) {
-    const columns = columnsFor(fieldsOfAllKinds(fields), ignoringCase, hasUsage);
-    const columnData = columns.map(({ name, type }) => ({ name, type: PARQUET_TYPES[type], data: [] }));
-    const output = new ByteWriter();
-    const file = new ParquetWriter({ writer: output, schema: schemaFromColumnData({ columnData }) });
-    for await (const rows of inRowGroups(records, columns.length)) {
-      await file.write({
-        columnData: columns.map((column) => ({ name: column.name, data: rows.map((row) => cellFor(column, row)) })),
-        rowGroupSize: rows.length,
-      });
-      yield drain(output);
-    }
-    if (file.row_groups.length === 0) addEmptyRowGroup(file);
-    await file.finish();
+export const writeParquet: TableWriter = async function* (records, columnsOf) {
+  const columns = columnsOf(ignoringCase);
+  const columnData = columns.map(({ name, type }) => ({ name, type: PARQUET_TYPES[type], data: [] }));
+  const output = new ByteWriter();
+  const file = new ParquetWriter({ writer: output, schema: schemaFromColumnData({ columnData }) });
+  for await (const rows of inRowGroups(records, columns.length)) {
+    await file.write({
+      columnData: columns.map((column) => ({ name: column.name, data: rows.map((row) => cellFor(column, row)) })),
+      rowGroupSize: rows.length,
+    });
     yield drain(output);
-  },
+  }
+  if (file.row_groups.length === 0) addEmptyRowGroup(file);
+  await file.finish();
+  yield drain(output);
 };
 
-async function* inRowGroups(records: AsyncIterable<ExportedRecord>, width: number): AsyncGenerator<ExportedRecord[]> {
-  const rows: ExportedRecord[] = [];
+export const parquet: Format = {
+  needsFields: true,
+  write: (records, { fields, hasUsage }) =>
+    writeParquet(records, (fold) => columnsFor(fieldsOfAllKinds(fields), fold, hasUsage)),
+};
+
+async function* inRowGroups<Row>(records: AsyncIterable<Row>, width: number): AsyncGenerator<Row[]> {
+  const rows: Row[] = [];
   let bytes = 0;
   for await (const record of records) {
     rows.push(record);
@@ -50,7 +52,7 @@ async function* inRowGroups(records: AsyncIterable<ExportedRecord>, width: numbe
   if (rows.length > 0) yield rows;
 }
 
-function cellFor(column: Column, record: ExportedRecord): unknown {
+function cellFor<Row>(column: Column<Row>, record: Row): unknown {
   const value = column.valueIn(record);
   if (value === null) return null;
   if (column.type === "integer") return BigInt(value as number);

@@ -1,21 +1,12 @@
 import driver, { type JSValue } from "node-sqlite3-wasm";
 import type { ExportedRecord } from "../../../model/exported-record.ts";
-import { type Column, columnsFor, distinctNames, ignoringCase } from "../columns.ts";
+import { type Column, columnsFor, distinctNames, ignoringCase, quoted, SQLITE_TYPES } from "../columns.ts";
 import { tooManyFields } from "../fields.ts";
 import type { Format } from "../format.ts";
 import { ScratchDatabase } from "../scratch-database.ts";
 
 // SQLite, as it is usually built, cannot open a table of more than 2,000 columns.
 const MAX_FIELDS = 1_980;
-
-const SQL_TYPES = {
-  boolean: "BOOLEAN",
-  integer: "INTEGER",
-  double: "REAL",
-  string: "TEXT",
-  timestamp: "TEXT",
-  json: "TEXT",
-};
 
 type Insert = (record: ExportedRecord) => void;
 
@@ -38,7 +29,7 @@ export const sqlite: Format = {
 };
 
 function createTable(database: ScratchDatabase, table: string, columns: Column[]): Insert {
-  const definitions = columns.map(({ name, type }) => `${quoted(name)} ${SQL_TYPES[type]}`);
+  const definitions = columns.map(({ name, type }) => `${quoted(name)} ${SQLITE_TYPES[type]}`);
   database.run(`CREATE TABLE ${quoted(table)} (${definitions.join(", ")}, PRIMARY KEY (id))`);
   const insert = database.prepare(`INSERT INTO ${quoted(table)} VALUES (${columns.map(() => "?").join(", ")})`);
   return (record) => insert(columns.map((column) => cellFor(column, record)));
@@ -69,8 +60,4 @@ export function foreignObjectIn(path: string): string | undefined {
 function cellFor(column: Column, record: ExportedRecord): JSValue {
   const value = column.valueIn(record);
   return column.type === "json" && value !== null ? JSON.stringify(value) : (value as JSValue);
-}
-
-function quoted(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
 }

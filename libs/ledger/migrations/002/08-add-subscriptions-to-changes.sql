@@ -1,11 +1,10 @@
--- How far a program's change listeners have got in the releases of a source and params.
+-- A saved position in a source's feed of changes, for a reader of one set of params.
 create table subscriptions (
   id integer generated always as identity primary key,
   source text not null,
   params_key uuid not null,
   name text not null,
-  -- They have had every earlier release, and this many changes of this one.
   release integer not null,
-  delivered bigint not null,
+  ordinal integer not null,
   unique (source, params_key, name)
 );

@@ -3,10 +3,10 @@ import { openBody } from "../backends/store/segment-reader.ts";
 import { archivedHeaders, isRecordOf } from "../backends/store/warc-writer.ts";
 import { findBody } from "../ledger/responses/bodies.ts";
 import { type BodyResponse, responseOfBody, type WantedResponse } from "../ledger/responses/response-of-body.ts";
-import type { Backends } from "../pipeline/backends.ts";
-import { followingMoves } from "../pipeline/moved-bodies.ts";
-import { originalRecords } from "../pipeline/original-records.ts";
 import { NotFoundError } from "../util/errors.ts";
+import type { Backends } from "./backends.ts";
+import { followingMoves } from "./moved-bodies.ts";
+import { originalRecords } from "./original-records.ts";
 
 export interface OpenedBody {
   body: Readable;

@@ -1,0 +1,59 @@
+/** The exports and syncs that a source names, made straight from the ledger. */
+import { readDelta } from "../ledger/records/delta.ts";
+import { cursorAt, readChangesOf } from "../ledger/records/feed.ts";
+import { recordsIn, streamRelease } from "../ledger/records/read-records.ts";
+import { getRelease } from "../ledger/records/releases.ts";
+import { ofKind } from "../model/change.ts";
+import type { Transfer } from "../model/destinations.ts";
+import type { Secrets } from "../model/secrets.ts";
+import type { Backends } from "../pipeline/backends.ts";
+import { citedBodies } from "./cited-bodies.ts";
+import { exportChanges, exportRecords } from "./export/export.ts";
+import { sync } from "./sync/sync.ts";
+
+async function* rowsOf<Row>(batches: AsyncIterable<Row[]>, signal: AbortSignal): AsyncGenerator<Row> {
+  for await (const batch of batches) {
+    signal.throwIfAborted();
+    yield* batch;
+  }
+  // The files are put in place next, which only the holder of the lease may do.
+  signal.throwIfAborted();
+}
+
+export async function makeTransfer(
+  backends: Backends,
+  { source, release }: { source: string; release: number },
+  { transfer, secrets, signal }: { transfer: Transfer; secrets: Secrets; signal: AbortSignal },
+): Promise<void> {
+  const { ledger } = backends;
+  if ("sync" in transfer) {
+    const read = async (after: string | undefined) => {
+      const { batches, ...head } = await readDelta(ledger, source, after);
+      return { ...head, rows: rowsOf(batches, signal) };
+    };
+    const to = transfer.sync.includes("://") ? secrets.revealUrl(transfer.sync) : secrets.reveal(transfer.sync);
+    await sync(read, { source, to, prefix: transfer.prefix, signal });
+    return;
+  }
+  const { kind, format, gzip, batch: batchSize } = transfer;
+  const out = secrets.reveal("export" in transfer ? transfer.export : transfer.changes);
+  const options = {
+    out,
+    format,
+    gzip,
+    batchSize,
+    s3Endpoint: backends.environmentOf(source).CREEL_S3_ENDPOINT || undefined,
+  };
+  const { run } = await getRelease(ledger, release);
+  if ("changes" in transfer) {
+    const { after, cursor, batches } = await readChangesOf(ledger, source, release);
+    await exportChanges(
+      { source, release: run, after, cursor, records: rowsOf(ofKind(batches, kind), signal) },
+      options,
+    );
+    return;
+  }
+  const cursor = await cursorAt(ledger, source, release);
+  const records = rowsOf(recordsIn(streamRelease(ledger, { source, kind }, { id: release, run: Number(run) })), signal);
+  await exportRecords({ source, release: run, cursor, records, openBody: citedBodies(backends, source) }, options);
+}
