@@ -1,3 +1,4 @@
+import { startPostgres } from "../../support/services.ts";
 import { type Catalogue, checkChanges, serveCatalogue } from "../rig/catalogue-site.ts";
 import { command, SOURCE } from "../rig/creel.ts";
 import { atMost, type Figure, figure } from "../rig/figures.ts";
@@ -53,3 +54,24 @@ export const rollback = afterFirstRun(async (creel, site) => {
   if ((await dataset()) !== first) throw new Error("The rollback did not bring the first release back.");
   return [figure("time", seconds, "s"), figure("longest lock", lockMs, "ms", atMost(100))];
 });
+
+/** Syncs all the records to Postgres and to SQLite, and then a release that changed one in fifty. */
+export const sync = afterFirstRun((creel, site) =>
+  closing(startPostgres({ durable: true }), async ({ url }) => {
+    const figures: Figure[] = [];
+    const syncBoth = async (label: string, expected: number): Promise<void> => {
+      for (const [name, to] of Object.entries({ Postgres: url, SQLite: "synced.db" })) {
+        const began = performance.now();
+        const { written } = await creel.workspace.json(["sync", SOURCE, "--to", to]);
+        figures.push(figure(`${name}, ${label}`, (performance.now() - began) / 1000, "s"));
+        if (written !== expected) throw new Error(`The sync to ${name} wrote ${written} rows, not ${expected}.`);
+      }
+    };
+    await syncBoth("all", site.records);
+    await syncBoth("none", 0);
+    const changed = site.changeRecords(0.02);
+    await run(creel, { changed });
+    await syncBoth("the changes", changed);
+    return figures;
+  }),
+);
