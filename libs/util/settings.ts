@@ -120,7 +120,7 @@ export const settingsSchema = z.object({
     .default("string")
     .describe("Fetching: how the `Signature-Agent` header is written, `string` (the default) or `dictionary`"),
   CREEL_PARSE_THREADS: whole(availableParallelism()).describe(
-    "Parsing: the most threads that run handlers. Default one a core; the last starts once pages have waited while 3 s of CPU went unused",
+    "Parsing: the most threads that run handlers, besides spares while one is stuck. Default one a core; the last starts once pages have waited while 3 s of CPU went unused",
   ),
   CREEL_HANDLER_MEMORY_MB: whole(1024, 64).describe(
     "Parsing: the heap and Buffers that a handler may take. Default 1024",
