@@ -1,6 +1,7 @@
 // As in crawling.test.ts. These subjects have services of their own, so that the two files run side by side.
 import "./crawling/backfills.ts";
 import "./crawling/history.ts";
+import "./crawling/neighbours.ts";
 import "./crawling/operating.ts";
 import "./crawling/releases.ts";
 import "./crawling/removals.ts";
