@@ -172,7 +172,7 @@ it("puts all of the package in the image", () => {
   const { files, bin } = JSON.parse(readText("package.json"));
   const copied = inImage("COPY").map((paths) => paths.split(" ").at(-1));
   expect(copied).toEqual(
-    expect.arrayContaining([...files.filter((path) => !/^docs$|\.md$/.test(path)), "package.json", "node_modules"]),
+    expect.arrayContaining([...files.filter((path) => !/^!|^docs$|\.md$/.test(path)), "package.json", "node_modules"]),
   );
   expect(inImage("RUN").join()).toContain(`ln -s /app/${bin.creel} /usr/local/bin/creel`);
 });
