@@ -3,11 +3,11 @@
  * While that request is open its site hands out no other. It is also how a site that has gone quiet is tested.
  */
 
-import { randomUUID } from "node:crypto";
 import type { SiteEvent } from "../../model/fetch-steps.ts";
 import { proxyKey } from "../../model/identity.ts";
+import type { Ending } from "../../model/request.ts";
 import { digest } from "../../util/digest.ts";
-import { inMs } from "../db/fragments.ts";
+import { givenKeys, inMs } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
 import { addWakeups } from "./wakeups.ts";
@@ -16,65 +16,107 @@ import { addWakeups } from "./wakeups.ts";
 export const ROBOTS_PRIORITY = 2_000_000_000;
 const KEEP_MS = 24 * 3600 * 1000;
 
+type Wish = Extract<SiteEvent, { event: "ask-robots" }>;
+
 /** Null where the host did not resolve. */
 export async function readRobots(session: Session, origin: string): Promise<Buffer | null> {
   const [row] = await session.rows(db.selectFrom("robots").select("body").where("origin", "=", origin));
   return row?.body ?? null;
 }
 
-function keepRobots(transaction: Transaction, origin: string, body: Buffer | null): void {
+function keepRobots(transaction: Transaction, bodies: ReadonlyMap<string, Buffer | null>): void {
+  if (bodies.size === 0) return;
   transaction.send(sql`
-    insert into robots (origin, edition, body, expires_at) values (${origin}, ${randomUUID()}, ${body}, ${inMs(body ? KEEP_MS : 0)})
+    insert into robots (origin, edition, body, expires_at)
+    select origin, gen_random_uuid(), body, case when body is null then now() else ${inMs(KEEP_MS)} end
+    from unnest(${[...bodies.keys()]}::text[], ${[...bodies.values()]}::bytea[]) as read (origin, body) order by origin
     on conflict (origin) do update set edition = excluded.edition, body = excluded.body, expires_at = excluded.expires_at`);
 }
 
 /** Does nothing where robots.txt has been read since the asker looked. */
-function askRobots(transaction: Transaction, run: number, wish: Extract<SiteEvent, { event: "ask-robots" }>): void {
-  const { origin, seenEdition, proxy } = wish;
-  const key = digest("robots", origin);
+function askRobots(transaction: Transaction, run: number, wishes: readonly Wish[]): void {
+  if (wishes.length === 0) return;
+  const rows = wishes.map(({ origin, seenEdition, proxy }) => ({
+    site: origin,
+    seen: seenEdition,
+    proxy: proxyKey(proxy) ?? "",
+    key: digest("robots", origin),
+    details: JSON.stringify({ handler: "", data: seenEdition, proxy }),
+  }));
   transaction.send(sql`
     with closed as (
-      update sites set awaits_robots = true
-      where run = ${run} and origin = ${origin} and not awaits_robots
-        and (dead is null or dead ->> 'onlyBy' <> ${proxyKey(proxy) ?? ""})
-        and (select edition from robots where origin = ${origin} and expires_at > now() and edition is distinct from ${seenEdition}::uuid) is null
-      returning origin, domain
+      update sites set awaits_robots = true from ${givenKeys(rows, "site text, seen uuid, proxy text, key uuid, details text")}
+      where ${isSiteOf(run, sql`site`)} and not awaits_robots and (dead is null or dead ->> 'onlyBy' <> proxy)
+        and (select edition from robots where origin = site and expires_at > now() and edition is distinct from seen) is null
+      returning origin, domain, key, details
     ), asked as (
       insert into discovered_requests (run, key, response_key, kind, url, details, is_start, depth, priority)
-      select ${run}, ${key}, ${key}, 'robots', origin || '/robots.txt', ${JSON.stringify({ handler: "", data: seenEdition, proxy })},
-        false, 0, ${ROBOTS_PRIORITY}
-      from closed on conflict (run, key) do update set details = excluded.details returning id, run, kind, priority, response_key
+      select ${run}, key, key, 'robots', origin || '/robots.txt', details, false, 0, ${ROBOTS_PRIORITY} from closed
+      on conflict (run, key) do update set details = excluded.details returning id, key
     ), reopened as (
-      delete from ended_requests where id = (select id from asked)
+      delete from ended_requests where id = any(array(select id from asked))
     ), opened as (
       insert into frontier (id, run, kind, priority, response_key, origin, domain, state)
-      select *, 'queued' from asked, closed
+      -- Only a hash join can serve a full join, and a nested loop here would be quadratic.
+      select id, ${run}, 'robots', ${ROBOTS_PRIORITY}, key, origin, domain, 'queued' from asked full join closed using (key)
       on conflict (id) do update set state = 'queued', attempts = 0, hop = null, cause = null, lease = null, due_at = null,
         response_key = excluded.response_key, origin = excluded.origin, domain = excluded.domain
       returning domain, state
     ) ${addWakeups("opened")}`);
 }
 
-export function recordSiteEvent(transaction: Transaction, run: number, site: SiteEvent): void {
-  const update = (changes: Query) =>
-    transaction.send(sql`update sites set ${changes} where run = ${run} and origin = ${site.origin}`);
+/** Of `sites`: a look-up, though the statistics may still say that the run has no site. */
+function isSiteOf(run: number, origin: Query): Query {
+  return sql`sites.ctid = (select ctid from sites where run = ${run} and origin = ${origin})`;
+}
+
+/** What a batch changes of one site. */
+interface SiteChange {
+  site: string;
+  /** Its request for robots.txt has ended. */
+  opens?: boolean;
+  hasAnswered?: boolean;
+  delayMs?: number;
+  ending?: Ending;
+}
+
+function changeOf(site: Exclude<SiteEvent, Wish>): Omit<SiteChange, "site"> {
   switch (site.event) {
-    case "ask-robots":
-      askRobots(transaction, run, site);
-      return;
     case "robots-read":
-      if (site.body) keepRobots(transaction, site.origin, site.body);
-      update(sql`awaits_robots = false, crawl_delay_ms = ${site.crawlDelayMs}`);
-      return;
+      return { opens: true, delayMs: site.crawlDelayMs };
     case "dead":
-      // Kept so that a reparse skips the same links.
-      if (site.ending.cause === "dns") keepRobots(transaction, site.origin, null);
-      update(sql`awaits_robots = false, dead = ${JSON.stringify(site.ending)}`);
-      return;
+      return { opens: true, ending: site.ending };
     case "answered":
-      update(sql`answered = true`);
-      return;
+      return { hasAnswered: true };
     case "crawl-delay":
-      update(sql`crawl_delay_ms = ${site.crawlDelayMs}`);
+      return { delayMs: site.crawlDelayMs };
   }
+}
+
+export function recordSiteEvents(transaction: Transaction, run: number, events: readonly SiteEvent[]): void {
+  if (events.length === 0) return;
+  const changes = new Map<string, SiteChange>();
+  const bodies = new Map<string, Buffer | null>();
+  const wishes = new Map<string, Wish>();
+  for (const site of events) {
+    const { origin } = site;
+    if (site.event === "ask-robots") wishes.set(origin, site);
+    else changes.set(origin, { site: origin, ...changes.get(origin), ...changeOf(site) });
+    if (site.event === "robots-read" && site.body) bodies.set(origin, site.body);
+    // Kept so that a reparse skips the same links.
+    if (site.event === "dead" && site.ending.cause === "dns") bodies.set(origin, null);
+  }
+  // In one order, so that two fetchers cannot each wait for a site that the other has.
+  const origins = [...new Set(events.map(({ origin }) => origin))].sort();
+  transaction.send(sql`
+    select count((select true from sites where run = ${run} and origin = site for update)) from unnest(${origins}::text[]) as site`);
+  keepRobots(transaction, bodies);
+  if (changes.size > 0) {
+    const columns = 'site text, opens boolean, "hasAnswered" boolean, "delayMs" float8, ending json';
+    transaction.send(sql`
+      update sites set awaits_robots = awaits_robots and opens is null, answered = answered or "hasAnswered" is true,
+        crawl_delay_ms = coalesce("delayMs", crawl_delay_ms), dead = coalesce(ending, dead)
+      from ${givenKeys([...changes.values()], columns)} where ${isSiteOf(run, sql`site`)}`);
+  }
+  askRobots(transaction, run, [...wishes.values()]);
 }

@@ -5,7 +5,7 @@ import type { Ending } from "../../model/request.ts";
 import { inMs, isFor, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
-import { recordSiteEvent } from "../domains/robots.ts";
+import { recordSiteEvents } from "../domains/robots.ts";
 import { isOpen, withRun } from "../runs/run-lock.ts";
 import { endRequests } from "./request-states.ts";
 
@@ -21,7 +21,7 @@ export async function noteBrowserNeed(session: Session, source: string, origin: 
 /** For a navigation to an origin whose robots.txt is not known. */
 export async function askRobotsOf(ledger: Ledger, run: number, wish: SiteEvent): Promise<void> {
   await withRun(ledger, run, async (transaction, { state }) => {
-    if (isOpen(state)) recordSiteEvent(transaction, run, wish);
+    if (isOpen(state)) recordSiteEvents(transaction, run, [wish]);
   });
 }
 

@@ -9,7 +9,7 @@ import { anyOf, given, givenKeys, inMs, isFor } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 import { type HealthyAnswer, recordAnswers } from "../domains/domains.ts";
-import { recordSiteEvent } from "../domains/robots.ts";
+import { recordSiteEvents } from "../domains/robots.ts";
 import { addQueued, addStartHosts, locator, type Queued, registerSites } from "../domains/sites.ts";
 import { addWakeups } from "../domains/wakeups.ts";
 import { holdBodies } from "../responses/bodies.ts";
@@ -155,10 +155,9 @@ function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]):
   const queued: Queued = new Map();
   const origins = new Map<string, number>();
   const moves: string[] = [];
-  const events = new Map<string, SiteEvent>();
+  const events: SiteEvent[] = [];
   for (const { claim, next, site, counts, healthy, leavesWork } of outcomes) {
-    if (healthy && !claim.site.wasAlive)
-      events.set(`answered ${claim.origin}`, { event: "answered", origin: claim.origin });
+    if (healthy && !claim.site.wasAlive) events.push({ event: "answered", origin: claim.origin });
     if (counts) addCounts(run.counts, counts);
     if (next.state === "fetched") run.unparsed += 1;
     if ((next.state === "skipped" || next.state === "failed") && isCounted(claim.kind))
@@ -171,16 +170,14 @@ function settleRun(transaction: Transaction, run: LockedRun, outcomes: Moved[]):
     if (leavesWork || (next.state === "queued" && !("hop" in next || "browser" in next)))
       queued.set(claim.site.domain, 1);
     if (site) {
-      events.set(`${site.event} ${site.origin}`, site);
+      events.push(site);
       // A site that opens has an unknown backlog, so all of its lanes are woken.
       origins.set(site.origin, site.event === "robots-read" ? Number.POSITIVE_INFINITY : 1);
     }
   }
   addQueued(queued, registerSites(transaction, run.id, origins));
   if (moves.length > 0) addStartHosts(transaction, run.id, moves, true);
-  // In one order, so that two fetchers cannot each wait for a site that the other has.
-  for (const site of [...events.values()].sort((a, b) => a.origin.localeCompare(b.origin, "en")))
-    recordSiteEvent(transaction, run.id, site);
+  recordSiteEvents(transaction, run.id, events);
   return queued;
 }
 
