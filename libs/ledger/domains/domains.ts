@@ -1,5 +1,6 @@
 import type { Backoff } from "../../backends/rate-limits/buckets.ts";
-import { type FetchQueue, given, inMs, msBetween, WITHOUT_SYNC, wakeAt } from "../db/fragments.ts";
+import { batched } from "../db/batched.ts";
+import { anyOf, type FetchQueue, given, inMs, msBetween, WITHOUT_SYNC, wakeAt } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 
@@ -7,10 +8,16 @@ import { db, sql } from "../db/sql.ts";
 export const BACKOFF = sql<Backoff>`json_build_object('delayMs', delay_ms, 'refusals', refusals,
   'pausedForMs', ${msBetween(sql`now()`, sql`paused_until`)})`;
 
-export async function readBackoff(session: Session, domain: string): Promise<Backoff> {
-  const [row] = await session.rows(db.selectFrom("domains").select(BACKOFF.as("backoff")).where("name", "=", domain));
-  return row?.backoff ?? { delayMs: 0, refusals: 0, pausedForMs: 0 };
-}
+export const readBackoff = batched(async (session, domains: readonly string[]): Promise<Backoff[]> => {
+  const rows = await session.rows(
+    db
+      .selectFrom("domains")
+      .select(["name", BACKOFF.as("backoff")])
+      .where("name", "=", anyOf(domains, "text")),
+  );
+  const backoffs = new Map(rows.map(({ name, backoff }) => [name, backoff]));
+  return domains.map((domain) => backoffs.get(domain) ?? { delayMs: 0, refusals: 0, pausedForMs: 0 });
+});
 
 export async function recordRefusal(session: Session, domain: string, backoff: Backoff): Promise<void> {
   await session.rows(sql`

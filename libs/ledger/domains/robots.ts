@@ -7,8 +7,9 @@ import type { SiteEvent } from "../../model/fetch-steps.ts";
 import { proxyKey } from "../../model/identity.ts";
 import type { Ending } from "../../model/request.ts";
 import { digest } from "../../util/digest.ts";
-import { givenKeys, inMs } from "../db/fragments.ts";
-import type { Session, Transaction } from "../db/ledger.ts";
+import { batched } from "../db/batched.ts";
+import { anyOf, givenKeys, inMs } from "../db/fragments.ts";
+import type { Transaction } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
 import { addWakeups } from "./wakeups.ts";
 
@@ -19,10 +20,13 @@ const KEEP_MS = 24 * 3600 * 1000;
 type Wish = Extract<SiteEvent, { event: "ask-robots" }>;
 
 /** Null where the host did not resolve. */
-export async function readRobots(session: Session, origin: string): Promise<Buffer | null> {
-  const [row] = await session.rows(db.selectFrom("robots").select("body").where("origin", "=", origin));
-  return row?.body ?? null;
-}
+export const readRobots = batched(async (session, origins: readonly string[]) => {
+  const rows = await session.rows(
+    db.selectFrom("robots").select(["origin", "body"]).where("origin", "=", anyOf(origins, "text")),
+  );
+  const bodies = new Map(rows.map(({ origin, body }) => [origin, body]));
+  return origins.map((origin) => bodies.get(origin) ?? null);
+});
 
 function keepRobots(transaction: Transaction, bodies: ReadonlyMap<string, Buffer | null>): void {
   if (bodies.size === 0) return;

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { SourceSettings } from "../../handlers/source/settings.ts";
+import { batched } from "../../ledger/db/batched.ts";
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import { type StartHost, startHostsAt } from "../../ledger/domains/sites.ts";
 import { hasUnmarkedRun } from "../../ledger/frontier/replay.ts";
@@ -14,6 +15,12 @@ const HOSTS_REMEMBERED = 10_000;
 export class RunContext {
   readonly scope: Scope;
   readonly #startHosts = new LRUCache<string, StartHost[]>({ max: HOSTS_REMEMBERED });
+  readonly #readStartHosts = batched(async (session, hosts: readonly string[]) => {
+    const found = await startHostsAt(session, this.id, hosts);
+    const byHost = new Map<string, StartHost[]>();
+    for (const one of found) byHost.set(one.host, [...(byHost.get(one.host) ?? []), one]);
+    return hosts.map((host) => byHost.get(host) ?? []);
+  });
 
   private constructor(
     private readonly ledger: Ledger,
@@ -60,7 +67,7 @@ export class RunContext {
 
   async #startHostsOf(url: URL): Promise<StartHost[]> {
     const host = bareHost(url);
-    const startHosts = this.#startHosts.get(host) ?? (await startHostsAt(this.ledger, this.id, [host]));
+    const startHosts = this.#startHosts.get(host) ?? (await this.#readStartHosts(this.ledger, host));
     this.#startHosts.set(host, startHosts);
     return startHosts;
   }
