@@ -148,12 +148,21 @@ export function registerGauges({ ledger, queue, metrics: { registry }, log }: Ba
       stages.map(({ stage, consumers }) => [{ stage }, consumers]),
     );
   // Read apart, since counting a great release may outlast a scrape.
-  new Reading(registry, log, () => released.read()).gauge(
-    "released_records",
-    "Records that consumers see",
-    ["source", "kind"],
-    (sources) => [...sources].flatMap(([source, { kinds }]) => spread("kind", kinds, { source })),
-  );
+  new Reading(registry, log, () => released.read())
+    .gauge("released_records", "Records that consumers see", ["source", "kind"], (sources) =>
+      [...sources].flatMap(([source, { kinds }]) => spread("kind", kinds, { source })),
+    )
+    .gauge(
+      "dataset_age_seconds",
+      "The time since the site last confirmed released records",
+      ["source", "of"],
+      (sources) =>
+        [...sources].flatMap(([source, { confirmed }]) =>
+          Object.entries(confirmed).flatMap(([of, at]): Sample[] =>
+            at === null ? [] : [[{ source, of }, Math.max(0, Date.now() / 1000 - at)]],
+          ),
+        ),
+    );
   new Reading(registry, log, () => readSourceFiles(ledger, catalog)).gauge(
     "source_load_failures",
     "Files in this coordinator's CREEL_SOURCES that do not load",

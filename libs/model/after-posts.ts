@@ -41,7 +41,7 @@ function postsBefore(page: RequestDetails, link: RequestDetails): After | undefi
   if (changesSite(link)) return login === undefined || isLogin(link) ? undefined : { login };
   const post = isLogin(page) ? undefined : isPost(page) ? handler : after.post;
   if (login === undefined && post === undefined) return undefined;
-  const byData = changesSite(page) && link.data !== undefined && link.reuseMs === undefined;
+  const byData = changesSite(page) && link.data !== undefined && link.reuseMs === undefined && !link.refresh;
   return { login, post, ...(byData && { byData }) };
 }
 

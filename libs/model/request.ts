@@ -1,4 +1,5 @@
 import type { Json } from "../util/json.ts";
+import type { RefreshRule } from "./freshness.ts";
 import type { Pattern } from "./patterns.ts";
 import type { ReferrerPolicy } from "./referrer.ts";
 import type { Attachments, Rendering } from "./rendering.ts";
@@ -70,6 +71,10 @@ export interface RequestDetails extends Omit<Exchange, "url">, EngineChoice {
   accept?: string[];
   /** The age up to which a stored response is used without asking the site. */
   reuseMs?: number;
+  /** A sitemap or feed only hands it on to its pages. */
+  refresh?: RefreshRule;
+  /** Its date in the listing, for `refresh: "lastmod"`. */
+  listedAt?: string | undefined;
   download?: Download;
   proxy?: ProxyChoice | undefined;
   timeoutSeconds?: number | undefined;
@@ -109,6 +114,8 @@ export interface NewRequest {
   details: string;
   /** As in `details`. It is no part of `key`, so a known request may have to widen its own. */
   accept?: string[];
+  /** It has a `refresh` in `details`, and so may need no place under `maxPages`. */
+  isRefreshable?: true;
   /** Set where the request ends without being tried. */
   ending?: Ending;
   /** The groups of look-alike URLs that it counts against. */

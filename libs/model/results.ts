@@ -63,6 +63,8 @@ export interface PageTraits {
   /** A digest of its title and first heading. */
   heading?: string | undefined;
   signs?: Sign[] | undefined;
+  /** A digest of its records and links, where its `refresh` goes by whether they change. */
+  content?: string | undefined;
   /** Names the login form that it is. */
   login?: string | undefined;
 }

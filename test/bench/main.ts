@@ -1,4 +1,5 @@
 // Usage: npm run bench [-- JOB... --runs N --scale F --only CONTESTANT,... --pages DIR]
+
 import { execFileSync } from "node:child_process";
 import { arch, availableParallelism, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
@@ -10,6 +11,7 @@ import { chain } from "./jobs/chain.ts";
 import { daily } from "./jobs/daily.ts";
 import { domains } from "./jobs/domains.ts";
 import { fetchers } from "./jobs/fetchers.ts";
+import { freshness } from "./jobs/freshness.ts";
 import { hosts } from "./jobs/hosts.ts";
 import { hugePages } from "./jobs/huge-pages.ts";
 import { largePages } from "./jobs/large-pages.ts";
@@ -48,6 +50,7 @@ const JOBS = {
   scale,
   startup,
   migration,
+  freshness,
   ...LEDGER_JOBS,
 };
 const JobName = z.enum(Object.keys(JOBS) as (keyof typeof JOBS)[]);

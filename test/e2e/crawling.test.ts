@@ -10,6 +10,7 @@ import "./crawling/documents.ts";
 import "./crawling/fetch-code.ts";
 import "./crawling/fetching.ts";
 import "./crawling/following.ts";
+import "./crawling/freshness.ts";
 import "./crawling/legacy-charsets.ts";
 import "./crawling/politeness.ts";
 import "./crawling/proxies.ts";

@@ -25,6 +25,20 @@ export function crawling({ command }: CommandSet): void {
     .option(...OUT)
     .option(...JSON_OUTPUT);
   command(
+    "add",
+    "add requests to the open run, or start a partial run of just those",
+    "creel add shop.ts https://shop.example/p/17 --handler product",
+    async () => (await import("../commands/add.ts")).add,
+  )
+    .argument(...SOURCE)
+    .argument("[url...]", "the pages to request")
+    .option("--handler <name>", 'the handler that reads them, in place of "parse"')
+    .option("--data <json>", "the data that the handler gets")
+    .option("--list <file>", "a text or CSV file of URLs, whose other columns become data")
+    .option("--column <name>", "the list's column that holds the URLs")
+    .option(...PARAM)
+    .option(...JSON_OUTPUT);
+  command(
     "sources",
     "list the known and built-in sources, with their params",
     "creel sources",

@@ -1,7 +1,9 @@
 /** The coordinator's interface. The server, the client and the OpenAPI document are all made from this table. */
+
 import type { z } from "zod";
 import type { Answer, Call, Exchange } from "./call.ts";
 import { ACCESS_CALLS } from "./topics/access.ts";
+import { ADDITION_CALLS } from "./topics/additions.ts";
 import { BACKFILL_CALLS } from "./topics/backfills.ts";
 import { BROWSING_CALLS } from "./topics/browsing.ts";
 import { CONTENT_CALLS } from "./topics/content.ts";
@@ -19,6 +21,7 @@ import { UPKEEP_CALLS } from "./topics/upkeep.ts";
 
 export const PUBLIC_CALLS = {
   ...RUN_CALLS,
+  ...ADDITION_CALLS,
   ...FAILURE_CALLS,
   ...SOURCE_CALLS,
   ...RECORD_CALLS,

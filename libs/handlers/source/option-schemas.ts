@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { ENCTYPES, type FormEntry } from "../../model/form.ts";
+import { DEFAULT_BOUNDS } from "../../model/freshness.ts";
 import type { Pattern } from "../../model/patterns.ts";
 import type { Action } from "../../model/rendering.ts";
+import type { RequestDetails } from "../../model/request.ts";
 import { parseDurationMs } from "../../util/duration.ts";
 import { isPlainObject } from "../../util/json.ts";
 import { encodingNamed } from "../../util/text/encode.ts";
@@ -54,11 +56,34 @@ export const proxies = z.preprocess(
   oneOrMany(proxyUrl).optional(),
 );
 
-const reuseMs = z.string().transform((refresh, context) => {
-  if (refresh === "always") return undefined;
-  const ageMs = refresh === "never" ? Number.MAX_SAFE_INTEGER : parseDurationMs(refresh);
-  if (ageMs === null) context.addIssue(`expected "always", "never" or an age such as "24h", not "${refresh}"`);
-  return ageMs ?? undefined;
+const age = z.string().transform((text, context) => {
+  const ms = parseDurationMs(text);
+  if (ms === null) context.addIssue(`expected an age such as "6h" or "14d", not "${text}"`);
+  return Math.min(ms ?? 0, 1e13);
+});
+
+/** A bound that is left out gives way to the one that is given. */
+const bounds = options({ min: age.optional(), max: age.optional() })
+  .transform(({ min, max }) => ({
+    minMs: min ?? Math.min(DEFAULT_BOUNDS.minMs, max ?? Infinity),
+    maxMs: max ?? Math.max(DEFAULT_BOUNDS.maxMs, min ?? 0),
+  }))
+  .refine(({ minMs, maxMs }) => minMs <= maxMs, '"min" is longer than "max"');
+
+const refresh = z.unknown().transform((written, context): Pick<RequestDetails, "reuseMs" | "refresh"> => {
+  if (written === "always") return {};
+  if (written === "lastmod") return { refresh: written };
+  if (written === "adaptive") return { refresh: DEFAULT_BOUNDS };
+  if (isPlainObject(written)) {
+    const result = bounds.safeParse(written);
+    if (result.success) return { refresh: result.data };
+    context.addIssue(describeIssues(result.error.issues));
+    return z.NEVER;
+  }
+  const reuseMs = written === "never" ? Number.MAX_SAFE_INTEGER : parseDurationMs(String(written));
+  if (reuseMs !== null) return { reuseMs };
+  context.addIssue(`expected "always", "never", "lastmod", "adaptive" or an age such as "24h", not "${written}"`);
+  return z.NEVER;
 });
 
 export const encoding = z.string().transform((label, context) => {
@@ -124,7 +149,7 @@ const shared = {
   accept: oneOrMany(
     z.string().toLowerCase().includes("/", 'expected a media type, such as "application/pdf"'),
   ).optional(),
-  refresh: reuseMs.optional(),
+  refresh: refresh.optional(),
   proxy: proxies.optional(),
   timeoutSeconds: seconds.optional(),
   statuses: oneOrMany(z.int("expected a status, such as 404").min(100).max(599))
@@ -151,10 +176,15 @@ export const requestOptions = options({
       }).optional(),
     )
     .optional(),
-}).refine(
-  ({ body, json, form }) => [body, json, form].filter((content) => content !== undefined).length <= 1,
-  "give only one of body, json and form",
-);
+})
+  .refine(
+    ({ body, json, form }) => [body, json, form].filter((content) => content !== undefined).length <= 1,
+    "give only one of body, json and form",
+  )
+  .refine(
+    ({ refresh }) => refresh?.refresh !== "lastmod",
+    'refresh: "lastmod" needs the dates of a listing: give it to sitemap() or feed(), or use "adaptive"',
+  );
 
 export const listingOptions = options({
   ...shared,

@@ -42,8 +42,13 @@ export interface RequestOptions<Name = string> extends EngineOptions {
   enctype?: Enctype;
   /** The encoding of `form`. Default: what a browser would use on the page that sends it, else UTF-8. */
   charset?: string;
-  /** `"always"` (the default) revalidates a stored response. `"never"`, or an age such as `"24h"`, reuses it. */
-  refresh?: string;
+  /**
+   * `"always"` (the default) revalidates a stored response. `"never"`, or an age such as `"24h"`, reuses it.
+   * `"lastmod"`, in `sitemap()` and `feed()`, reuses it while the listing's date for it stays the same.
+   * `"adaptive"` reuses it until the page is due, by how often it has changed. So does `{ min, max }`, which bounds
+   * that interval in place of `"1h"` and `"30d"`.
+   */
+  refresh?: string | { min?: string; max?: string };
   /** Takes the place of the source's `proxy`. `false` goes direct. */
   proxy?: string | string[] | false;
   /** The time for the whole response, all of which the server may spend in silence. Default: the source's `limits`. */

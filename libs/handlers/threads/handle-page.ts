@@ -17,6 +17,7 @@ import { emitFile } from "./downloads.ts";
 import { emitPageObjects, emitThroughSteps } from "./extensions.ts";
 import { readFeed, readSitemap } from "./listings.ts";
 import type { LoadedSource } from "./loaded-source.ts";
+import { contentOf } from "./page-content.ts";
 import { PageOutput } from "./page-output.ts";
 import { pageUsage } from "./page-usage.ts";
 import type { PageTask } from "./protocol.ts";
@@ -133,7 +134,10 @@ async function answer(source: LoadedSource, task: PageTask, page: Page, params: 
     emptyResult(endingOf(error, task)),
   );
   if (isLoginStep(details)) return asLoginStep(result, task, page, details);
-  return isError ? result : addTraits(result, task, page);
+  if (isError) return result;
+  const { traits } = addTraits(result, task, page);
+  if (traits && details.refresh && !isListing(task.kind)) traits.content = contentOf(source, page.url, result);
+  return result;
 }
 
 /** A stored response in, records and requests out. A handler that throws yields nothing but its error. */

@@ -1,21 +1,33 @@
 /** What Creel does with a sitemap or a feed, in place of a handler. */
+
 import { fetchedDocument } from "../../extract/page/page.ts";
 import { UrlFilter } from "../../model/patterns.ts";
 import type { RequestDetails } from "../../model/request.ts";
 import { parseRobots } from "../../net/robots/robots.ts";
 import { isRobotsUrl } from "../../policy/parse/statuses.ts";
+import { isWholeDay } from "../../policy/refresh/listed-dates.ts";
 import type { PageOutput } from "./page-output.ts";
 import type { PageTask } from "./protocol.ts";
 import { RequestTemplate } from "./request-template.ts";
 
 interface Entry {
   url: string;
+  /** What `modifiedSince` goes by. */
   date: string | null;
+  modified: string | null;
 }
 
-/** A date with no time reads as midnight, and may mean any moment of that day. */
+/** A date with no time may mean any moment of that day. */
 function isOlder(date: string | null, since: string | undefined): boolean {
-  return Boolean(date && since && date.replace("T00:00:00.000Z", "T23:59:59.999Z") < since);
+  if (!date || !since) return false;
+  return (isWholeDay(date) ? `${date.slice(0, 10)}T23:59:59.999Z` : date) < since;
+}
+
+/** By URL. A feed may have an entry for each edit of a page. */
+function latestDates(entries: Entry[]): Map<string, string> {
+  const dates = new Map<string, string>();
+  for (const { url, modified } of entries) if (modified && modified > (dates.get(url) ?? "")) dates.set(url, modified);
+  return dates;
 }
 
 function followEntries(
@@ -28,11 +40,14 @@ function followEntries(
   // Under maxPages, the pages that are known go before sitemaps that may never be needed.
   const pagePriority = isCapped ? priority + 1 : priority;
   const template = new RequestTemplate(output.source, "page", details, pagePriority);
+  const dates = details.refresh === "lastmod" ? latestDates(entries) : undefined;
+  const templateFor = (listedAt: string | undefined): RequestTemplate =>
+    listedAt ? new RequestTemplate(output.source, "page", { ...details, listedAt }, pagePriority) : template;
   for (const { url, date } of entries) {
     if (isOlder(date, filter.modifiedSince)) output.note("scope.modifiedSince");
     else if (patterns.excludes(url)) output.note("scope.exclude");
     else if (!patterns.includes(url)) output.note("scope.include");
-    else output.link(url, template);
+    else output.link(url, templateFor(dates?.get(url)));
   }
 }
 
@@ -53,7 +68,7 @@ export async function readSitemap(output: PageOutput, details: RequestDetails, t
   }
   const { kind, entries, damage } = await page.sitemap();
   if (damage) output.note("partial.listing");
-  const dated = entries.map(({ url, lastModified }) => ({ url, date: lastModified }));
+  const dated = entries.map(({ url, lastModified }) => ({ url, date: lastModified, modified: lastModified }));
   if (kind === "urls") return followEntries(output, details, task, dated);
   const { host } = new URL(page.url);
   for (const { url, date } of dated) {
@@ -65,13 +80,17 @@ export async function readSitemap(output: PageOutput, details: RequestDetails, t
 export async function readFeed(output: PageOutput, details: RequestDetails, task: PageTask): Promise<void> {
   output.note("partial.feed");
   if (details.filter?.modifiedSince) output.note("partial.modifiedSince");
-  const { parseFeed } = await import("../../extract/listings/feed.ts");
-  const { entries, damage } = await parseFeed(fetchedDocument(output.page));
+  const { readFeedEntries } = await import("../../extract/listings/feed.ts");
+  const { entries, damage } = await readFeedEntries(fetchedDocument(output.page));
   if (damage) output.note("partial.listing");
   followEntries(
     output,
     details,
     task,
-    entries.map(({ url, published }) => ({ url, date: published })),
+    entries.map(({ url, published, modified }) => ({
+      url,
+      date: published ?? modified ?? null,
+      modified: modified ?? published ?? null,
+    })),
   );
 }

@@ -1,6 +1,7 @@
 /** What passes between a parser and the threads that run a source's code. */
 
 import type { Query } from "../../extract/page/queries.ts";
+import type { Addition } from "../../model/additions.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { Attachments } from "../../model/rendering.ts";
 import type { NewRequest, RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
@@ -86,6 +87,7 @@ export interface Calls {
   /** `maxPages` is the run's, which may differ from the source's. */
   beginStarts(params: Params, maxPages: number | undefined): void;
   nextStarts(): StartChunk;
+  addedLinks(addition: Addition): PageResult;
   sessionStart(params: Params): SessionStart;
   /** Loads the HTML parser, so that a handler's time limit does not pay for it. */
   prepareToParse(): void;

@@ -127,7 +127,7 @@ export class RequestTemplate {
       const options = validate(listingOptions, written, `${written.listing}()`);
       const { listing, handler, data, priority, accept, refresh, modifiedSince, include, exclude } = options;
       const details = {
-        ...{ handler: handler ?? defaultHandler, data: storedData(data), accept, reuseMs: refresh },
+        ...{ handler: handler ?? defaultHandler, data: storedData(data), accept, ...refresh },
         ...engineChoiceOf(source, options),
         ...controlPart(options),
         filter: { modifiedSince, include, exclude },
@@ -144,7 +144,7 @@ export class RequestTemplate {
       ...engineChoiceOf(source, options, Boolean(download)),
       ...controlPart(options),
       accept,
-      reuseMs: refresh,
+      ...refresh,
       download,
     };
     return new RequestTemplate(source, download ? "download" : "page", details, Math.round(options.priority ?? 0));
@@ -177,7 +177,7 @@ export class RequestTemplate {
     const { name, canonicalize, limits } = this.source;
     const known = canonicalize ? new URL(canonicalize(href)) : isInHtml ? withoutLikelySession(url) : url;
     const response = toggleMark(responseKey(name, normaliseUrl(known), this.details), this.details);
-    const { accept, after } = this.details;
+    const { accept, after, refresh } = this.details;
     // Relative links are resolved against a page's name, so only its query may be renamed.
     const isRenamed = known.search !== url.search && known.origin + known.pathname === url.origin + url.pathname;
     const knownAs = isRenamed ? normaliseUrl(known) : undefined;
@@ -190,6 +190,7 @@ export class RequestTemplate {
       priority,
       details: knownAs === undefined ? this.#json : JSON.stringify({ ...this.details, knownAs }),
       ...(accept && { accept }),
+      ...(refresh && { isRefreshable: true as const }),
     };
     if (href.length <= limits.maxUrlLength) return request;
     const reason = `its ${href.length} characters are past limits.maxUrlLength of ${limits.maxUrlLength}`;

@@ -68,13 +68,15 @@ export async function* startChunks(
 ): AsyncGenerator<StartChunk, StartChunk> {
   const start = typeof source.start === "function" ? await source.start(params) : source.start;
   const counts: Counts = {};
-  let [starts, total, chunkBegan] = [[] as NewRequest[], 0, performance.now()];
+  let [starts, total, toSend, chunkBegan] = [[] as NewRequest[], 0, 0, performance.now()];
   for await (const target of flatten(start)) {
     if (++total > MAX_STARTS) throw new UsageError(`start gave more than ${MAX_STARTS} requests. Does it never end?`);
-    starts.push(startRequest(source, target));
+    const request = startRequest(source, target);
+    starts.push(request);
+    if (!request.isRefreshable) toSend += 1;
     if (starts.length < STARTS_A_CHUNK && performance.now() - chunkBegan < CHUNK_MS) continue;
     // Twice the cap leaves room for starts that are duplicates or skipped.
-    if (total > maxPages * 2) {
+    if (toSend > maxPages * 2) {
       addCount(counts, "partial.maxPages");
       break;
     }

@@ -68,6 +68,7 @@ const calls: { [Name in keyof Calls]: (...parameters: Parameters<Calls[Name]>) =
     if (!starts) throw new Error("Discovery has not begun in this thread");
     return (await starts.next()).value;
   },
+  addedLinks: async (addition) => (await import("./added-links.ts")).addedLinks(source(), addition),
   async sessionStart(params) {
     return sessionStart(source(), parseParams(source(), params));
   },

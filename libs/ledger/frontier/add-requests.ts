@@ -7,6 +7,7 @@ import type { Session, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { addQueued, locator, type Queued, registerSites } from "../domains/sites.ts";
 import { addWakeups } from "../domains/wakeups.ts";
+import { hasRefreshStates } from "../refresh/states.ts";
 import { type LockedRun, upgradeLock } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { pagesLeft, pastMaxPages } from "./page-budget.ts";
@@ -42,6 +43,7 @@ function cutBy(limits: Limits, run: LockedRun, { request, parent, depth }: Place
     return skipped("maxDepth", `depth ${depth} is past limits.maxDepth of ${limits.maxDepth}`);
   }
   if (isOutOfTime(run)) return pastMaxSeconds(limits);
+  if (request.isRefreshable && run.counts.mayReuse) return undefined;
   return pagesLeft(run, limits) === 0 ? pastMaxPages(limits) : undefined;
 }
 
@@ -164,7 +166,8 @@ async function shortenPaths(
   );
 }
 
-function countInserted({ counts }: LockedRun, { parent, ending }: Inserted): void {
+function countInserted({ counts }: LockedRun, { request, parent, ending }: Inserted): void {
+  if (request.isRefreshable) addCount(counts, "refreshable");
   addCount(counts, "discovered");
   if (parent === null) addCount(counts, "starts");
   if (ending) addCount(counts, endingName(ending));
@@ -184,6 +187,8 @@ export async function addRequests(
       nearest.set(one.request.key, one);
   }
   const distinct = [...nearest.values()];
+  const isFirstRefreshable = !locked.counts.refreshable && distinct.some(({ request }) => request.isRefreshable);
+  if (isFirstRefreshable && (await hasRefreshStates(transaction, run))) locked.counts.mayReuse = 1;
   const inserted = await insertNew(transaction, run, locked, distinct);
   const open = inserted.filter(({ ending }) => !ending);
   const origins = new Map<string, number>();

@@ -1,5 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { SelectedBy } from "../../model/fetch-steps.ts";
+import type { RefreshFacts } from "../../model/freshness.ts";
 import type { Probe, RequestKind, StoredResponse } from "../../model/request.ts";
 import { SESSION_PRIORITY } from "../../model/session.ts";
 import {
@@ -57,6 +58,8 @@ export interface FetchClaim extends Claim {
   earlierUrl: string | null;
   /** The run's own response, which it uses as it is, or else the latest good one of another run. */
   stored: (StoredResponse & { run: number; own: boolean; selectedBy: SelectedBy | null }) | null;
+  /** What releases saw of it. It is read after the claim, and only where its `refresh` needs it. */
+  seen?: RefreshFacts;
 }
 
 /** The best queued requests of `given.domain`, up to `given.room`. Runs that share the domain take turns at random. */

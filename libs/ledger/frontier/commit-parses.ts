@@ -1,3 +1,4 @@
+import { hasOnlyAdded } from "../../model/additions.ts";
 import { addCount, addCounts, type Counts, endingName, requestCounts } from "../../model/counts.ts";
 import { type Ending, isCounted, isListing, skipped } from "../../model/request.ts";
 import { type Link, spoilsResponse } from "../../model/results.ts";
@@ -21,6 +22,7 @@ import {
 } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { type Added, addRequests, type PlacedRequest } from "./add-requests.ts";
+import { inheritMovedHosts, openAdditions } from "./additions.ts";
 import type { ParseClaim, ParsedPage } from "./claim-parses.ts";
 import type { Claim } from "./leases.ts";
 import { logEnded } from "./request-states.ts";
@@ -155,6 +157,15 @@ class LeasesLost extends Error {
   }
 }
 
+/** Does nothing after a batch of added URLs, which is of the same kind as the discovery. */
+async function endDiscovery(transaction: Transaction, run: Run, locked: LockedRun): Promise<void> {
+  const undiscovered = db.updateTable("runs").where("id", "=", run.id).where("discovered", "=", false);
+  if ((await transaction.rows(undiscovered.set({ discovered: true }).returning("id"))).length === 0) return;
+  if (hasOnlyAdded(locked)) inheritMovedHosts(transaction, run);
+  await openAdditions(transaction, locked);
+  await makeDomainsDue(transaction, run.id);
+}
+
 async function writePages(transaction: Transaction, run: Run, all: ParsedPage[]): Promise<ParseCommit> {
   const claims = all.map(({ claim }) => claim);
   const linked = new Set(all.flatMap(({ result }) => result.links.flatMap(({ host }) => host ?? [])));
@@ -196,10 +207,7 @@ async function writePages(transaction: Transaction, run: Run, all: ParsedPage[])
   addCounts(locked.counts, await recording);
   const giving = pages.filter(({ result }) => result.hasNewRecords).map(({ claim }) => depths.get(claim.id) ?? 0);
   if (giving.length > 0) locked.counts.deepestRecord = Math.max(locked.counts.deepestRecord ?? 0, ...giving);
-  if (pages.some(({ claim }) => claim.kind === "discover")) {
-    transaction.send(db.updateTable("runs").set({ discovered: true }).where("id", "=", run.id));
-    await makeDomainsDue(transaction, run.id);
-  }
+  if (pages.some(({ claim }) => claim.kind === "discover")) await endDiscovery(transaction, run, locked);
   locked.save();
   return {
     // A login's requests are deleted, for the next to add again.
@@ -238,6 +246,7 @@ export function commitStarts(ledger: Ledger, run: Run, claim: ParseClaim, starts
     if (!isOpen(locked.state) || (await holdClaims(transaction, run, [claim])).size === 0) return null;
     const origins = starts.filter(({ ending }) => !ending).map(({ url }) => new URL(url).origin);
     addStartHosts(transaction, run.id, origins, false);
+    if (hasOnlyAdded(locked)) return new Map();
     const placed = starts.map((request) => ({ request, parent: null, depth: 0 }));
     return (await addRequests(transaction, run, locked, placed)).queued;
   });

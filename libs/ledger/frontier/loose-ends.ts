@@ -3,6 +3,7 @@
 import type { Ledger, Transaction } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { addQueued, type Queued } from "../domains/sites.ts";
+import { reopenDeferred } from "../refresh/deferred-pages.ts";
 import { hasMovedOn, type LockedRun, withRun } from "../runs/run-lock.ts";
 import type { Run } from "../runs/runs.ts";
 import { endDetours, endLoginWalls } from "./interstitials.ts";
@@ -30,6 +31,7 @@ export function tieLooseEnds(ledger: Ledger, run: Run): Promise<Queued | null> {
     const queued: Queued = new Map();
     if (hasMovedOn(run, locked)) return queued;
     await followMovedHosts(transaction, locked);
+    addQueued(queued, await reopenDeferred(transaction, run, locked));
     addQueued(queued, await resumeChains(transaction, run, locked));
     if (await hasOpenRequests(transaction, run.id)) return queued;
     await endLoginWalls(transaction, run, locked);

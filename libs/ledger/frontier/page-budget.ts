@@ -27,7 +27,9 @@ export async function budgetPages(ledger: Ledger, runId: number, budget: Budget,
     const marked = await transaction.rows(sql`
       update frontier set budgeted = true where id = any(${ids.slice(0, left)}) and not budgeted returning id`);
     addCount(run.counts, "budgeted", marked.length);
-    if (pagesLeft(run, budget) === 0) await skipUnbudgeted(transaction, run, pastMaxPages(budget));
+    // Pages that may be reused need no place, so there each request is left to its fetcher.
+    if (pagesLeft(run, budget) === 0 && !run.counts.mayReuse)
+      await skipUnbudgeted(transaction, run, pastMaxPages(budget));
     return ids.slice(0, left);
   });
   return granted ?? [];

@@ -6,6 +6,7 @@ import { type Reading, type Served, UNUSABLE_CAUSES } from "../../policy/release
 import { anyOf, given, lookUp, msBetween } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, type Query, raw, sql } from "../db/sql.ts";
+import { learnFromRelease } from "../refresh/learn-from-release.ts";
 import type { Run } from "../runs/runs.ts";
 import { collectionOf, firstResponseKey, giversOf, releasedVersion, standingGiversOf } from "./observed.ts";
 import { sawEverything } from "./pending-changes.ts";
@@ -195,6 +196,7 @@ export async function rememberPages(transaction: Transaction, run: Run): Promise
       on conflict (collection, response_key, key) do update
       set lost_since = case known.lost_runs when 0 then now() else known.lost_since end, lost_runs = known.lost_runs + 1`);
   }
+  await learnFromRelease(transaction, run);
   if (sawEverything(run)) {
     transaction.send(sql`
       delete from known_pages known where collection = ${collection} and run is distinct from ${run.id} and not ${isNeeded}

@@ -1,10 +1,12 @@
 /** A source's releases, and going back to one. */
+
 import { z } from "zod";
 import { ConflictError, NotFoundError } from "../../util/errors.ts";
 import { isoTime } from "../db/clock.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
+import { doubtResponsesAfter } from "../refresh/states.ts";
 import { announce } from "../runs/end-run.ts";
 import { getRun, listRuns } from "../runs/runs.ts";
 import { requireRelease } from "./read-records.ts";
@@ -103,6 +105,7 @@ export function rollBack(starter: Starter, source: string, toRun: number | undef
     if (!added) throw new Error("The ledger returned no id for a rollback");
     await appendHistory(transaction, added.id, changesBackTo(source, target));
     makePagesStale(transaction, added.id, sql`true`);
+    doubtResponsesAfter(transaction, source, added.restoresRun);
     // A record that is back has no released page any more, and the next run must look into it.
     transaction.send(sql`
       insert into doubts (record, collection, page, verdict, runs)

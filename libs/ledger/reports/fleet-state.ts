@@ -1,5 +1,6 @@
 /** What a coordinator reports at every scrape. Nothing here reads more than the head of a queue. */
 
+import { ONLY_ADDED } from "../../model/additions.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
 import { type FetchQueue, isFor, msBetween, RUN_IS_ACTIVE } from "../db/fragments.ts";
@@ -9,6 +10,7 @@ import { ROBOTS_PRIORITY } from "../domains/robots.ts";
 import { MAX_UNPARSED } from "../frontier/claim-fetches.ts";
 import { IS_COUNTED } from "../frontier/request-states.ts";
 import { COUNT_PARTS, sumCounts, UNPARSED, type WithCountParts } from "../runs/count-shards.ts";
+import { type Confirmations, readConfirmations } from "./dataset-ages.ts";
 
 /** The fetch backlog is counted over this many sites at most, which is work for dozens of fetchers. */
 const SITES_COUNTED = 20_000;
@@ -114,7 +116,8 @@ export function readSourceHistories(session: Session): Promise<SourceHistory[]> 
     from sources
     left join lateral (
       select started_at, ended_at from runs
-      where source = name and state = 'complete' and mode = 'crawl' and window_start is null order by id desc limit 1
+      where source = name and state = 'complete' and mode = 'crawl' and window_start is null
+        and counts ->> ${ONLY_ADDED}::text is null order by id desc limit 1
     ) as complete on true
     left join lateral (
       select id, ended_at, checks from runs
@@ -122,13 +125,13 @@ export function readSourceHistories(session: Session): Promise<SourceHistory[]> 
     ) as judged on true`);
 }
 
-/** Counts each source's released records by kind, and again only after its next release. */
+/** Counts each source's released records by kind, and finds when they were confirmed, and again only after its next release. */
 export class ReleasedCounts {
-  readonly #bySource = new Map<string, { release: number; kinds: Counts }>();
+  readonly #bySource = new Map<string, { release: number; kinds: Counts; confirmed: Confirmations }>();
 
   constructor(private readonly session: Session) {}
 
-  async read(): Promise<ReadonlyMap<string, { kinds: Counts }>> {
+  async read(): Promise<ReadonlyMap<string, { kinds: Counts; confirmed: Confirmations }>> {
     const latest = await this.session.rows(
       db
         .selectFrom("sources")
@@ -154,7 +157,12 @@ export class ReleasedCounts {
           .where("source", "=", source)
           .groupBy("kind"),
       );
-      this.#bySource.set(source, { release, kinds: Object.fromEntries(kinds.map(({ kind, count }) => [kind, count])) });
+      const confirmed = await readConfirmations(this.session, source);
+      this.#bySource.set(source, {
+        release,
+        confirmed,
+        kinds: Object.fromEntries(kinds.map(({ kind, count }) => [kind, count])),
+      });
     }
     return this.#bySource;
   }

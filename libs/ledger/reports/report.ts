@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hasOnlyAdded } from "../../model/additions.ts";
 import { countsOf, requestCounts, totalOf } from "../../model/counts.ts";
 import { WAIT_CAUSES, whyStopped } from "../../policy/waiting.ts";
 import { whyNothingIsRemoved } from "../runs/coverage.ts";
@@ -63,7 +64,8 @@ function notesOn({ counts, settings, reuses, mode, replacedBy, endedAt, state, r
     settings.robots && `robots.txt is ignored: ${settings.robots.reason}`,
     settings.transport && `Connections look like ${settings.transport.profile}'s: ${settings.transport.reason}`,
     mode === "crawl" && reuses.length > 0 && `This run took the place of run ${reuses[0]}, and reuses its responses`,
-    replacedBy && `The source's code or tuning changed, so run ${replacedBy} took this one's place`,
+    replacedBy &&
+      `${hasOnlyAdded({ counts }) ? "A whole crawl was started, or the code" : "The source's code or tuning"} changed, so run ${replacedBy} took this one's place`,
     followedNothing && `No link was followed, because all ${outOfScope} were out of scope. Widen the source's "scope"`,
     counts.conflicts &&
       `${counts.conflicts} record(s) were emitted with one key and different data; one version was kept`,
@@ -71,6 +73,11 @@ function notesOn({ counts, settings, reuses, mode, replacedBy, endedAt, state, r
       `${counts.withCarriedParts} merged record(s) keep released parts from pages that this run did not read`,
     counts["skipped.chain"] &&
       `A chain of links was cut, since ${settings.limits.maxEmptyChain} pages in a row gave no new record. Exclude it from the scope, or raise limits.maxEmptyChain`,
+    ...Object.keys(countsOf(counts, "distrusted")).map(
+      (site) =>
+        `The lastmod dates of ${site} are not trusted, since pages changed while their dates did not. Its pages are asked for whatever their dates`,
+    ),
+    counts.distrustsMore && "The lastmod dates of further sites are not trusted either",
     counts["scope.logout"] && `${counts["scope.logout"]} link(s) that would log out were not followed`,
     counts.loginRecords &&
       `${counts.loginRecords} record(s) were left out, because the login's pages emitted them. To crawl such a page, put it in "start"`,

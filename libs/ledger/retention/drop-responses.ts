@@ -5,7 +5,9 @@ import type { Ledger, Session } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
 import { blockRanges } from "./batches.ts";
 
-export const RUNS_IN_USE = sql`select unnest(id || reuses) from runs where pruned_at is null`;
+/** Of `responses`: a run that is kept has it, or the next may reuse it. */
+export const RESPONSE_IS_IN_USE = sql`(run in (select unnest(id || reuses) from runs where pruned_at is null) or (
+  select true from refresh_states where (response_key, response_run) = (responses.key, responses.run) limit 1) is not null)`;
 
 const ATTACHED = sql`
   select decode(value, 'hex') as sha256 from responses, json_each_text(attachments) where attachments is not null`;
@@ -33,7 +35,7 @@ export async function dropUnusedResponses(session: Session, signal: AbortSignal)
     signal.throwIfAborted();
     dropped += await deleteFromSegments(
       session,
-      sql`delete from responses where ${range} and run not in (${RUNS_IN_USE})`,
+      sql`delete from responses where ${range} and not ${RESPONSE_IS_IN_USE}`,
     );
   }
   return dropped;

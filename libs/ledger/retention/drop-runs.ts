@@ -20,6 +20,7 @@ const RUN_TABLES = [
   "sessions",
   "count_shards",
   "cutoffs",
+  "additions",
 ];
 
 /** The caller holds the source's lock. A run that a retry has opened again is left alone. */

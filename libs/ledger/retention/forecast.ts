@@ -2,7 +2,7 @@ import { inMs } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { sql } from "../db/sql.ts";
 import { SEGMENTS_WITH_GARBAGE, type SegmentUse } from "./compaction.ts";
-import { BODY_IS_UNCITED, RUNS_IN_USE } from "./drop-responses.ts";
+import { BODY_IS_UNCITED, RESPONSE_IS_IN_USE } from "./drop-responses.ts";
 import { UNUSED_SEGMENTS } from "./segments.ts";
 
 /** The responses and bodies that would go, the segments that would be marked, and those that are already due. */
@@ -21,8 +21,8 @@ interface Forecast {
 export async function forecastPrune(session: Session, runs: number[], graceMs: number): Promise<Forecast> {
   const [forecast] = await session.rows(sql<Forecast>`
     with runs as (select * from runs where id <> all(${runs}::integer[])),
-      unused as (select segment from responses where run not in (${RUNS_IN_USE})),
-      responses as (select * from responses where run in (${RUNS_IN_USE})),
+      unused as (select segment from responses where not ${RESPONSE_IS_IN_USE}),
+      responses as (select * from responses where ${RESPONSE_IS_IN_USE}),
       outputs as (
         select sha256 from outputs where run in (select id from runs where ended_at is null) or id in (
           select output from citations where run in (select id from runs where pruned_at is null)

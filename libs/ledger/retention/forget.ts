@@ -4,6 +4,7 @@ import { ConflictError, NotFoundError } from "../../util/errors.ts";
 import { forgetAuditDetails } from "../access/audit.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { collectionsOf } from "../refresh/states.ts";
 import { lockSource } from "../runs/run-lock.ts";
 import { deleteInBatches } from "./batches.ts";
 import { forgetRecords } from "./drop-records.ts";
@@ -38,6 +39,8 @@ export function beginForgetting(ledger: Ledger, source: string): Promise<number>
 export async function deleteSourceRows(ledger: Ledger, source: string): Promise<void> {
   const ofSource = sql`source = ${source}`;
   await forgetRecords(ledger, source);
+  for (const table of ["refresh_states", "distrusted_dates"])
+    await deleteInBatches(ledger, table, sql`collection in ${collectionsOf(source)}`);
   await forgetAuditDetails(ledger, source);
   await deleteInBatches(ledger, "deliveries", sql`run in (select id from runs where ${ofSource})`);
   await deleteInBatches(ledger, "backfill_windows", sql`backfill in (select id from backfills where ${ofSource})`);

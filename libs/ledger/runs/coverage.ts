@@ -1,10 +1,12 @@
 /** Whether a run saw the whole collection, which is the only proof that a record is gone. */
 
 import type { SourceSettings } from "../../handlers/source/settings.ts";
+import { hasOnlyAdded } from "../../model/additions.ts";
 import { type Counts, totalOf } from "../../model/counts.ts";
 
 /** Why a run, by its own settings or limits, looked at only a part. Losing records is then no sign of a fault. */
 export function whyPartial({ incremental }: SourceSettings, counts: Counts): string | null {
+  if (hasOnlyAdded({ counts })) return "it asked only for the URLs that were added";
   if (incremental ?? Boolean(counts["partial.feed"])) return "the source is incremental";
   return counts["partial.modifiedSince"] ? "it filtered by last-modified date" : whyCapped(counts);
 }

@@ -1,6 +1,7 @@
 import type { SourceFile } from "../../handlers/source/home.ts";
 import { allowingEmpty, type SourceSettings } from "../../handlers/source/settings.ts";
 import { splitParams, type Tuning, tunedSettings } from "../../handlers/source/tuning.ts";
+import { hasOnlyAdded, ONLY_ADDED } from "../../model/additions.ts";
 import { skipped } from "../../model/request.ts";
 import { digest } from "../../util/digest.ts";
 import { ConflictError } from "../../util/errors.ts";
@@ -9,6 +10,7 @@ import { CREEL_VERSION } from "../../util/package.ts";
 import type { Started, Starter } from "../db/idempotency.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { copyAdditions } from "../frontier/additions.ts";
 import { stopRequests } from "../frontier/cutoffs.ts";
 import { distrustBeforeReuse, distrustPastFailures, distrustUnreleased } from "../responses/invalidate.ts";
 import { addSession, inheritedSession } from "../sessions/sessions.ts";
@@ -30,6 +32,8 @@ export interface NewRun extends SourceFile {
   priority?: number;
   windowStart?: Date | null;
   allowEmpty?: boolean;
+  /** It asks for no start URL, but only for what is added to it. By default, as the run that it follows. */
+  onlyAdded?: boolean;
 }
 
 /** Runs that differ only in how they are tuned crawl the same collection. */
@@ -57,14 +61,15 @@ async function insertRun(session: Session, run: NewRun): Promise<number> {
   const heir = { settings, paramsKey, mode: run.mode, base };
   const inherited = await inheritedSession(session, heir);
   const key = digest("discover");
+  const counts = (run.onlyAdded ?? (follows && hasOnlyAdded(follows))) ? { [ONLY_ADDED]: 1 } : {};
   const [inserted] = await session.rows(sql<{ id: number }>`
     with run as (
       insert into runs (source, params, params_key, parser_version, creel_version, settings, interval_ms, concurrency,
-        adaptive, mode, reuses, priority, window_start, tuning, unparsed)
+        adaptive, mode, reuses, priority, window_start, tuning, counts, unparsed)
       values (${settings.name}, ${JSON.stringify(run.params)}, ${paramsKey}, ${run.parserVersion},
         ${CREEL_VERSION}, ${JSON.stringify(settings)}, ${1000 / rate}, ${concurrency}, ${adaptive}, ${run.mode},
         ${base ? [base.id, ...base.reuses] : []}, ${run.priority ?? follows?.priority ?? 0},
-        ${run.windowStart ?? follows?.windowStart ?? null}, ${JSON.stringify(tuning)}, 1)
+        ${run.windowStart ?? follows?.windowStart ?? null}, ${JSON.stringify(tuning)}, ${JSON.stringify(counts)}, 1)
       returning id
     ), jar as (
       -- A login that is reused from the store sets no cookie again.
@@ -84,6 +89,7 @@ async function insertRun(session: Session, run: NewRun): Promise<number> {
     returning run as id`);
   if (!inserted) throw new Error("The ledger returned no id for a new run");
   await addSession(session, inserted.id, heir, inherited);
+  if (follows) await copyAdditions(session, follows.id, inserted.id);
   return inserted.id;
 }
 
@@ -156,6 +162,7 @@ export async function continueRun(transaction: Transaction, open: Run, next: New
   await rememberSource(transaction, open.source, next);
   const isSame =
     open.parserVersion === next.parserVersion &&
+    hasOnlyAdded(open) === (next.onlyAdded ?? hasOnlyAdded(open)) &&
     canonicalJson([open.params, open.tuning]) === canonicalJson([next.params, next.tuning ?? open.tuning]);
   if (!isSame) return { ...(await getRun(transaction, await replaceRun(transaction, open, next))), isNew: true };
   await watchRuns(transaction, open.id);
@@ -183,7 +190,8 @@ export async function openRun(transaction: Transaction, next: NewRun): Promise<R
   const open = next.mode === "preview" ? undefined : await findOpenRun(transaction, next);
   if (open) {
     await requireAdoptable(transaction, open, next);
-    return continueRun(transaction, open, next);
+    // A whole crawl takes the place of a partial run, and of its added URLs.
+    return continueRun(transaction, open, next.mode === "crawl" ? { onlyAdded: false, ...next } : next);
   }
   if (next.mode !== "preview") await rememberSource(transaction, next.settings.name, next);
   return { ...(await getRun(transaction, await insertRun(transaction, next))), isNew: true };

@@ -2,6 +2,7 @@
 
 import type { ExpressionBuilder } from "kysely";
 import { nextTick } from "../../handlers/source/schedule.ts";
+import { hasOnlyAdded } from "../../model/additions.ts";
 import { recordStart } from "../access/audit.ts";
 import { anyOf, inMs, NOW } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
@@ -103,7 +104,8 @@ export function fireSchedule(ledger: Ledger, id: number, next: NewRun): Promise<
     if (!due) return null;
     await lockSource(transaction, next.settings.name);
     // A reparse asks the site nothing, so it does not stand in for the tick: `openRun` refuses, and the tick stays due.
-    const isCrawling = (await findOpenRun(transaction, next))?.mode === "crawl";
+    const open = await findOpenRun(transaction, next);
+    const isCrawling = open?.mode === "crawl" && !hasOnlyAdded(open);
     const run = isCrawling ? null : await openRun(transaction, next);
     if (run) await recordStart(transaction, `schedule:${id}`, run);
     await transaction.rows(

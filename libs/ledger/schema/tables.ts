@@ -1,12 +1,14 @@
 /** The typed schema: a file for each of the ledger's folders. A migration that changes a table changes its description too. */
 
 import { accessTables } from "./access.ts";
+import { additionTables } from "./additions.ts";
 import type { Typed } from "./columns.ts";
 import { ownTables } from "./db.ts";
 import { domainTables } from "./domains.ts";
 import { frontierTables, type frontierViews } from "./frontier.ts";
 import { mergingTables } from "./merging.ts";
 import { recordTables, type recordViews } from "./records.ts";
+import { refreshTables } from "./refresh.ts";
 import { responseTables } from "./responses.ts";
 import { runTables } from "./runs.ts";
 import { scheduleTables } from "./schedules.ts";
@@ -23,6 +25,8 @@ export const TABLES = {
   ...mergingTables,
   ...scheduleTables,
   ...sessionTables,
+  ...refreshTables,
+  ...additionTables,
 };
 
 export type Tables = Typed<typeof TABLES & typeof frontierViews & typeof recordViews>;

@@ -99,8 +99,8 @@ export async function checksFor(session: Session, row: SessionRow, lapsed: numbe
     ...(recent.length > 0 ? recent : await session.rows(repeatable.where("id", "=", parent))),
   ];
   return pages.flatMap(({ id, key, kind, url, details, responseRun, fetchedAt }) => {
-    const { reuseMs, ...own }: RequestDetails = JSON.parse(details);
-    const wasSent = reuseMs === undefined && responseRun === row.run;
+    const { reuseMs, refresh, ...own }: RequestDetails = JSON.parse(details);
+    const wasSent = reuseMs === undefined && !refresh && responseRun === row.run;
     const isSinceLogin = Boolean(wasSent && fetchedAt && row.loggedInAt && fetchedAt > row.loggedInAt);
     const data = { page: id, isSinceLogin } satisfies CheckedPage;
     // The browser would bring the run's cookies.

@@ -1,5 +1,6 @@
 import { SourceThrew, ThreadDied } from "../../handlers/threads/thread.ts";
 import { addQueued, type Queued } from "../../ledger/domains/sites.ts";
+import { readAddition } from "../../ledger/frontier/additions.ts";
 import { addStrike, clearStrikes, type ParseClaim } from "../../ledger/frontier/claim-parses.ts";
 import { commitStarts } from "../../ledger/frontier/commit-parses.ts";
 import { isOutOfTime } from "../../ledger/frontier/time-budget.ts";
@@ -13,14 +14,14 @@ import type { RunCode } from "../parse/run-handlers.ts";
 import { beginSession } from "../session/open-session.ts";
 
 /** The run's discovery has no place among its requests, unless it fails: then it counts as one. */
-export function failedDiscovery(reason: string): PageResult {
-  const result = emptyResult({ ...failed("discovery", `start failed: ${reason}`), stage: "discover" });
+export function failedDiscovery(reason: string, what = "start"): PageResult {
+  const result = emptyResult({ ...failed("discovery", `${what} failed: ${reason}`), stage: "discover" });
   return { ...result, counts: { discovered: 1, "failed.discovery": 1 } };
 }
 
 /**
  * Runs the source's `start`, committing its requests in chunks. Nothing is fetched before it ends, since the start
- * URLs make the default scope. Gives null where the lease was lost.
+ * URLs make the default scope. Or it reads a batch of added URLs. Gives null where the lease was lost.
  */
 export function discover(
   backends: Backends,
@@ -32,9 +33,13 @@ export function discover(
     await thread.select(bundle);
     const limits = { seconds: run.settings.limits.handlerSeconds };
     const queued: Queued = new Map();
+    const addition = await throughOutages(backends.log, signal, () =>
+      readAddition(backends.ledger, run.id, claim.page),
+    );
     let isOnTrial = claim.suspect;
     if (isOnTrial) await addStrike(backends.ledger, claim);
     try {
+      if (addition) return { result: await thread.call("addedLinks", [addition], limits), queued };
       await thread.call("beginStarts", [run.params, run.settings.limits.maxPages], limits);
       for (;;) {
         const { starts, counts, last } = await thread.call("nextStarts", [], limits);
@@ -60,7 +65,7 @@ export function discover(
     } catch (error) {
       const isOwnFault = error instanceof SourceThrew || error instanceof ThreadDied || error instanceof UsageError;
       if (threadPool.isClosed || !isOwnFault) throw error;
-      return { result: failedDiscovery(error.message), queued };
+      return { result: failedDiscovery(error.message, addition && "adding URLs"), queued };
     }
   });
 }

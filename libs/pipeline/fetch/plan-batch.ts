@@ -1,6 +1,7 @@
 import type { Ledger } from "../../ledger/db/ledger.ts";
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import { budgetPages, pastMaxPages } from "../../ledger/frontier/page-budget.ts";
+import { addRefreshFacts } from "../../ledger/refresh/states.ts";
 import { isSessionStep } from "../../model/session.ts";
 import { isOutdatedInRun, isSameVariant, selectedBy, variedNames } from "../../policy/fetch/vary.ts";
 import type { Backends } from "../backends.ts";
@@ -46,9 +47,16 @@ async function dropOtherVariant({ backends }: PlanningTools, cookiesOf: CookiesO
   else if (!isSameVariant(stored, wanted)) claim.stored = null;
 }
 
-function needsBudget({ attempt: { claim, run, details }, plan }: Step): boolean {
+/** A page that its `refresh` spares a request takes no place. One that a run before a change of code asked for does. */
+function isSpared({ attempt: { claim, details }, plan }: Step): boolean {
+  if (plan.to !== "reuse" || !details.refresh) return false;
+  return claim.site.offline || !plan.stored.own || Date.parse(plan.stored.fetchedAt) <= (claim.seen?.confirmedAt ?? 0);
+}
+
+function needsBudget(step: Step): boolean {
+  const { claim, run, details } = step.attempt;
   const isCapped = run.settings.limits.maxPages !== undefined && (claim.kind === "page" || claim.kind === "download");
-  return isCapped && plan.to !== "settle" && !claim.budgeted && !isSessionStep(details);
+  return isCapped && step.plan.to !== "settle" && !claim.budgeted && !isSessionStep(details) && !isSpared(step);
 }
 
 /** Ends the steps that `maxPages` has no budget left for. */
@@ -69,9 +77,15 @@ async function applyMaxPages(ledger: Ledger, steps: Step[]): Promise<void> {
 
 /** Decides for each claim whether it is settled as it is, answered from the store, or sent. */
 export async function planBatch(tools: PlanningTools, claims: FetchClaim[], cookiesOf: CookiesOf): Promise<Step[]> {
+  const attempts: Attempt[] = [];
+  for (const claim of claims) attempts.push(new Attempt(claim, await tools.runOf(claim.run)));
+  await addRefreshFacts(
+    tools.backends.ledger,
+    attempts.flatMap(({ claim, details }) => (details.refresh && claim.stored && !claim.site.offline ? claim : [])),
+  );
   const steps: Step[] = [];
-  for (const claim of claims) {
-    const attempt = new Attempt(claim, await tools.runOf(claim.run));
+  for (const attempt of attempts) {
+    const { claim } = attempt;
     if (isSessionStep(attempt.details)) claim.stored = null;
     await dropOtherVariant(tools, cookiesOf, attempt);
     const plan = await planFor(attempt, tools.robots);

@@ -2,6 +2,7 @@ import type { SourceSettings } from "../../handlers/source/settings.ts";
 import type { Queued } from "../../ledger/domains/sites.ts";
 import { commitFetches, type FetchCommit, type FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
 import { domainOf } from "../../model/domain.ts";
+import { DEFERRED } from "../../model/freshness.ts";
 import { type Ending, isCounted } from "../../model/request.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
@@ -43,7 +44,7 @@ function countOutcomes({ metrics }: Backends, settings: SettingsByRun, outcomes:
   for (const { claim, next } of outcomes.filter((outcome) => isCounted(outcome.claim.kind))) {
     const source = settings.get(claim.run)?.name;
     if (next.state === "waiting") metrics.retries.inc({ source, cause: next.cause });
-    else if (next.state === "skipped" || next.state === "failed")
+    else if ((next.state === "skipped" && next.cause !== DEFERRED) || next.state === "failed")
       metrics.ended.inc({ source, outcome: next.state, cause: next.cause });
   }
 }

@@ -1,6 +1,7 @@
 /** All that the decisions of fetching know of a request, its site and its run. */
 
 import type { FetchDecision, SelectedBy, SiteFailure } from "../../model/fetch-steps.ts";
+import type { RefreshFacts } from "../../model/freshness.ts";
 import { isAccepted, mayHideAccepted, mediaTypeOf, SNIFFED_TYPE } from "../../model/media-type.ts";
 import {
   type Exchange,
@@ -56,6 +57,7 @@ export interface RequestFacts {
   /** The site refused it last time, and has answered others well since. */
   singledOut: boolean;
   stored: Candidate | null;
+  seen?: RefreshFacts;
   site: SiteFacts;
 }
 
@@ -68,7 +70,7 @@ export interface RunFacts {
   settings: {
     name: string;
     retries: number;
-    limits: Record<Limit, number>;
+    limits: Record<Limit, number> & { maxPages?: number | undefined };
     scope: ScopeSettings;
     userAgent: string;
     headers: Record<string, string>;

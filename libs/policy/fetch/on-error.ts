@@ -1,13 +1,14 @@
 /** Which endings go to a request's `onError` handler. */
 
 import type { NextStep } from "../../model/fetch-steps.ts";
+import { DEFERRED } from "../../model/freshness.ts";
 import type { RequestDetails, RequestKind } from "../../model/request.ts";
 import { LAPSED } from "../../model/session.ts";
 import { CAPS } from "./attempt.ts";
 
 /** These come of the run's limits or of Creel's own set-up. They say nothing of the page, and no handler may hide them. */
 const OWN_CAUSES = [
-  ...[...CAPS, "cancelled", "stopped", LAPSED],
+  ...[...CAPS, "cancelled", "stopped", LAPSED, DEFERRED],
   ...["secret", "engine", "browser", "missing", "store", "internal"],
 ];
 

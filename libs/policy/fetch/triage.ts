@@ -1,8 +1,11 @@
 /** Settles what can be settled without the network. */
+
 import type { FetchDecision, SiteEvent } from "../../model/fetch-steps.ts";
+import { DEFERRED } from "../../model/freshness.ts";
 import { proxyKey } from "../../model/identity.ts";
 import { type Ending, failed, skipped } from "../../model/request.ts";
 import { formatDuration } from "../../util/duration.ts";
+import { refreshStep } from "../refresh/decide.ts";
 import { type AttemptFacts, accepts, type Candidate, end, needsSniffing } from "./attempt.ts";
 import { toOwnResponse, toUnmarked } from "./redirects.ts";
 
@@ -15,6 +18,7 @@ export interface RobotsFacts {
 }
 
 const FORBIDDEN = skipped("robots", "robots.txt forbids it");
+const SET_ASIDE = skipped(DEFERRED, "the run had yet to choose whether to ask for it, or reuse its stored response");
 const SEND: Triage = { to: "send", crawlDelayMs: 0 };
 
 export function unresolved(url: URL): Ending {
@@ -35,13 +39,16 @@ function isUnsniffed(attempt: AttemptFacts, { status, headers }: Candidate): boo
   return !attempt.claim.site.offline && status < 300 && !accepts(attempt, headers) && needsSniffing(attempt, headers);
 }
 
-function canReuse(attempt: AttemptFacts, stored: Candidate, now: number): boolean {
-  const { claim, details } = attempt;
+function storedStep(attempt: AttemptFacts, stored: Candidate, now: number): "reuse" | "ask" | "defer" {
+  const { claim, details, run, hop } = attempt;
   const lacksBody = stored.status < 300 && stored.sha256 === null && accepts(attempt, stored.headers);
-  if (lacksBody || isUnsniffed(attempt, stored)) return false;
-  if (stored.own) return true;
-  if (claim.site.offline || claim.probe || details.reuseMs === undefined) return false;
-  return now - Date.parse(stored.fetchedAt) < details.reuseMs;
+  if (lacksBody || isUnsniffed(attempt, stored)) return "ask";
+  if (stored.own) return "reuse";
+  if (claim.site.offline || claim.probe) return "ask";
+  if (details.reuseMs !== undefined) return now - Date.parse(stored.fetchedAt) < details.reuseMs ? "reuse" : "ask";
+  const step = refreshStep(details, claim.seen, { now, isCapped: run.settings.limits.maxPages !== undefined });
+  // Its first hop was sent, and would be again.
+  return step === "defer" && hop ? "ask" : step;
 }
 
 function settle(decision: FetchDecision): Triage {
@@ -84,7 +91,9 @@ export function triage<Stored extends Candidate>(
   const { claim, run, isRobots } = attempt;
   const { site } = claim;
   if (claim.hasOwnResponse && !attempt.hop) return settle({ next: toOwnResponse(attempt) });
-  if (claim.stored && canReuse(attempt, claim.stored, now)) return { to: "reuse", stored: claim.stored };
+  const step = claim.stored && storedStep(attempt, claim.stored, now);
+  if (claim.stored && step === "reuse") return { to: "reuse", stored: claim.stored };
+  if (step === "defer") return settle({ next: SET_ASIDE });
   if (site.offline) {
     const former = run.replaysUnmarkedRun && !attempt.hop && toUnmarked(attempt);
     if (former) return settle({ next: former });

@@ -1,5 +1,6 @@
 /** The checks that a source declares as data, and those that every run gets. */
 
+import { hasOnlyAdded } from "../../model/additions.ts";
 import { type Counts, countsOf, requestCounts, totalOf } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
 
@@ -66,7 +67,7 @@ function runChecks({ settings, counts }: RunEvidence): CheckResult[] {
     });
   const kinds = Object.values(settings.kinds);
   // A filter by date may rightly leave nothing, as may a source that says so with a least count of 0.
-  if (kinds.some(({ min }) => min !== 0) && !counts["scope.modifiedSince"]) {
+  if (kinds.some(({ min }) => min !== 0) && !counts["scope.modifiedSince"] && !hasOnlyAdded({ counts })) {
     checks.push({
       name: "someRecords",
       passed: records > 0,
@@ -81,7 +82,9 @@ function kindChecks(kind: string, evidence: RunEvidence): CheckResult[] {
   const { min, maxDrop, filled: wanted = {} } = settings.kinds[kind] ?? {};
   const [found, before] = [counts[`kind.${kind}`] ?? 0, lastCounts?.[`kind.${kind}`] ?? 0];
   const checks: CheckResult[] = [];
-  if (min !== undefined)
+  // These two speak of the collection, of which a few added URLs say nothing.
+  const isOfCollection = !hasOnlyAdded(evidence);
+  if (min !== undefined && isOfCollection)
     checks.push({ name: `${kind}.min`, passed: found >= min, detail: `found ${found}; at least ${min} expected` });
   if (before >= (maxDrop === undefined ? DEFAULT_DROP_FROM : 1) && !isPartial) {
     const allowed = maxDrop ?? DEFAULT_MAX_DROP;
@@ -94,7 +97,7 @@ function kindChecks(kind: string, evidence: RunEvidence): CheckResult[] {
     checks.push({ name: `${kind}.filled.${field}`, passed: found === 0 || count / found >= least, detail });
   }
   const absent = missing[kind];
-  if (absent) {
+  if (absent && isOfCollection) {
     const named = absent.slice(0, IDS_NAMED).join(", ") + (absent.length > IDS_NAMED ? ", …" : "");
     const detail =
       absent.length > 0 ? `${absent.length} expected key(s) missing: ${named}` : "every expected key was found";
