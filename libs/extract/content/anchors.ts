@@ -2,7 +2,7 @@
 export interface Anchor {
   /** Where it begins in the Markdown, in UTF-16 units. */
   offset: number;
-  /** What follows the `#` of that URL, such as `page=3`. */
+  /** What follows the `#` of that URL, such as `page=3`. Empty where no part of the document can be pointed at. */
   fragment: string;
 }
 
@@ -13,6 +13,9 @@ export function linker(url: string, anchors: unknown): (offset: number) => strin
   return (offset) => {
     while ((known[next]?.offset ?? Infinity) <= offset) next++;
     const fragment = known[next - 1]?.fragment;
-    return typeof fragment === "string" ? (URL.parse(`#${fragment}`, url)?.href ?? url) : url;
+    // A fragment that the URL already has is a route, without which it is another page.
+    return typeof fragment === "string" && fragment && !url.includes("#")
+      ? (URL.parse(`#${fragment}`, url)?.href ?? url)
+      : url;
   };
 }

@@ -5,15 +5,17 @@ export interface Style {
   isStrong?: boolean;
   isEmphasised?: boolean;
   isCode?: boolean;
+  isStruck?: boolean;
   /** Shown in Markdown, but no part of the plain text. */
   isDisplay?: boolean;
 }
 
-/** A piece of a line: text, or an image with its description as the text. */
+/** A piece of a line: text, a formula in TeX, or an image with its description as the text. */
 export interface Span {
   text: string;
   style: Style;
   imageUrl?: string;
+  formula?: "inline" | "block";
 }
 
 /** The serialiser passes all that an emphasis holds as the arguments of one call. */
@@ -21,18 +23,45 @@ const MAX_EMPHASISED_SPANS = 10_000;
 /** The serialiser scans a code span once for each backtick of its fence, so code that may need more is written as text. */
 const LONG_FENCE = "`".repeat(16);
 
+/** Struck text is marked here too, or it would be read as true. */
 export function lineText(spans: Span[]): string {
-  const texts = spans.map(({ text, style, imageUrl }) => (imageUrl || style.isDisplay ? " " : text));
-  return texts.join("").replace(/\s+/g, " ").trim();
+  const textOf = ({ text, style, imageUrl }: Span) => (imageUrl || style.isDisplay ? " " : text);
+  const marked = withStruck(spans, (group) => [
+    { type: "text", value: group.map(textOf).join("").replace(/\s+/g, " ") },
+  ]);
+  const written = (node: PhrasingContent): string =>
+    node.type === "delete" ? `~~${node.children.map(written).join("")}~~` : "value" in node ? node.value : "";
+  return marked.map(written).join("").replace(/\s+/g, " ").trim();
 }
 
 export function lineNodes(spans: Span[]): PhrasingContent[] {
-  const nodes = groups(collapseSpace(spans), ({ style }) => style.href).flatMap(([href, group]) =>
+  return trimmed(withStruck(collapseSpace(spans), linked));
+}
+
+/** A space sets struck text apart from what it touches, as an old price from the new, except within a word. */
+function withStruck(spans: Span[], write: (spans: Span[]) => PhrasingContent[]): PhrasingContent[] {
+  const runs = groups(spans, ({ style }) => !!style.isStruck).map(([isStruck, group]) => ({
+    isStruck,
+    nodes: write(group),
+  }));
+  return runs.flatMap(({ isStruck, nodes }, index) => {
+    if (!isStruck) return nodes;
+    const gap = (end: 0 | -1): PhrasingContent[] => {
+      const outside = edgeOf(runs[end === 0 ? index - 1 : index + 1]?.nodes ?? [], end === 0 ? -1 : 0);
+      const inside = edgeOf(nodes, end);
+      const mayTouch = inside === " " || /[ .,;:!?()]/.test(outside) || /^\p{L}+$/u.test(outside + inside);
+      return mayTouch ? [] : [{ type: "text", value: " " }];
+    };
+    return [...gap(0), ...around(nodes, (children) => ({ type: "delete", children })), ...gap(-1)];
+  });
+}
+
+function linked(spans: Span[]): PhrasingContent[] {
+  return groups(spans, ({ style }) => style.href).flatMap(([href, group]) =>
     href
       ? around(emphasised(group), (children) => ({ type: "link", url: destination(href), children }))
       : emphasised(group),
   );
-  return trimmed(nodes);
 }
 
 export function paragraphOf(lines: PhrasingContent[][]): Paragraph {
@@ -81,10 +110,15 @@ function canBorder(outside: string, inside: string): boolean {
 }
 
 function unemphasised(spans: Span[]): PhrasingContent[] {
-  const kindOf = ({ imageUrl, style }: Span) => (imageUrl ? "image" : style.isCode ? "code" : "text");
+  const kindOf = ({ imageUrl, formula, style }: Span) =>
+    imageUrl ? "image" : formula ? "formula" : style.isCode ? "code" : "text";
   return groups(spans, kindOf).flatMap(([kind, group]): PhrasingContent[] => {
     if (kind === "image") {
       return group.map(({ text, imageUrl = "" }) => ({ type: "image", alt: text.trim(), url: destination(imageUrl) }));
+    }
+    if (kind === "formula") {
+      const value = group.map((span) => span.text).join(" ");
+      return [{ type: "formula", value, isBlock: group[0]?.formula === "block" }];
     }
     const value = group.map((span) => span.text).join("");
     const nodes: PhrasingContent[] = [{ type: "text", value }];

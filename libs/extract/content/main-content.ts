@@ -1,6 +1,7 @@
 import type { ParentNode } from "domhandler";
 import { cutFurniture, cutSurroundings } from "./clutter.ts";
 import { findHeadline } from "./headline.ts";
+import { mainOf, narrowToMain } from "./main-landmark.ts";
 import {
   type Box,
   boxesIn,
@@ -37,27 +38,27 @@ const MIN_ARTICLE_PROSE = 200;
 /** Up to this much prose may be the introduction to a listing. */
 const MAX_INTRODUCTION_PROSE = 1000;
 
+/** More text than this above a headline is a menu. */
+const MAX_BREADCRUMBS = 100;
+
 /** A page's article or, where it has none, all of it but its furniture. The tree is only read. */
 export function mainContentOf(root: ParentNode, claims: Claims): MainContent {
   const page = cutFurniture(outlineOf(root));
   const heading = findHeadline(page, claims.titles);
   const headline = heading && textIn(heading).replace(/\s+/g, " ").trim();
-  if (!isQuickToRead(page)) return { body: mainOf(page), headline, isArticle: false };
+  if (!isQuickToRead(page)) return { body: mainOf(page) ?? page, headline, isArticle: false };
   const article = articleIn(page, heading, claims);
+  if (article) return { body: heading ? withHeadline(article, heading) : article, headline, isArticle: true };
   // The search has cut into the outline, so the whole page needs a new one.
-  if (!article) return { body: mainOf(cutFurniture(outlineOf(root))), headline, isArticle: false };
-  return { body: heading ? withHeadline(article, heading) : article, headline, isArticle: true };
-}
-
-function mainOf(page: Box): Box {
-  const [main, ...others] = boxesIn(page, ({ name, attribs }) => name === "main" || attribs.role === "main");
-  return main && main.length > 0 && others.length === 0 ? main : page;
+  const whole = cutFurniture(outlineOf(root));
+  return { body: mainOf(whole) ?? whole, headline, isArticle: false };
 }
 
 function articleIn(page: Box, headline: Box | undefined, claims: Claims): Box | undefined {
   const fullLength = page.length;
   const aroundHeadline = new Set(headline && lineageOf(headline));
   cutSurroundings(page, aroundHeadline);
+  narrowToMain(page, headline, claims.isArticle);
   const teasers = teasersIn(page);
   // They are hidden from Readability, which would take a row of them for the article's paragraphs.
   const kept = readableRuns(page, (box) => teasers.has(box) && !aroundHeadline.has(box));
@@ -65,7 +66,12 @@ function articleIn(page: Box, headline: Box | undefined, claims: Claims): Box | 
   if (!core) return undefined;
 
   const titled = lineageOf(core).find((box) => aroundHeadline.has(box));
-  const isAllThereIs = titled && titled !== page && titled.length > 0.98 * fullLength && !claims.isArticle;
+  const isAllThereIs =
+    titled &&
+    titled !== page &&
+    titled.length > 0.98 * fullLength &&
+    !claims.isArticle &&
+    lengthBefore(headline, titled) < MAX_BREADCRUMBS;
   if (isListing(titled ?? page, teasers) && !(claims.isArticle && core.proseLength >= MIN_ARTICLE_PROSE))
     return undefined;
   let body = widen(core, titled);
@@ -73,6 +79,12 @@ function articleIn(page: Box, headline: Box | undefined, claims: Claims): Box | 
   if (isAllThereIs || isTechnical(body)) body = titled ?? body;
   else trimArticle(body, core, kept);
   return body.proseLength >= MIN_ARTICLE_PROSE ? body : undefined;
+}
+
+function lengthBefore(box: Box | undefined, outer: Box): number {
+  if (!box?.parent || box === outer) return 0;
+  const earlier = box.parent.children.slice(0, Math.max(0, box.parent.children.indexOf(box))).filter(isBox);
+  return earlier.reduce((length, sibling) => length + sibling.length, lengthBefore(box.parent, outer));
 }
 
 /** The smallest block that holds all of the runs. */
@@ -108,7 +120,7 @@ function widen(core: Box, limit: Box | undefined): Box {
 
 function continuesText(box: Box, known: Box): boolean {
   if (linkShare(box) > 0.25) return false;
-  if (isData(box) || boxesIn(box, isData).length > 0) return true;
+  if ((box.isCallout && box.name === "aside") || isData(box) || boxesIn(box, isData).length > 0) return true;
   const isAlike = box.name === known.name && box.attribs.class === known.attribs.class;
   const isNamed = box.name === "section" || box.attribs.class !== undefined;
   return isAlike && isNamed && box.name !== "article" && box.proseLength > 0;

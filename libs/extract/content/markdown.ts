@@ -1,6 +1,33 @@
-import type { RootContent } from "mdast";
+import type { Delete, Literal, RootContent } from "mdast";
 import { gfmTableToMarkdown } from "mdast-util-gfm-table";
 import { defaultHandlers, type Handle, type Options, toMarkdown, type Unsafe } from "mdast-util-to-markdown";
+
+interface Formula extends Literal {
+  type: "formula";
+  isBlock: boolean;
+}
+
+declare module "mdast" {
+  interface PhrasingContentMap {
+    formula: Formula;
+  }
+  interface RootContentMap {
+    formula: Formula;
+  }
+}
+
+/** TeX is not escaped. Spaces, which it ignores, keep a reader that knows no maths from finding a tag or a link in it. */
+const formula: Handle = ({ value, isBlock }: Formula, _parent, state) => {
+  const tex = value
+    .replace(/<(?! )|\](?=[(:[])/g, "$& ")
+    .replaceAll("`", "‘")
+    .replace(/\\$/, "\\ ");
+  const fence = isBlock ? "$$" : "$";
+  return fence + (state.stack.includes("tableCell") ? tex.replaceAll("|", "\\|") : tex) + fence;
+};
+
+const struck: Handle = (node: Delete, _parent, state, info) =>
+  `~~${state.containerPhrasing(node, { ...info, before: "~", after: "~" })}~~`;
 
 /** Most text can be no mark wherever it stands, and the library would try dozens of patterns on it. */
 const PLAIN_TEXT = /^(?![>+=:-]|\d+[.)])[^\\`*_[\]~&<|#!]*$/;
@@ -39,6 +66,8 @@ const OPTIONS: Options = {
       ({ value }) => value,
     ),
     image: withoutTags(defaultHandlers.image, () => "!"),
+    formula: Object.assign(formula, { peek: () => "$" }),
+    delete: Object.assign(struck, { peek: () => "~" }),
     break: () => "  \n",
     // With no parent, a list keeps its marker when it follows another.
     list: (node, _parent, state, info) => defaultHandlers.list(node, undefined, state, info),
@@ -50,7 +79,7 @@ const OPTIONS: Options = {
   },
 };
 
-/** CommonMark with GitHub's tables, in which text stays text. */
+/** CommonMark with GitHub's tables, struck text and maths, in which text stays text. */
 export function markdownOf(blocks: RootContent[]): string {
   return toMarkdown({ type: "root", children: blocks }, OPTIONS).replace(/\n$/, "");
 }

@@ -1,5 +1,9 @@
 import { type Element, isTag, type ParentNode } from "domhandler";
+import { findElements } from "../page/tree.ts";
 import { type Folds, foldsOf } from "./folds.ts";
+import { type Formula, formulaOf, splitAtFormulas, typesetsText } from "./formulas.ts";
+import { fragmentOf } from "./heading-fragments.ts";
+import { codeCellsOf, isLineNumber } from "./line-numbers.ts";
 
 /** An element of the outline: a copy of what a reader sees of a page, which the rules may cut as they like. */
 export interface Box {
@@ -18,6 +22,10 @@ export interface Box {
   proseLength: number;
   /** It belongs with the article, but not to its running text: a headline or a caption. */
   isDisplay: boolean;
+  /** A note or warning, which is kept whole. */
+  isCallout: boolean;
+  /** Of a heading: the id that leads to it. */
+  fragment: string | undefined;
 }
 
 export interface Run {
@@ -41,26 +49,85 @@ const MIN_PROSE_RUN = 60;
 /** Ideographs say in one character what an alphabet says in about three. */
 const DENSE_SCRIPT = /[\u3040-\u9fff\uac00-\ud7af]/g;
 
+const TABLE_ROLE = /^(?:table|grid|treegrid)$/;
+const TABLE_PARTS = new Map([
+  ["caption", "caption"],
+  ["row", "tr"],
+  ["cell", "td"],
+  ["gridcell", "td"],
+  ["columnheader", "th"],
+  ["rowheader", "th"],
+]);
+
+/** What is known of the page, and of the elements around the one that is being copied. */
+interface Setting {
+  folds: Folds;
+  hasTexInText: boolean;
+  isInCode?: boolean;
+  isInTable?: boolean;
+}
+
 export function outlineOf(root: ParentNode): Box {
   const top = boxOf("body", {}, null);
-  copyChildren(root, top, foldsOf(root));
+  copyChildren(root, top, { folds: foldsOf(root), hasTexInText: typesetsText(root) });
   return measure(top);
 }
 
-function copyChildren(source: ParentNode, box: Box, folds: Folds): void {
+function copyChildren(source: ParentNode, box: Box, setting: Setting): void {
   for (const node of source.children) {
-    if (node.type === "text") box.children.push({ text: node.data });
-    if (!isTag(node) || UNSEEN.has(node.name) || folds.controls.get(node) === "tab") continue;
     // A page that is hidden as a whole is waiting for its script to show it.
-    if (node.name === "html" || node.name === "body") copyChildren(node, box, folds);
-    else if (!isHidden(node) || folds.panels.has(node)) {
-      const child = folds.controls.has(node) ? titleBox(node, box) : boxOf(node.name, node.attribs, box);
-      box.children.push(child);
-      const tabName = folds.panels.get(node);
-      if (tabName) addTo(addTo(child, "p"), "strong").children.push({ text: tabName });
-      copyChildren(node, child, folds);
+    if (isTag(node)) (node.name === "html" || node.name === "body" ? copyChildren : copyElement)(node, box, setting);
+    if (node.type !== "text") continue;
+    for (const piece of setting.hasTexInText && !setting.isInCode ? splitAtFormulas(node.data) : [node.data]) {
+      if (typeof piece === "string") box.children.push({ text: piece });
+      else addFormula(box, piece);
     }
   }
+}
+
+function copyElement(element: Element, parent: Box, setting: Setting): void {
+  const { name } = element;
+  const { folds, isInCode = false } = setting;
+  if (folds.controls.get(element) === "tab" || (isHidden(element) && !folds.panels.has(element))) return;
+  const formula = isInCode && name === "span" ? undefined : formulaOf(element);
+  const codeCells = name === "table" && codeCellsOf(element);
+  if (formula) addFormula(parent, formula);
+  else if (codeCells) addListing(parent, codeCells, setting);
+  else if (!UNSEEN.has(name) && !isLineNumber(element, isInCode)) addBox(element, parent, setting);
+}
+
+function addBox(element: Element, parent: Box, setting: Setting): void {
+  const { name, attribs } = element;
+  const { folds } = setting;
+  // An element with the role of a table, or of a part of one, is read as that element.
+  const role = attribs.role ?? "";
+  const standsFor = TABLE_ROLE.test(role) ? "table" : setting.isInTable ? TABLE_PARTS.get(role) : undefined;
+  let box =
+    folds.controls.has(element) && !standsFor ? titleBox(element, parent) : boxOf(standsFor ?? name, attribs, parent);
+  parent.children.push(box);
+  if (name === "a" && attribs.href && (standsFor === "td" || standsFor === "th"))
+    box = addTo(box, "a", { href: attribs.href });
+  if (isHeading(box)) box.fragment = fragmentOf(element);
+  const tabName = folds.panels.get(element);
+  if (tabName) addTo(addTo(box, "p"), "strong").children.push({ text: tabName });
+  if (name === "pre" || name === "code") copyChildren(element, box, { ...setting, isInCode: true });
+  else copyChildren(element, box, box.name === "table" ? { ...setting, isInTable: true } : setting);
+}
+
+/** On one line, and so without TeX's comments, which end with theirs. */
+function addFormula(parent: Box, { tex, isBlock }: Formula): void {
+  const text = tex
+    .replace(/(?<!\\)%.*\n/g, " ")
+    .replace(/\s+/g, " ")
+    .trim();
+  if (text) addTo(parent, "math", isBlock ? { display: "block" } : {}).children.push({ text });
+}
+
+function addListing(parent: Box, cells: Element[], setting: Setting): void {
+  const isPreformatted =
+    cells.length === 1 && cells.some((cell) => findElements(cell, ({ name }) => name === "pre", 1)[0]);
+  const listing = addTo(parent, isPreformatted ? "div" : "pre");
+  for (const cell of cells) copyChildren(cell, addTo(listing, "div"), { ...setting, isInCode: true });
 }
 
 /** The button or link that opens a panel is its title. */
@@ -69,8 +136,8 @@ function titleBox({ name, attribs }: Element, parent: Box): Box {
   return boxOf(isBlock(parent) && !/^(?:h\d|p|dt|th|li)$/.test(parent.name) ? "p" : "span", {}, parent);
 }
 
-function addTo(parent: Box, name: string): Box {
-  const child = boxOf(name, {}, parent);
+function addTo(parent: Box, name: string, attribs: Record<string, string> = {}): Box {
+  const child = boxOf(name, attribs, parent);
   parent.children.push(child);
   return child;
 }
@@ -96,6 +163,8 @@ function boxOf(name: string, attribs: Record<string, string>, parent: Box | null
     ownLength: 0,
     proseLength: 0,
     isDisplay: false,
+    isCallout: false,
+    fragment: undefined,
   };
 }
 

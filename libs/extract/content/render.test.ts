@@ -13,7 +13,7 @@ test.each([
   ["<h2>A <i>b</i></h2><p>c<br>d<br><br>e <b> f </b>g_h", "## A *b*\n\nc  \nd\n\ne **f** g_h"],
   ["<ol start=9><li>a<ul><li>b<li>c</ul><li><p>d<p>e</ol>", "9. a\n   - b\n   - c\n10. d\n\n    e"],
   ["<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b"],
-  ["10<sup>6</sup>, 10<sup>−3</sup>, $19<sup>99</sup>, 1<sup>st</sup>, m<sup>2</sup>", "10⁶, 10⁻³, $19⁹⁹, 1st, m2"],
+  ["10<sup>6</sup>, 10<sup>−3</sup>, $19<sup>99</sup>, 1<sup>st</sup>, m<sup>2</sup>", "10⁶, 10⁻³, $19⁹⁹, 1st, m²"],
   ["<blockquote><p>a<p>b</blockquote>", "> a\n>\n> b"],
   ["<pre><code class=language-py>if a:\n\t  b  \n\n```</code></pre>", "````py\nif a:\n\t  b  \n\n```\n````"],
   ["<div class=highlight-sh><pre><div>a</div><div> b</div></pre></div>", "```sh\na\n b\n```"],

@@ -1,40 +1,65 @@
 import type { BlockContent, Heading, ListItem, PhrasingContent, TableRow } from "mdast";
-import { Addresses } from "./addresses.ts";
+import { MAX_SCRIPT_LENGTH, type Script, scripted } from "../documents/scripts.ts";
+import { Addresses, type Keeping } from "./addresses.ts";
+import type { Anchor } from "./anchors.ts";
 import { lineNodes, lineText, paragraphOf, type Span, type Style } from "./inline.ts";
 import { markdownOf } from "./markdown.ts";
-import { type Box, boxesIn, isBlock, isBox, isHeading, type Part, textIn } from "./outline.ts";
-import { gridOf, isDataTable } from "./tables.ts";
+import { type Box, boxesIn, isBlock, isBox, isHeading, lineageOf, type Part, textIn } from "./outline.ts";
+import { scriptOf, styleOf } from "./styles.ts";
+import { captionsOf, gridOf, isDataTable } from "./tables.ts";
 
 /** The same content in two forms. */
 export interface Rendering {
   text: string;
   markdown: string;
+  /** Where the headings begin, if the page has an id for any. */
+  anchors?: Anchor[];
 }
 
 /** Content as plain text, and as nodes of Markdown's syntax tree. */
 interface Content<Node = BlockContent> {
   text: string;
   nodes: Node[];
+  /** Of a heading. */
+  fragment?: string | undefined;
 }
 
 /** Each level indents every line under it. Deeper lists and quotations are written at this level. */
 const MAX_NESTING = 10;
 const LANGUAGE_CLASS = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#.-]{1,30})/;
 
-const STYLES = new Map<string, Style>([
-  ...["b", "strong"].map((name): [string, Style] => [name, { isStrong: true }]),
-  ...["i", "em"].map((name): [string, Style] => [name, { isEmphasised: true }]),
-  ...["code", "kbd", "samp", "tt"].map((name): [string, Style] => [name, { isCode: true }]),
-]);
-
-/** Writes a box as plain text and as CommonMark with GitHub's tables. */
-export function render(box: Box, resolve: (href: string) => string | null): Rendering {
-  const { text, nodes } = joined(new Flow(new Addresses(resolve), 0).read([box], {}));
-  return { text, markdown: markdownOf(nodes) };
+/** Writes boxes as plain text and as CommonMark with GitHub's tables. */
+export function render(boxes: Box | Box[], resolve: (href: string) => string | null, keeping: Keeping = {}): Rendering {
+  const blocks = new Flow(new Addresses(resolve, keeping), 0).read([boxes].flat(), {});
+  const { text, nodes } = joined(blocks);
+  return blocks.some(({ fragment }) => fragment)
+    ? { text, ...withAnchors(blocks) }
+    : { text, markdown: markdownOf(nodes) };
 }
 
-export function joinRenderings(parts: Rendering[]): Rendering {
-  return { text: joinTexts(parts.map(({ text }) => text)), markdown: joinTexts(parts.map(({ markdown }) => markdown)) };
+/** A heading with no id, or with one that an earlier heading has, is reached by the heading above it. */
+function withAnchors(blocks: Content[]): { markdown: string; anchors: Anchor[] } {
+  const anchors: Anchor[] = [];
+  const used = new Set<string>();
+  const byDepth: string[] = [];
+  let markdown = "";
+  let written = 0;
+  const writeUpTo = (end: number): void => {
+    markdown += (markdown && "\n\n") + markdownOf(joined(blocks.slice(written, end)).nodes);
+    written = end;
+  };
+  for (const [index, { nodes, fragment: own }] of blocks.entries()) {
+    if (nodes[0]?.type !== "heading") continue;
+    byDepth.length = nodes[0].depth;
+    const fragment = own && !used.has(own) ? own : (byDepth.findLast(Boolean) ?? "");
+    byDepth.push(fragment);
+    used.add(fragment);
+    if (fragment === (anchors.at(-1)?.fragment ?? "")) continue;
+    writeUpTo(index);
+    anchors.push({ offset: markdown ? markdown.length + 2 : 0, fragment });
+  }
+  writeUpTo(blocks.length);
+  return { markdown, anchors };
 }
 
 function joinTexts(texts: string[], separator = "\n\n"): string {
@@ -74,9 +99,11 @@ class Flow {
       return;
     }
     const style = this.#styleIn(part, outer);
+    const script = scriptOf(part);
     if (part.name === "br") this.#endLine();
     else if (part.name === "img") this.#addImage(part, style);
-    else if (part.name === "sup" && this.#wouldJoinNumber(part)) this.#add({ text: raised(textIn(part)) }, style);
+    else if (part.name === "math") this.#addFormula(part, style);
+    else if (script) this.#addScript(part, script, style);
     else if (!isBlock(part)) for (const child of part.children) this.#add(child, style);
     else {
       this.#endParagraph();
@@ -87,15 +114,43 @@ class Flow {
     }
   }
 
-  /** Written as they are, the digits of `10<sup>6</sup>` would make another number. */
-  #wouldJoinNumber(superscript: Box): boolean {
-    return /\d/.test(this.#spans.at(-1)?.text.at(-1) ?? "") && /^[-−+]?\d+$/.test(textIn(superscript));
+  #addFormula(box: Box, style: Style): void {
+    const isApart = box.attribs.display === "block" && this.#nesting !== "line";
+    if (isApart) this.#endParagraph();
+    this.#spans.push({ text: textIn(box), style, formula: isApart ? "block" : "inline" });
+    if (isApart) this.#endParagraph();
+  }
+
+  /** Marks raised or lowered text, in which each link stays one. */
+  #addScript(box: Box, script: Script, style: Style): void {
+    const line = this.#spans;
+    const start = line.length;
+    const isTooLong = box.length > MAX_SCRIPT_LENGTH;
+    if (isTooLong) line.push({ text: " ", style });
+    for (const child of box.children) this.#add(child, style);
+    if (isTooLong || line !== this.#spans) return;
+    const spans = line.slice(start).filter(({ text, imageUrl }) => text.trim() && !imageUrl);
+    const [first, last] = [spans[0], spans.at(-1)];
+    const text = spans
+      .map((span) => span.text)
+      .join("")
+      .trim();
+    const marked = scripted(text, script);
+    if (!first || !last || marked === text) return;
+    const [, opening] = /^([\^_]\(?)/.exec(marked) ?? [];
+    if (!opening) for (const span of spans) span.text = scripted(span.text, script);
+    else if (first.formula || last.formula) {
+      line.splice(start, 0, { text: `${opening[0]}(`, style });
+      line.push({ text: ")", style });
+    } else {
+      first.text = opening + first.text.trimStart();
+      if (opening.length > 1) last.text = `${last.text.trimEnd()})${/\s$/.test(last.text) ? " " : ""}`;
+    }
   }
 
   #styleIn(box: Box, outer: Style): Style {
-    const style = { ...outer, ...STYLES.get(box.name) };
+    const style = { ...outer, ...styleOf(box) };
     if (box.name === "a") style.href = this.#addresses.ofLink(box);
-    if (box.name === "pre") style.isCode = true;
     if (box.isDisplay) style.isDisplay = true;
     return style;
   }
@@ -112,7 +167,7 @@ class Flow {
     if (isHeading(box)) {
       const { text, nodes: children } = this.#line(box, style);
       const depth = Number(box.name[1]) as Heading["depth"];
-      return { text, nodes: children.length > 0 ? [{ type: "heading", depth, children }] : [] };
+      return { text, nodes: children.length > 0 ? [{ type: "heading", depth, children }] : [], fragment: box.fragment };
     }
     if (box.name === "pre") return preformatted(box);
     if (box.name === "hr") return { text: "", nodes: [{ type: "thematicBreak" }] };
@@ -162,8 +217,7 @@ class Flow {
       return { text: text.trimEnd(), nodes: [{ type: "tableRow", children }] };
     });
     const { text, nodes: children } = joined(rows, "\n");
-    const captions = table.children.filter((child) => isBox(child) && child.name === "caption");
-    const above = new Flow(this.#addresses, MAX_NESTING).read(captions, style);
+    const above = new Flow(this.#addresses, MAX_NESTING).read(captionsOf(table), style);
     return joined([...above, { text, nodes: [{ type: "table", children }] }]);
   }
 
@@ -190,19 +244,13 @@ class Flow {
   }
 }
 
-function raised(number: string): string {
-  return number
-    .replace(/[-−]/, "⁻")
-    .replace("+", "⁺")
-    .replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹".charAt(Number(digit)));
-}
-
 function preformatted(pre: Box): Content {
   const code = codeIn(pre).replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
-  const named = [...boxesIn(pre, ({ name }) => name === "code"), pre, pre.parent, pre.parent?.parent];
+  const wrappers = lineageOf(pre).filter((box, level) => level <= 2 || (level <= 6 && box.length === pre.length));
+  const named = [...boxesIn(pre, ({ name }) => name === "code"), ...wrappers];
   const languages = named.map((box) => {
-    const written = box?.attribs["data-language"] ?? box?.attribs["data-lang"];
-    return LANGUAGE_CLASS.exec(written ? `lang-${written}` : (box?.attribs.class ?? ""))?.[1];
+    const written = box.attribs["data-language"] ?? box.attribs["data-lang"];
+    return LANGUAGE_CLASS.exec(written ? `lang-${written}` : (box.attribs.class ?? ""))?.[1];
   });
   return { text: code, nodes: code ? [{ type: "code", lang: languages.find(Boolean), value: code }] : [] };
 }
@@ -211,6 +259,8 @@ function preformatted(pre: Box): Content {
 function codeIn(part: Part): string {
   if (!isBox(part)) return part.text;
   if (part.name === "br") return "\n";
+  if (part.name === "button") return "";
   const code = part.children.map(codeIn).join("");
+  if (part.name === "sup" || part.name === "sub") return scripted(code, part.name === "sup" ? "raised" : "lowered");
   return isBlock(part) && !code.endsWith("\n") ? `${code}\n` : code;
 }

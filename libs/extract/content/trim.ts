@@ -1,6 +1,6 @@
 /** Rules for the inside of an article, once it has been found. */
+import { isKeptWhole } from "./clutter.ts";
 import { type Box, boxesIn, cut, isBlock, isBox, isHeading, linkShare, type Part, textIn } from "./outline.ts";
-import { isData } from "./tables.ts";
 
 const ENDS_SENTENCE = /[.!?:。]["'”’)]?$/;
 const ADVERT_LABEL = /^\W*(?:ads?|advert(?:isement|ising)?s?|sponsored(?: \w+)?|anzeige|publicidade?|publicité)\W*$/i;
@@ -15,13 +15,17 @@ const MAX_NOTE_LENGTH = 250;
 /** Takes out what Readability rejected within `core`, what only points to other pages, and the notes at the end. */
 export function trimArticle(body: Box, core: Box, kept: Set<Part>): void {
   const rejected = new Set(rejectedIn(core, kept));
-  cut(body, isHoverCard, isData);
-  cut(body, (box) => !box.isDisplay && box.length > 0 && (rejected.has(box) || isInterruption(box)), isData);
+  cut(body, isHoverCard, isKeptWhole);
+  cut(
+    body,
+    (box) => !box.isDisplay && !box.isCallout && box.length > 0 && (rejected.has(box) || isInterruption(box)),
+    isKeptWhole,
+  );
 
   const blocks = textBlocksIn(body);
   const lastKept = blocks.findLastIndex((block) => !isClosingNote(block));
   const closing = new Set(blocks.slice(lastKept + 1));
-  cut(body, (box) => closing.has(box), isData);
+  cut(body, (box) => closing.has(box), isKeptWhole);
 }
 
 /** The outermost blocks in which Readability kept nothing. It is too quick to drop headings and linked sentences. */
@@ -29,7 +33,7 @@ function rejectedIn(box: Box, kept: Set<Part>): Box[] {
   const isWanted = (part: Part): boolean => {
     if (!isBox(part)) return kept.has(part) && part.text.trim() !== "";
     const isLinkedSentence = part.name === "p" && part.linkLength > 0 && linkShare(part) < 0.5 && endsSentence(part);
-    return isLinkedSentence || isData(part) || part.children.some(isWanted);
+    return isLinkedSentence || part.name === "math" || isKeptWhole(part) || part.children.some(isWanted);
   };
   return boxesIn(box, (inner) => isBlock(inner) && !isHeading(inner) && !isWanted(inner));
 }
@@ -71,14 +75,15 @@ function standsAlone(box: Box): boolean {
 
 /** Paragraphs, headings, lists and the like, in order. */
 function textBlocksIn(body: Box): Box[] {
-  const isWhole = (box: Box) => /^(?:p|h\d|ul|ol|pre|table|blockquote|figure)$/.test(box.name) || box.ownLength > 0;
+  const isWhole = (box: Box) =>
+    /^(?:p|h\d|ul|ol|pre|table|blockquote|figure)$/.test(box.name) || box.ownLength > 0 || box.isCallout;
   return body.ownLength > 0 ? [] : boxesIn(body, isWhole).filter((box) => box.length > 0 && !box.isDisplay);
 }
 
 function isClosingNote(block: Box): boolean {
   if (isHeading(block)) return true;
   if (block.name === "ul") return linkShare(block) > 0.4 && block.length > MAX_NOTE_LENGTH / 2;
-  if (block.length > MAX_NOTE_LENGTH || isData(block) || block.name === "blockquote") return false;
+  if (block.length > MAX_NOTE_LENGTH || isKeptWhole(block) || block.name === "blockquote") return false;
   const text = textIn(block).trim();
   return LEGAL_NOTICE.test(text) || (block.linkLength > 0 && APPEAL.test(text));
 }

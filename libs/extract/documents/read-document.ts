@@ -1,5 +1,6 @@
 /** Knows PDFs, Office files and images by their bytes, and loads the reader of each only when it meets one. */
 import { CreelError } from "../../util/errors.ts";
+import type { Keeping } from "../content/addresses.ts";
 import { type DocumentContent, Unreadable } from "./document.ts";
 
 export type DocumentKind = "pdf" | "office" | "image";
@@ -22,11 +23,16 @@ export function documentKindOf(bytes: Buffer): DocumentKind | undefined {
   return isPdf ? "pdf" : undefined;
 }
 
-export async function readDocument(kind: DocumentKind, bytes: Buffer, url: string): Promise<DocumentContent> {
+export async function readDocument(
+  kind: DocumentKind,
+  bytes: Buffer,
+  url: string,
+  keeping?: Keeping,
+): Promise<DocumentContent> {
   try {
     if (kind === "pdf") return await (await import("./pdf/read-pdf.ts")).readPdf(bytes);
     if (kind === "image") return await (await import("./ocr/read-image.ts")).readImage(bytes);
-    return await (await import("./office/read-office.ts")).readOffice(bytes, url);
+    return await (await import("./office/read-office.ts")).readOffice(bytes, url, keeping);
   } catch (error) {
     throw error instanceof Unreadable ? new CreelError(`${url} ${error.message}.`, { cause: error }) : error;
   }

@@ -15,6 +15,6 @@ export function scripted(text: string, script: Script): string {
   const core = text.trim();
   if (/^[\d+\-−–=(), ]+$/.test(core))
     return text.replace(/[^,\s]/g, (sign) => FORMS[script].charAt(PLAIN.indexOf(sign)));
-  if (NEEDS_NO_MARK.test(core) || /^\[.*\]$/.test(core)) return text;
+  if ((NEEDS_NO_MARK.test(core) && (script === "raised" || !/\p{L}/u.test(core))) || /^\[.*\]$/.test(core)) return text;
   return text.replace(core, () => (script === "raised" ? "^" : "_") + (core.length > 1 ? `(${core})` : core));
 }

@@ -60,6 +60,15 @@ export function childElements(parent: ParentNode, ...names: string[]): Element[]
   return parent.children.filter(isTag).filter((child) => names.includes(child.name));
 }
 
+export function nextElement({ next }: Element): Element | undefined {
+  while (next && !isTag(next)) next = next.next;
+  return next ?? undefined;
+}
+
+export function hasClass({ attribs }: Element, name: string): boolean {
+  return attribs.class?.split(/\s+/).includes(name) ?? false;
+}
+
 /** Takes in a parser's result, and flattens what lies past `MAX_DEPTH`. Every recursive walk, cheerio's too, relies on that. */
 export function toTree(root: Document, xmlMode: boolean): Tree {
   const elements: Element[] = [];

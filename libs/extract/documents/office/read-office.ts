@@ -3,6 +3,7 @@ import { decodeXML } from "entities";
 import { zipSync } from "fflate";
 import { codeOf, messageOf } from "../../../util/errors.ts";
 import { requestTime } from "../../../util/time-allowance.ts";
+import type { Keeping } from "../../content/addresses.ts";
 import { boxesIn, isHeading, outlineOf, textIn } from "../../content/outline.ts";
 import { render } from "../../content/render.ts";
 import { type DocumentContent, fact, pastLimit, Unreadable } from "../document.ts";
@@ -19,13 +20,13 @@ const PIECE = /<(?:v|t|w:t|a:t|w:p|a:p|text:p|text:h|p)[\s>/]/g;
 
 initSync({ module: readPackageFile("@firecrawl/anydoc-wasm/anydoc_wasm_bg.wasm") });
 
-export async function readOffice(bytes: Buffer, url: string): Promise<DocumentContent> {
+export async function readOffice(bytes: Buffer, url: string, keeping?: Keeping): Promise<DocumentContent> {
   const parts = bytes.toString("latin1", 0, 2) === "PK" ? await partsOf(bytes) : undefined;
   const pieces = parts ? countPieces(parts) : 0;
   if (pieces > MAX_PIECES) throw pastLimit(`has ${pieces.toLocaleString("en")} cells and pieces of text`, MAX_PIECES);
   requestTime(pieces / PIECES_A_SECOND);
   const body = outlineOf(elementsOf(modelOf(parts ? repacked(parts) : bytes)));
-  const content = render(body, (href) => URL.parse(href, url)?.href ?? null);
+  const content = render(body, (href) => URL.parse(href, url)?.href ?? null, keeping);
   if (!content.markdown) throw new Unreadable("is an Office file with no text to read");
 
   const metadata = (parts?.get("docProps/core.xml") ?? parts?.get("meta.xml"))?.toString() ?? "";

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { parseHtml } from "../page/parse-html.ts";
+import { mainContentOf } from "./main-content.ts";
+import { render } from "./render.ts";
+
+const read = (html, isArticle = false) =>
+  render(mainContentOf(parseHtml(html).root, { titles: ["Otters return"], isArticle }).body, () => null);
+const prose = (topic, count = 3) =>
+  Array.from(
+    { length: count },
+    (_, n) =>
+      `<p>Part ${n} of the story of ${topic} goes on, at some length, so that it reads like a real paragraph.</p>`,
+  ).join("");
+const story = (middle, start = "", end = "") =>
+  `<article><h1>Otters return</h1>${start}${prose("otters")}${middle}${prose("rivers")}${end}</article>`;
+
+test.each([
+  ["Sphinx", '<div class="admonition seealso"><p>See also<p><a href=a>Keep your distance from them</a></div>'],
+  ["MkDocs", "<details class=warning><summary>Warning</summary><p>Keep out</details>"],
+  ["Docusaurus", '<div class="theme-admonition alert"><div>danger</div><div><p>Keep <a href=a>out</a></div></div>'],
+  ["MDN", '<div class="notecard warning"><p>Keep <a href=a>your distance from them</a></div>'],
+  ["a named aside", "<aside class=important><h4>Mind</h4><ul><li>Keep out</ul></aside>"],
+  ["a labelled aside", "<aside role=complementary><b>Caution</b><p>Keep out</aside>"],
+  ["a plain aside", "<aside><p>Keep in mind that they bite.</aside>"],
+])("a note of %s is kept, also at the end", (name, note) => {
+  expect(read(story(note), true).text).toContain("Keep");
+  if (name !== "a plain aside") expect(read(story("", "", note), true).text).toContain("Keep");
+});
+
+test.each([
+  ["a pull quote", "<aside><p>Part 1 of the story of otters goes on, at some length.</aside>"],
+  ["an appeal", "<aside class=notice><p>Sign up to hear more of this.</aside>"],
+  ["an advert", "<aside class=ad><p>Important: buy a kettle today.</aside>"],
+  ["teasers", "<aside><h3>Tips</h3><a href=a>Ten walks by the river</a></aside>"],
+])("an aside with %s is not", (_, aside) => expect(read(story(aside), true).text).toBe(read(story(""), true).text));
+
+test.each([
+  ["main", `<main><h1>Otters return</h1><p>Back in the spring.</main><div>${prose("law")}</div>`],
+  ["main under its headline", `<h1>Otters return</h1><div role=main>Back in the spring.</div>${prose("law")}`],
+  ["main beside a sidebar", `<div role=complementary>${prose("law", 9)}</div><main>Back in the spring.</main>`],
+  ["page", `<div><h1>Otters return</h1><p>Back in the spring.</div><div id=footer>${prose("law")}</div>`],
+])("a short %s wins over longer small print", (_, html) => {
+  expect(read(html).text).toMatch(/Back in the spring\.$/);
+  expect(read(html).text).not.toContain("law");
+});
+
+test.each([
+  `<main><h1>Otters return</h1></main><div>${prose("otters")}</div>`,
+  `<main><h1>Otters return</h1><p>They are back at last.</main><article>${prose("otters")}</article>`,
+  `<main>Choose your edition</main><div><h1>Otters return</h1>${prose("otters")}</div>`,
+])("a story outside main is found: %#", (html) => expect(read(html).text).toContain("Part 2 of the story"));
