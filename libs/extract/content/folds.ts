@@ -1,6 +1,6 @@
 /** Panels that a reader opens with a click, of accordions and tabs, are content. Menus and dialogues are not. */
-import { type Element, isTag, type ParentNode } from "domhandler";
-import { rawTextOf } from "../page/text.ts";
+import { type Element, isTag, isText, type ParentNode } from "domhandler";
+import { rawTextOf, UNSEEN } from "../page/text.ts";
 import { findElements } from "../page/tree.ts";
 
 const POP_UP_ROLE = /^(?:menu|menubar|menuitem|listbox|combobox|dialog|alertdialog|tooltip|navigation|search)$/;
@@ -10,6 +10,7 @@ const SAYS_NOTHING =
   /^\W*(?:(?:read|show|see|view|load) (?:more|less|all)\b.{0,20}|more|less|expand|collapse|toggle)?\W*$/i;
 /** How far above a list of tabs its panels are looked for, and above a control its heading or menu. */
 const NEAR = 4;
+const MAX_NAME_LENGTH = 300;
 
 export interface Folds {
   /** Each with the name of its tab, if it has one. */
@@ -21,6 +22,7 @@ export interface Folds {
 const hasClass = ({ attribs }: Element, name: string): boolean => attribs.class?.split(/\s+/).includes(name) ?? false;
 const toggleOf = ({ attribs }: Element): string => attribs["data-bs-toggle"] ?? attribs["data-toggle"] ?? "";
 const nameOf = (element: Element): string => rawTextOf(element).replace(/\s+/g, " ").trim();
+const isSelected = (tab: Element | undefined): boolean => tab?.attribs["aria-selected"] === "true";
 const isTab = (element: Element): boolean => element.attribs.role === "tab" || /^(?:tab|pill)$/.test(toggleOf(element));
 const isTabList = (element: Element): boolean =>
   element.attribs.role === "tablist" || hasClass(element, "tabbed-labels");
@@ -49,11 +51,33 @@ function nextElement({ next }: Element): Element | undefined {
   return next ?? undefined;
 }
 
+/** Characters under an element, and how many of them are in links and buttons. */
+type Size = [all: number, inWidgets: number];
+
+/** Each element is measured once, however panels nest. */
+function sizeOf(element: Element, known: Map<Element, Size>): Size {
+  const size = known.get(element) ?? [0, 0];
+  if (known.has(element) || UNSEEN.has(element.name)) return size;
+  for (const child of element.children) {
+    const [all, inWidgets] = isTag(child) ? sizeOf(child, known) : [isText(child) ? child.data.trim().length : 0, 0];
+    size[0] += all;
+    size[1] += inWidgets;
+  }
+  if (/^(?:a|button|label|select)$/.test(element.name)) size[1] = size[0];
+  known.set(element, size);
+  return size;
+}
+
 /** Not a list of links or buttons, and not a form. */
-function isReadable(panel: Element): boolean {
-  if (POP_UP_ROLE.test(panel.attribs.role ?? "") || /^(?:nav|form|dialog)$/.test(panel.name)) return false;
-  const widgets = findElements(panel, ({ name }) => /^(?:a|button|label|select)$/.test(name));
-  return 2 * widgets.reduce((length, widget) => length + nameOf(widget).length, 0) < nameOf(panel).length;
+function isReadable(panel: Element, [all, inWidgets]: Size): boolean {
+  return (
+    !POP_UP_ROLE.test(panel.attribs.role ?? "") && !/^(?:nav|form|dialog)$/.test(panel.name) && 2 * inWidgets < all
+  );
+}
+
+function looksFolded({ attribs }: Element): boolean {
+  const { style = "", class: classes = "", "aria-hidden": ariaHidden } = attribs;
+  return "hidden" in attribs || ariaHidden === "true" || /display\s*:\s*none/.test(style) || PANEL_CLASS.test(classes);
 }
 
 function outermost(root: ParentNode, test: (element: Element) => boolean): Element[] {
@@ -79,14 +103,17 @@ const MAX_UNNAMED_TAB_LISTS = 200;
 
 export function foldsOf(root: ParentNode): Folds {
   const folds: Folds = { panels: new Map(), controls: new Map() };
+  const sizes = new Map<Element, Size>();
   const pair = (control: Element, panel: Element): void => {
+    const isWrapper = sizeOf(control, sizes)[0] > MAX_NAME_LENGTH || ancestorsOf(panel).includes(control);
     if (folds.controls.get(control) === "tab") return;
-    const name = nameOf(control);
-    if (isTab(control) || isTabPanel(panel)) {
-      if (!folds.panels.get(panel) && nameOf(panel)) folds.panels.set(panel, name);
+    const name = isWrapper ? "" : nameOf(control);
+    if (!isWrapper && (isTab(control) || control.name === "label")) {
+      const isNamed = folds.panels.get(panel) && !isSelected(control);
+      if (!isNamed && sizeOf(panel, sizes)[0] > 0) folds.panels.set(panel, name);
       folds.controls.set(control, "tab");
-    } else if (folds.panels.has(panel) || isReadable(panel)) {
-      folds.panels.set(panel, "");
+    } else if (isReadable(panel, sizeOf(panel, sizes))) {
+      folds.panels.set(panel, folds.panels.get(panel) ?? "");
       if (!SAYS_NOTHING.test(name)) folds.controls.set(control, "title");
     }
   };
@@ -100,7 +127,7 @@ export function foldsOf(root: ParentNode): Folds {
     const { id = "", "aria-labelledby": label = "", class: classes = "" } = element.attribs;
     const control = byTarget.get(id) ?? (/region|tabpanel/.test(element.attribs.role ?? "") && byId.get(label));
     if (control) pair(control, element);
-    else if (PANEL_CLASS.test(classes) && isReadable(element))
+    else if (PANEL_CLASS.test(classes) && isReadable(element, sizeOf(element, sizes)))
       folds.panels.set(element, folds.panels.get(element) ?? "");
     if (control) byTarget.delete(id);
     else if (id) passed.set(id, element);
@@ -112,11 +139,12 @@ export function foldsOf(root: ParentNode): Folds {
       // As with a "Read more" under the text that it opens.
       const earlier = passed.get(target);
       if (earlier) pair(element, earlier);
-      else byTarget.set(target, element);
+      // Several tabs may share one panel, which then shows the selected one.
+      else if (!isSelected(byTarget.get(target))) byTarget.set(target, element);
     }
     if (targets.length > 0 || isTab(element)) continue;
     const beside = [element, ...ancestorsOf(element, 1)].map(nextElement).find(Boolean);
-    if (beside) pair(element, beside);
+    if (beside && looksFolded(beside)) pair(element, beside);
   }
   const unnamed = lists.filter((list) => !findElements(list, (tab) => folds.controls.has(tab), 1).length);
   for (const list of unnamed.slice(0, MAX_UNNAMED_TAB_LISTS))
