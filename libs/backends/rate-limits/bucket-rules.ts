@@ -28,6 +28,8 @@ export const RULES = {
   FIRST_PAUSE_US: toMicroseconds(1000),
   MAX_PAUSE_US: toMicroseconds(60_000),
   MAX_THROTTLE_US: toMicroseconds(60_000),
+  /** How many calls a rendered page may make ahead of the rate. */
+  MAX_OWED_TOKENS: 20,
   /** How long an unused bucket outlives its pause and its interval. */
   KEEP_IDLE_US: toMicroseconds(600_000),
 } as const;

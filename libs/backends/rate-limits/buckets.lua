@@ -1,6 +1,7 @@
 -- One domain's bucket. The site must never see two requests less than an interval apart, or more than `concurrency`
 -- at once. So the bucket keeps the latest time at which the site may have seen a request, only ever moves it forward,
--- and grants a token one interval after it. memory-buckets.ts follows this file step for step.
+-- and grants a token one interval after it. The exception is what a rendered page calls for: that goes on credit, and
+-- other requests wait until the debt is paid. memory-buckets.ts follows this file step for step.
 --
 -- KEYS: the bucket, and its slots (a sorted set, scored by the end of each lease).
 -- ARGV: the name of an operation, then its arguments.
@@ -27,6 +28,9 @@ local bucket = stored and cmsgpack.unpack(stored) or {
   -- A slot whose request may still be waiting for its connection.
   unsentSlotId = nil,
 }
+
+-- The time by which the tokens given on credit will have been earned.
+bucket.owedUntil = bucket.owedUntil or 0
 
 local function currentInterval()
   return max(bucket.configuredInterval, bucket.backoff, bucket.throttle)
@@ -84,15 +88,17 @@ local function adapt(rateLimit, latency, isHealthy)
   if isHealthy or wanted > bucket.throttle then bucket.throttle = ifSlowerThanConfigured(wanted) end
 end
 
-local function learn(rateLimit, answer)
+local function learn(rateLimit, answer, isCall)
   local sentAt = now - answer.sentAgo
-  countRequestAt(sentAt)
+  if not isCall then countRequestAt(sentAt) end
   if answer.kind == "silent" then return end
 
   -- Such a request was in flight with the one that was refused, and says nothing of the site since.
   local predatesPauseEnd = sentAt < bucket.pausedUntil
   if answer.kind == "refused" then backOff(predatesPauseEnd, answer.retryAfter) end
   if answer.kind == "healthy" then recover(predatesPauseEnd) end
+  -- A call may be a long poll, so its latency says nothing of the site.
+  if isCall then return end
   adapt(rateLimit, answer.latency, answer.kind == "healthy")
 
   -- An answer slower than the site's best may mean that it read, and logged, the request that much later.
@@ -105,15 +111,25 @@ local function wait(on, duration)
   return { on, math.ceil(duration / 1000) }
 end
 
+local function takeForCall(interval)
+  local earnedAt = max(bucket.lastRequestAt, bucket.owedUntil) + interval
+  local untilCredit = earnedAt - MAX_OWED_TOKENS * interval - now
+  if bucket.pausedUntil > now then return wait("pause", bucket.pausedUntil - now) end
+  if untilCredit > 0 then return wait("token", untilCredit) end
+  bucket.owedUntil = max(now, earnedAt)
+  return { "granted", 0 }
+end
+
 local operations = {}
 
 -- Returns the outcome or what to wait on, and the wait in milliseconds.
-function operations.take(id, configuredInterval, concurrency)
+function operations.take(id, credit, configuredInterval, concurrency)
   if not bucket.restored then return { "missing", 0 } end
   bucket.configuredInterval = tonumber(configuredInterval)
   local interval = currentInterval()
+  if credit == "call" then return takeForCall(interval) end
   local isExact = interval >= EXACT_INTERVAL_US
-  local untilToken = bucket.lastRequestAt + interval - (isExact and 0 or EXACT_INTERVAL_US) - now
+  local untilToken = max(bucket.lastRequestAt, credit == "" and bucket.owedUntil or 0) + interval - (isExact and 0 or EXACT_INTERVAL_US) - now
   local poll = min(max(interval / 10, MIN_POLL_US), MAX_POLL_US)
 
   if bucket.pausedUntil > now then return wait("pause", max(bucket.pausedUntil - now, untilToken)) end
@@ -121,6 +137,7 @@ function operations.take(id, configuredInterval, concurrency)
   if isExact and bucket.unsentSlotId then return wait("token", max(untilToken, poll)) end
   if untilToken > 0 then return wait("token", untilToken) end
 
+  if bucket.owedUntil > bucket.lastRequestAt then bucket.owedUntil = max(now, bucket.owedUntil + interval) end
   bucket.lastRequestAt = max(now, bucket.lastRequestAt + interval)
   -- At a faster rate the holder never calls `sent`, even where a learned delay makes the interval exact.
   if bucket.configuredInterval >= EXACT_INTERVAL_US then bucket.unsentSlotId = id end
@@ -145,13 +162,14 @@ end
 operations.renew = lease
 
 -- Returns the learned delay, the rest of the pause, and the count of refusals.
-function operations.release(id, configuredInterval, concurrency, adaptive, kind, sentAgo, latency, retryAfter)
+function operations.release(id, credit, configuredInterval, concurrency, adaptive, kind, sentAgo, latency, retryAfter)
   bucket.configuredInterval = tonumber(configuredInterval)
   free(id)
   if kind ~= "unused" then
     learn(
       { concurrency = tonumber(concurrency), adaptive = adaptive == "true" },
-      { kind = kind, sentAgo = tonumber(sentAgo), latency = tonumber(latency), retryAfter = tonumber(retryAfter) }
+      { kind = kind, sentAgo = tonumber(sentAgo), latency = tonumber(latency), retryAfter = tonumber(retryAfter) },
+      credit == "call"
     )
   end
   return { ifSlowerThanConfigured(currentInterval()), max(bucket.pausedUntil - now, 0), bucket.refusals }
@@ -160,7 +178,7 @@ end
 freeExpiredSlots()
 local result = operations[ARGV[1]](unpack(ARGV, 2))
 
-local expiresAt = max(now, bucket.pausedUntil, bucket.lastRequestAt + currentInterval()) + KEEP_IDLE_US
+local expiresAt = max(now, bucket.pausedUntil, max(bucket.lastRequestAt, bucket.owedUntil) + currentInterval()) + KEEP_IDLE_US
 local keepMs = math.ceil((expiresAt - now) / 1000)
 redis.call("SET", bucketKey, cmsgpack.pack(bucket), "PX", keepMs)
 redis.call("PEXPIRE", slotsKey, keepMs)

@@ -94,6 +94,26 @@ describe.each(["MemoryBuckets", "RedisBuckets"])("%s", (side) => {
       expect(await site.take("b")).toEqual(GRANTED);
     });
 
+    test("lends a page 20 calls at once, which later requests pay for, and none in a pause", async () => {
+      const rateLimit = paceOf(1000);
+      const site = await open(rateLimit);
+      const slot = (credit) => ({ domain: site.domain, id: `${site.domain}/${credit}`, credit });
+      const take = (credit) => sides[side].take(slot(credit), rateLimit);
+      await request(site, answered("healthy"));
+      for (let call = 0; call < 20; call++) expect(await take("call")).toEqual(GRANTED);
+      expect([await take("call"), await take("document")]).toEqual([waitOn("token", 1000), waitOn("token", 1000)]);
+      expect(await site.take("page")).toEqual(waitOn("token", 21_000));
+      await advance(1000);
+      expect(await take("call")).toEqual(GRANTED);
+      await sides[side].release(slot("call"), rateLimit, answered("healthy"));
+      expect(await take("document")).toEqual(GRANTED);
+      await sides[side].release(slot("document"), rateLimit, answered("healthy"));
+      expect(await site.take("page")).toEqual(waitOn("token", 22_000));
+      await advance(22_000);
+      await sides[side].release(slot("call"), rateLimit, refused(10_000));
+      expect([await take("call"), await site.take("page")]).toEqual([waitOn("pause", 10_000), waitOn("pause", 10_000)]);
+    });
+
     test("grants nothing more until a request is written, and counts from then", async () => {
       const site = await open(paceOf(100, 2));
       await site.take("a");

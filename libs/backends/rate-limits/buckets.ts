@@ -19,6 +19,11 @@ export interface Backoff {
 export interface Slot {
   domain: string;
   id: string;
+  /**
+   * Goes on credit, since an open page waits for it. Later requests wait until its token is earned. A `document` is
+   * spaced like any request. A `call` is not, and takes no slot, until the domain is owed `MAX_OWED_TOKENS`.
+   */
+  credit?: "document" | "call" | undefined;
 }
 
 export type Take =

@@ -15,8 +15,8 @@ export class MemoryBuckets implements Buckets {
   }
 
   async take(slot: Slot, rateLimit: RateLimit): Promise<Take> {
-    const take = this.#update(slot.domain, (bucket) => bucket.take(slot.id, rateLimit));
-    if (take.outcome === "granted") this.#heldSlotIds.add(slot.id);
+    const take = this.#update(slot.domain, (bucket) => bucket.take(slot, rateLimit));
+    if (take.outcome === "granted" && slot.credit !== "call") this.#heldSlotIds.add(slot.id);
     return take;
   }
 
@@ -36,7 +36,7 @@ export class MemoryBuckets implements Buckets {
 
   async release(slot: Slot, rateLimit: RateLimit, answer: Answer): Promise<Backoff> {
     this.#heldSlotIds.delete(slot.id);
-    return this.#update(slot.domain, (bucket) => bucket.release(slot.id, rateLimit, answer));
+    return this.#update(slot.domain, (bucket) => bucket.release(slot, rateLimit, answer));
   }
 
   async check(): Promise<void> {}
@@ -65,6 +65,7 @@ class Bucket {
   #now = 0;
   #restored = false;
   #lastRequestAt = 0;
+  #owedUntil = 0;
   #pausedUntil = 0;
   #refusals = 0;
   #configuredInterval = 0;
@@ -76,11 +77,15 @@ class Bucket {
   readonly #leases = new Map<string, number>();
 
   get expiresAt(): number {
-    return Math.max(this.#now, this.#pausedUntil, this.#lastRequestAt + this.#interval) + RULES.KEEP_IDLE_US;
+    return Math.max(this.#now, this.#pausedUntil, this.#nextEarnedAt) + RULES.KEEP_IDLE_US;
   }
 
   get #interval(): number {
     return Math.max(this.#configuredInterval, this.#backoff, this.#throttle);
+  }
+
+  get #nextEarnedAt(): number {
+    return Math.max(this.#lastRequestAt, this.#owedUntil) + this.#interval;
   }
 
   advanceTo(now: number): void {
@@ -92,12 +97,16 @@ class Bucket {
     }
   }
 
-  take(id: string, rateLimit: RateLimit): Take {
+  take({ id, credit }: Slot, rateLimit: RateLimit): Take {
     if (!this.#restored) return { outcome: "missing" };
     this.#configuredInterval = toMicroseconds(rateLimit.intervalMs);
     const interval = this.#interval;
+    if (credit === "call") return this.#takeForCall();
     const isExact = interval >= RULES.EXACT_INTERVAL_US;
-    const untilToken = this.#lastRequestAt + interval - (isExact ? 0 : RULES.EXACT_INTERVAL_US) - this.#now;
+    const untilToken =
+      (credit ? this.#lastRequestAt + interval : this.#nextEarnedAt) -
+      (isExact ? 0 : RULES.EXACT_INTERVAL_US) -
+      this.#now;
     const poll = Math.min(Math.max(interval / 10, RULES.MIN_POLL_US), RULES.MAX_POLL_US);
 
     if (this.#pausedUntil > this.#now) return wait("pause", Math.max(this.#pausedUntil - this.#now, untilToken));
@@ -105,6 +114,7 @@ class Bucket {
     if (isExact && this.#unsentSlotId !== undefined) return wait("token", Math.max(untilToken, poll));
     if (untilToken > 0) return wait("token", untilToken);
 
+    if (this.#owedUntil > this.#lastRequestAt) this.#owedUntil = Math.max(this.#now, this.#owedUntil + interval);
     this.#lastRequestAt = Math.max(this.#now, this.#lastRequestAt + interval);
     if (this.#configuredInterval >= RULES.EXACT_INTERVAL_US) this.#unsentSlotId = id;
     this.lease(id);
@@ -130,10 +140,10 @@ class Bucket {
     this.#leases.set(id, this.#now + RULES.SLOT_LEASE_US);
   }
 
-  release(id: string, rateLimit: RateLimit, answer: Answer): Backoff {
+  release({ id, credit }: Slot, rateLimit: RateLimit, answer: Answer): Backoff {
     this.#configuredInterval = toMicroseconds(rateLimit.intervalMs);
     this.#free(id);
-    if (answer.kind !== "unused") this.#learn(rateLimit, answer);
+    if (answer.kind !== "unused") this.#learn(rateLimit, answer, credit === "call");
     return {
       delayMs: this.#interval > this.#configuredInterval ? this.#interval / 1000 : 0,
       pausedForMs: Math.max(this.#pausedUntil - this.#now, 0) / 1000,
@@ -141,15 +151,24 @@ class Bucket {
     };
   }
 
-  #learn(rateLimit: RateLimit, answer: Exclude<Answer, { kind: "unused" }>): void {
+  #takeForCall(): Take {
+    const untilCredit = this.#nextEarnedAt - RULES.MAX_OWED_TOKENS * this.#interval - this.#now;
+    if (this.#pausedUntil > this.#now) return wait("pause", this.#pausedUntil - this.#now);
+    if (untilCredit > 0) return wait("token", untilCredit);
+    this.#owedUntil = Math.max(this.#now, this.#nextEarnedAt);
+    return { outcome: "granted" };
+  }
+
+  #learn(rateLimit: RateLimit, answer: Exclude<Answer, { kind: "unused" }>, isCall: boolean): void {
     const sentAt = this.#now - toMicroseconds(answer.sentAgoMs);
-    this.#countRequestAt(sentAt);
+    if (!isCall) this.#countRequestAt(sentAt);
     if (answer.kind === "silent") return;
 
     const latency = toMicroseconds(answer.latencyMs);
     const predatesPauseEnd = sentAt < this.#pausedUntil;
     if (answer.kind === "refused") this.#backOff(predatesPauseEnd, answer.retryAfterMs);
     if (answer.kind === "healthy") this.#recover(predatesPauseEnd);
+    if (isCall) return;
     this.#adapt(rateLimit, latency, answer.kind === "healthy");
 
     const lateRead = Math.min(latency - (this.#leastLatency ?? 0), RULES.MAX_LATE_READ_US);

@@ -24,10 +24,17 @@ export class RedisBuckets implements Buckets {
     this.#redis.client.defineCommand("updateBucket", { numberOfKeys: 2, lua: script });
   }
 
-  async take({ domain, id }: Slot, rateLimit: RateLimit): Promise<Take> {
-    const reply = await this.#update(domain, "take", id, toMicroseconds(rateLimit.intervalMs), rateLimit.concurrency);
+  async take({ domain, id, credit }: Slot, rateLimit: RateLimit): Promise<Take> {
+    const reply = await this.#update(
+      domain,
+      "take",
+      id,
+      credit ?? "",
+      toMicroseconds(rateLimit.intervalMs),
+      rateLimit.concurrency,
+    );
     const [outcome, waitMs] = reply as ["granted" | "missing" | "token" | "slot" | "pause", number];
-    if (outcome === "granted") this.#heldSlotIds.add(id);
+    if (outcome === "granted" && credit !== "call") this.#heldSlotIds.add(id);
     return outcome === "granted" || outcome === "missing" ? { outcome } : { outcome: "wait", on: outcome, waitMs };
   }
 
@@ -47,10 +54,10 @@ export class RedisBuckets implements Buckets {
     });
   }
 
-  async release({ domain, id }: Slot, rateLimit: RateLimit, answer: Answer): Promise<Backoff> {
+  async release({ domain, id, credit }: Slot, rateLimit: RateLimit, answer: Answer): Promise<Backoff> {
     this.#heldSlotIds.delete(id);
     const paceArguments = [toMicroseconds(rateLimit.intervalMs), rateLimit.concurrency, String(rateLimit.adaptive)];
-    const reply = await this.#update(domain, "release", id, ...paceArguments, ...answerArguments(answer));
+    const reply = await this.#update(domain, "release", id, credit ?? "", ...paceArguments, ...answerArguments(answer));
     const [delayUs, pausedForUs, refusals] = reply as [number, number, number];
     return { delayMs: delayUs / 1000, pausedForMs: pausedForUs / 1000, refusals };
   }
