@@ -26,7 +26,7 @@ export function waitText({ detail, until }: Report["waitingFor"][number]): strin
 export function reportText(report: Report): string {
   const { requests, network, records, checks } = report;
   const { conflicts: _, unconfirmed, unlinked, ...changes } = records;
-  const { fetched, notModified, fromStore, retries } = network;
+  const { fetched, notModified, fromStore, retries, calls, callsRefused } = network;
   const took = report.endedAt ? ` in ${formatDuration(Date.parse(report.endedAt) - Date.parse(report.startedAt))}` : "";
   const failedChecks = checks.filter(({ passed }) => !passed);
   const rows = [
@@ -41,6 +41,7 @@ export function reportText(report: Report): string {
       "network",
       `${amounts({ fetched, "not modified": notModified, "from the store": fromStore, retries })}, ${formatBytes(network.bytes)}, hit rate ${Math.round(network.hitRate * 100)}%`,
     ],
+    ["browser calls", calls + callsRefused > 0 ? amounts({ sent: calls, refused: callsRefused }) : ""],
     ["logins", report.logins === undefined ? "" : figure(report.logins)],
     ["records", amounts(changes)],
     ["kept", unconfirmed + unlinked > 0 ? amounts({ unconfirmed, unlinked }) : ""],

@@ -11,6 +11,14 @@ async function contentOf(page: Page, selector: string | undefined) {
   }
 }
 
+function isJsonList(text: string): boolean {
+  try {
+    return Array.isArray(JSON.parse(text));
+  } catch {
+    return false;
+  }
+}
+
 export default defineSource({
   name: "pages",
   description: "The main content of the given pages and documents, following no link",
@@ -19,16 +27,21 @@ export default defineSource({
     selector: z.string().optional().describe("Only the elements that match this CSS selector"),
     engine,
     screenshot: z.stringbool().default(false).describe("Also keep a picture of each page, from the browser"),
+    actions: z
+      .string()
+      .refine(isJsonList, 'expected a JSON list, such as [{"click": "button"}]')
+      .optional()
+      .describe("Steps to take on each page in the browser, as a JSON list"),
     refresh: z
       .string()
       .default("always")
       .describe('"always", "never", or the age up to which a stored response serves'),
   }),
   tunable: ["rate", "concurrency"],
-  start: ({ urls, engine, screenshot, refresh }) =>
+  start: ({ urls, engine, screenshot, actions, refresh }) =>
     (urls.match(/\S+/g) ?? []).map((url) => ({
       url,
-      ...(screenshot ? { engine: "browser", screenshot } : { engine }),
+      ...(screenshot || actions ? { engine: "browser", screenshot, actions: JSON.parse(actions ?? "[]") } : { engine }),
       refresh,
       data: { url },
     })),
@@ -39,7 +52,8 @@ export default defineSource({
   handlers: {
     async parse(page, { emit, data, params }) {
       const screenshot = page.screenshot ? hash("sha256", page.screenshot) : undefined;
-      emit("page", { url: data.url, screenshot, ...(await contentOf(page, params.selector)) });
+      const evaluated = page.evaluated.length > 0 ? page.evaluated : undefined;
+      emit("page", { url: data.url, screenshot, evaluated, ...(await contentOf(page, params.selector)) });
     },
   },
 });

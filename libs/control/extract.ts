@@ -6,6 +6,7 @@ import { type StartOutcome, startOutcomes } from "../ledger/reports/start-outcom
 import { discardPreviews } from "../ledger/retention/drop-runs.ts";
 import { getRun } from "../ledger/runs/runs.ts";
 import { startRun } from "../ledger/runs/start-run.ts";
+import type { Action } from "../model/rendering.ts";
 import { routeOf } from "../model/routes.ts";
 import { isHttp } from "../model/scope.ts";
 import { CreelError } from "../util/errors.ts";
@@ -46,6 +47,7 @@ export const extractionSchema = z.union([
     fetchedAt: z.string(),
     sha256: z.string(),
     engine: z.string(),
+    evaluated: z.array(z.unknown()).optional().describe("What each evaluate action gave"),
     screenshot: z.string().optional().describe("The SHA-256 of a PNG, which is at /v1/bodies/{sha256}"),
   }),
   failedSchema,
@@ -57,6 +59,7 @@ export interface ExtractOptions {
   selector?: string | undefined;
   engine?: string | undefined;
   screenshot: boolean;
+  actions?: Action[] | undefined;
   fresh: boolean;
   guarded: boolean;
 }
@@ -78,7 +81,7 @@ function httpUrlOf(text: string): string | undefined {
 async function preview(
   { backends: { ledger }, catalog, nudge }: Coordination,
   urls: string[],
-  { selector, engine, screenshot, fresh, guarded }: ExtractOptions,
+  { selector, engine, screenshot, actions = [], fresh, guarded }: ExtractOptions,
   clientGone: AbortSignal,
 ): Promise<StartOutcome[]> {
   const entry = await extractor(catalog, guarded);
@@ -88,8 +91,12 @@ async function preview(
     refresh: fresh ? "always" : CACHE_AGE,
     ...(selector !== undefined && { selector }),
     ...(engine !== undefined && { engine }),
+    ...(actions.length > 0 && { actions: JSON.stringify(actions) }),
   });
-  const { id } = await startRun(ledger, { ...codeOfRun(entry, params, guarded), mode: "preview" });
+  const code = codeOfRun(entry, params, guarded);
+  // A click may send an order, so only the caller may repeat it.
+  const settings = actions.length > 0 ? { ...code.settings, retries: 0 } : code.settings;
+  const { id } = await startRun(ledger, { ...code, settings, mode: "preview" });
   try {
     nudge();
     const patience = AbortSignal.timeout(PATIENCE_MINUTES * 60_000);

@@ -260,7 +260,7 @@ describe("the browser, embedded", { timeout: SLOW_MS }, () => {
     ['engine: "browsr"', 'Did you mean "browser"'],
     ['engine: "http", screenshot: true', '"screenshot" is for the browser'],
     ['actions: [{ fill: "input", text: "a" }]', 'unknown field "text"'],
-    ['actions: [{ hover: "a" }]', "expected one of waitFor, click"],
+    ['actions: [{ drag: "a" }]', "expected one of waitFor, click"],
   ])("refuses %s", async (options, message) => {
     const name = `wrong-${createHash("md5").update(options).digest("hex")}`;
     await expect(crawl(name, source(`[{ url: "http://127.0.0.1:1/", ${options} }]`))).rejects.toThrow(

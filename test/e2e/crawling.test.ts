@@ -14,5 +14,6 @@ import "./crawling/freshness.ts";
 import "./crawling/legacy-charsets.ts";
 import "./crawling/politeness.ts";
 import "./crawling/proxies.ts";
+import "./crawling/rendering.ts";
 import "./crawling/sessions.ts";
 import "./crawling/warc.ts";

@@ -39,6 +39,7 @@ function whyText(answer: Why): string {
       response &&
         `HTTP ${response.status} at ${response.fetchedAt}${response.sha256 ? `, sha256 ${response.sha256}` : ""}`,
     ],
+    ...(answer.refusedCalls ?? []).map((call) => ["call not sent", `${call.url}: ${call.reason}`]),
     ["records", records.map(({ kind, id }) => `${kind} ${id}`).join(", ")],
     ...path
       .slice(0, -1)

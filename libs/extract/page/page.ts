@@ -34,6 +34,7 @@ export interface PageResponse {
   userAgent?: string | undefined;
   screenshot?: Buffer;
   captured?: CapturedResponse[];
+  evaluated?: unknown[];
 }
 
 /** The response that a handler reads. Nothing is decoded or parsed until a member needs it. */
@@ -50,12 +51,14 @@ export class Page extends Scope {
   readonly screenshot: Buffer | null;
   /** The JSON responses that the request's `capture` matched, in the order that the page asked for them. */
   readonly captured: CapturedResponse[];
+  /** What each of the request's `evaluate` actions gave, in order. */
+  readonly evaluated: unknown[];
   /** @internal */
   readonly chosenEncoding: string | undefined;
   readonly #userAgent: string;
 
   constructor(response: PageResponse) {
-    const { url, status, headers, fetchedAt, bytes, encoding, screenshot, captured = [] } = response;
+    const { url, status, headers, fetchedAt, bytes, encoding, screenshot, captured = [], evaluated = [] } = response;
     super(new PageDocument(url, headers, bytes, fetchedAt, encoding));
     this.document.isRendered = response.engine === "browser";
     this.#userAgent = response.userAgent ?? "creel";
@@ -66,6 +69,7 @@ export class Page extends Scope {
     this.bytes = bytes;
     this.screenshot = screenshot ?? null;
     this.captured = captured;
+    this.evaluated = evaluated;
   }
 
   /** When the response arrived. A reparse gives the same time. */

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { ENCTYPES, type FormEntry } from "../../model/form.ts";
 import { DEFAULT_BOUNDS } from "../../model/freshness.ts";
 import type { Pattern } from "../../model/patterns.ts";
-import type { Action } from "../../model/rendering.ts";
 import type { RequestDetails } from "../../model/request.ts";
 import { parseDurationMs } from "../../util/duration.ts";
 import { isPlainObject } from "../../util/json.ts";
 import { encodingNamed } from "../../util/text/encode.ts";
 import { describeIssues, options } from "../../util/validate.ts";
+import { actions, selector } from "./action-schemas.ts";
 
 const MAX_PRIORITY = 1_000_000_000;
 const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -112,30 +112,10 @@ const form = z
     ),
   );
 
-const selector = z.string().trim().min(1, "expected a CSS selector");
-const MAX_ACTIONS = 50;
-const wait = { seconds: z.number().positive().max(300).optional() };
-const ACTIONS = {
-  waitFor: options({ waitFor: selector, ...wait }),
-  click: options({ click: selector, ...wait }),
-  fill: options({ fill: selector, value: z.string(), ...wait }),
-  press: options({ press: z.string().min(1), ...wait }),
-  scroll: options({ scroll: z.int().min(1).max(100), ...wait }),
-};
-
-/** Not a union, whose error would not say what is wrong with the action that was meant. */
-const action = z.looseObject({}).transform((written, context): Action => {
-  const schema = Object.entries(ACTIONS).find(([verb]) => verb in written)?.[1];
-  const result = schema?.safeParse(written);
-  if (result?.success) return result.data;
-  context.addIssue(result ? describeIssues(result.error.issues) : `expected one of ${Object.keys(ACTIONS).join(", ")}`);
-  return z.NEVER;
-});
-
 export const engineOptions = options({
   engine: z.string().optional(),
   waitFor: selector.optional(),
-  actions: z.array(action).max(MAX_ACTIONS).optional(),
+  actions: actions.optional(),
   screenshot: z.union([z.boolean(), z.literal("full")], 'expected true or "full"').optional(),
   capture: z.preprocess((value) => (value === true ? "*" : value || undefined), patterns.optional()).optional(),
   load: oneOrMany(z.enum(["images", "media", "fonts"])).optional(),

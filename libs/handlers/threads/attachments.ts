@@ -7,11 +7,14 @@ import { canonicalJson } from "../../util/json.ts";
 import type { PageOutput } from "./page-output.ts";
 import type { PageTask } from "./protocol.ts";
 
-export function unpackAttachments({ attachments = {} }: PageTask): Pick<PageResponse, "screenshot" | "captured"> {
-  const { screenshot, captured } = attachments;
+export function unpackAttachments({
+  attachments = {},
+}: PageTask): Pick<PageResponse, "screenshot" | "captured" | "evaluated"> {
+  const { screenshot, captured, evaluated } = attachments;
   return {
     screenshot: screenshot && unpackBody(screenshot),
     captured: captured && JSON.parse(unpackBody(captured).toString()),
+    evaluated: evaluated && JSON.parse(unpackBody(evaluated).toString()),
   };
 }
 

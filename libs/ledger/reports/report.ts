@@ -17,7 +17,18 @@ export const reportSchema = z.object({
   mode: z.enum(["crawl", "reparse", "preview"]),
   params: z.record(z.string(), z.string()),
   requests: figures("discovered", "done", "skipped", "failed", "open"),
-  network: figures("fetched", "notModified", "fromStore", "hitRate", "retries", "refusals", "redirects", "bytes"),
+  network: figures(
+    "fetched",
+    "notModified",
+    "fromStore",
+    "hitRate",
+    "retries",
+    "refusals",
+    "redirects",
+    "calls",
+    "callsRefused",
+    "bytes",
+  ),
   records: figures("added", "changed", "unchanged", "removed", "unconfirmed", "unlinked", "rejected", "conflicts"),
   checks: z.array(
     z.object({ name: z.string(), passed: z.boolean(), detail: z.string(), examples: z.array(z.string()).optional() }),
@@ -96,6 +107,8 @@ export function reportOf(run: Run): Report {
     retries = 0,
     refusals = 0,
     redirects = 0,
+    calls = 0,
+    callsRefused = 0,
     bytes = 0,
   } = countsOf(counts, "network");
   const { added = 0, changed = 0, unchanged = 0, removed = 0 } = countsOf(counts, "change");
@@ -108,7 +121,7 @@ export function reportOf(run: Run): Report {
     mode: run.mode,
     params: run.params,
     requests: requestCounts(counts),
-    network: { fetched, notModified, fromStore, hitRate, retries, refusals, redirects, bytes },
+    network: { fetched, notModified, fromStore, hitRate, retries, refusals, redirects, calls, callsRefused, bytes },
     records: {
       added,
       changed,

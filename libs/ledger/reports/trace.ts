@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ExportedRecord } from "../../model/exported-record.ts";
+import { REFUSED_CALLS } from "../../model/rendering.ts";
 import type { Hop, RequestDetails } from "../../model/request.ts";
 import type { Session } from "../db/ledger.ts";
 import { type Query, sql } from "../db/sql.ts";
@@ -22,6 +23,9 @@ export const tracedRequestSchema = z.object({
     .describe("No link led to it: Creel asked directly for a page of the last release, or again for a list"),
   redirectedTo: z.string().nullable(),
   response: failureSchema.shape.response,
+  refusedCalls: z
+    .array(z.object({ url: z.string(), cause: z.string(), reason: z.string() }))
+    .describe("The first ten of a rendered page's own requests that were not sent"),
   foundOn: z.string().nullable().describe("The page that led to it; null for a start URL"),
   path: z.array(z.string()).describe("The URLs from its start URL to itself"),
   records: z.array(z.object({ kind: z.string(), id: z.string() })),
@@ -35,12 +39,15 @@ type Row = Pick<
 > & {
   details: string;
   hop: string | null;
+  refused: string | null;
 };
 
 async function trace(session: Session, run: number, condition: Query): Promise<TracedRequest[]> {
   const rows = await session.rows(sql<Row>`
     select url, case when state in ('done', 'skipped', 'failed') then state else 'open' end as state, cause, reason, depth, probe,
       details, hop, ${RESPONSE_OF_REQUEST} as response,
+      (select headers ->> ${REFUSED_CALLS}::text from responses
+        where (key, run) = (requests.response_key, requests.response_run) and engine = 'browser') as refused,
       array(
         with recursive ancestry as (
           select requests.url, requests.parent, 0 as steps
@@ -54,10 +61,11 @@ async function trace(session: Session, run: number, condition: Query): Promise<T
         where (c.run, c.page) = (${run}, requests.key) order by kind, id limit ${MOST_SHOWN}
       ) as found) as records
     from (select * from requests where run = ${run} and kind <> 'robots' and ${condition} order by id limit ${MOST_SHOWN}) as requests`);
-  return rows.map(({ details, hop, ...row }) => ({
+  return rows.map(({ details, hop, refused, ...row }) => ({
     ...row,
     handler: (JSON.parse(details) as RequestDetails).handler,
     redirectedTo: hop ? (JSON.parse(hop) as Hop).url : null,
+    refusedCalls: refused ? JSON.parse(decodeURIComponent(refused)) : [],
     foundOn: row.path.at(-2) ?? null,
   }));
 }

@@ -3,9 +3,12 @@ import type { Rendering } from "../../model/rendering.ts";
 import { CreelError, messageOf } from "../../util/errors.ts";
 import { tooLarge } from "../content-coding.ts";
 import { FetchFault } from "../engine.ts";
+import { Actor } from "./actions.ts";
 import type { BrowserPool } from "./browser-pool.ts";
 import { type Loader, PageNetwork } from "./page-network.ts";
-import { Tab } from "./tab.ts";
+import { revealLazyContent } from "./scrolling.ts";
+import { SHOWN_TEXT, SNAPSHOT } from "./snapshot.ts";
+import { isLostToNavigation, Tab } from "./tab.ts";
 
 const VIEWPORT = { width: 1280, height: 720 };
 const MAX_SCREENSHOT_HEIGHT = 16_384;
@@ -13,6 +16,10 @@ const MAX_SCREENSHOT_HEIGHT = 16_384;
 const PATIENCE_MS = { blind: 10_000, guided: 1000 };
 /** How long a page that shows nothing gets for a timer of its own. */
 const BLANK_MS = 3000;
+/** How long a page may wait for calls that the rate holds back, and no longer than half its time limit. */
+const HELD_BACK_MS = 60_000;
+const HAS_MORE_THAN_TEXT = 'Boolean(document.querySelector("a[href], img[src], canvas, video, input"))';
+const NOTHING_YET = /^(?:.{0,30}\b(?:loading|please wait)\b.{0,30})?$/i;
 
 export type BrowserCookie = Omit<Cookie, "sameSite"> & Partial<Pick<Cookie, "sameSite">>;
 
@@ -28,20 +35,24 @@ export interface RenderJob {
   signal: AbortSignal;
   /** The signal is aborted once the page is closed. */
   loaderFor(signal: AbortSignal): Loader;
+  /** Whether the loader keeps a request waiting that the page needs. */
+  isHeldBack?(): boolean;
   reveal(value: string, pageUrl: string): string;
 }
 
 export interface Rendered {
   url: string;
   html: string;
+  /** It shows nothing, or only that it is loading. */
+  isBlank: boolean;
+  /** What its `evaluate` actions gave, as a JSON list. */
+  evaluated: string | undefined;
   screenshot: Buffer | undefined;
   cookiesBefore: BrowserCookie[];
   cookies: BrowserCookie[];
   /** Of the origin where it ended. */
   storage: string;
 }
-
-const SHOWS_TEXT = "Boolean(document.body?.innerText.trim())";
 
 const READ_STORAGE = `(() => {
   try { return JSON.stringify(Object.entries(localStorage).sort()); } catch { return "[]"; }
@@ -60,9 +71,7 @@ async function readHtml(tab: Tab, maxBytes: number): Promise<string> {
   for (const field of tab.secretFields) {
     await field.evaluateAll((found) => found.map((element) => element.removeAttribute("value")));
   }
-  const html =
-    await tab.evaluate<string>(`((document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "")
-    + (document.documentElement?.outerHTML ?? "")).slice(0, ${maxBytes + 1})`);
+  const html = await tab.evaluate<string>(`${SNAPSHOT}.slice(0, ${maxBytes + 1})`);
   if (Buffer.byteLength(html) > maxBytes) throw tooLarge(maxBytes);
   return html;
 }
@@ -72,18 +81,29 @@ function takeScreenshot({ page, secretFields }: Tab, fullPage: boolean): Promise
   return page.screenshot({ fullPage, clip, mask: secretFields, animations: "disabled" });
 }
 
-async function drive(tab: Tab, job: RenderJob): Promise<void> {
+/** Gives what each `evaluate` gave. */
+async function drive(tab: Tab, job: RenderJob): Promise<string[]> {
   const { waitFor, actions = [] } = job.rendering;
-  const steps = waitFor ? [...actions, { waitFor }] : actions;
-  const patienceMs = waitFor && actions.every((step) => !("scroll" in step)) ? PATIENCE_MS.guided : PATIENCE_MS.blind;
+  const isOpenEnded = actions.some((step) => "scroll" in step || "clickWhile" in step);
+  const patienceMs = waitFor && !isOpenEnded ? PATIENCE_MS.guided : PATIENCE_MS.blind;
   await tab.page.goto(job.url, { waitUntil: "commit" });
-  await tab.settle(patienceMs);
-  for (const step of steps) await tab.perform(step, patienceMs, job.reveal);
-  if (steps.length === 0) {
-    if (await tab.evaluate(SHOWS_TEXT)) return;
-    await tab.page.waitForFunction(SHOWS_TEXT, null, { timeout: BLANK_MS }).catch(() => {});
+  let isAtRest = await tab.settle(patienceMs);
+  const actor = new Actor(tab, { ...job, patienceMs });
+  const reveal = () =>
+    // A page that never rests would use up its patience at every screen.
+    revealLazyContent(tab, isAtRest ? PATIENCE_MS.blind : PATIENCE_MS.guided).catch(async (error) => {
+      if (!isLostToNavigation(error)) throw error;
+      await tab.settle(patienceMs);
+    });
+  if (actions.length === 0 && !waitFor && !(await tab.evaluate(SHOWN_TEXT))) {
+    await tab.page.waitForFunction(SHOWN_TEXT, null, { timeout: BLANK_MS, polling: 100 }).catch(() => {});
+    isAtRest = await tab.settle(patienceMs);
   }
-  await tab.settle(patienceMs);
+  if (actions.length === 0) await reveal();
+  for (const action of actions) await actor.perform(action);
+  if (waitFor) await actor.perform({ waitFor });
+  if (waitFor || actions.length > 0) await tab.settle(patienceMs);
+  return actor.results;
 }
 
 async function visit(
@@ -100,12 +120,16 @@ async function visit(
   const page = await context.newPage();
   page.on("popup", (popup) => void popup.close().catch(() => {}));
   page.on("crash", () => onFault(new FetchFault("render", "The page crashed its tab")));
-  const tab = new Tab(page, await PageNetwork.attach(page, job.loaderFor(signal), onFault), signal);
-  await drive(tab, job);
+  const network = await PageNetwork.attach(page, job.loaderFor(signal), onFault);
+  const isHeldBack = (): boolean => job.isHeldBack?.() ?? false;
+  const tab = new Tab(page, network, signal, isHeldBack, Math.min(HELD_BACK_MS, job.timeoutMs / 2));
+  const results = await drive(tab, job);
 
   const { screenshot } = job.rendering;
   return {
     html: await readHtml(tab, job.maxBytes),
+    isBlank: NOTHING_YET.test(await tab.evaluate(SHOWN_TEXT)) && !(await tab.evaluate(HAS_MORE_THAN_TEXT)),
+    evaluated: results.length > 0 ? `[${results}]` : undefined,
     url: page.url(),
     screenshot: screenshot && (await takeScreenshot(tab, screenshot === "full")),
     cookiesBefore,

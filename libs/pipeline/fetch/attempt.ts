@@ -1,5 +1,6 @@
 import type { FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import type { FetchOutcome } from "../../ledger/frontier/commit-fetches.ts";
+import type { Counts } from "../../model/counts.ts";
 import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { pageUrl } from "../../model/identity.ts";
 import type { Ending, Exchange, Hop, RequestDetails } from "../../model/request.ts";
@@ -15,6 +16,8 @@ export class Attempt implements AttemptFacts {
   readonly exchange: Exchange;
   readonly url: URL;
   readonly jitter = Math.random();
+  /** What its page asked for in the browser, which counts however the attempt ends. */
+  readonly tally: Counts = {};
   readonly #earlierUrl: string | undefined;
 
   constructor(

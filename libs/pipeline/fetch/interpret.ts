@@ -23,7 +23,7 @@ import type { Prepared, Received } from "./transmit.ts";
 
 /** A download this small shares a segment with pages. */
 const SMALL_DOWNLOAD_BYTES = 1024 * 1024;
-const ATTACHMENT_TYPES = { screenshot: "image/png", captured: "application/json" };
+const ATTACHMENT_TYPES = { screenshot: "image/png", captured: "application/json", evaluated: "application/json" };
 
 /** Each is a WARC record of its own, under a URN of the kind that web archives give screenshots. */
 function capturesOf({ url, attachments = {} }: Received): [name: string, Capture][] {

@@ -32,6 +32,11 @@ export interface Wait {
   waitMs: number;
 }
 
+/** An open page may be waiting for the robots.txt of another host of its domain. */
+function creditOf({ kind }: FetchClaim): Slot["credit"] {
+  return kind === "robots" ? "document" : undefined;
+}
+
 /** The only way to a site: under this process's limit of requests in flight, and then with the domain's token and slot. */
 export class RateLimiter {
   readonly #inFlight: Semaphore;
@@ -50,9 +55,9 @@ export class RateLimiter {
   }
 
   /** Never sleeps for the domain: a caller that is told to wait holds nothing meanwhile. */
-  async enter(claim: FetchClaim, rateLimit: RateLimit): Promise<Permit | Wait> {
+  async enter(claim: FetchClaim, rateLimit: RateLimit, credit = creditOf(claim)): Promise<Permit | Wait> {
     const [, free] = await this.#inFlight.acquire();
-    const slot = { domain: claim.site.domain, id: `${this.#process}-${this.#slotsTaken++}` };
+    const slot = { domain: claim.site.domain, id: `${this.#process}-${this.#slotsTaken++}`, credit };
     const wait = await this.#take(slot, claim, rateLimit).catch((error) => {
       free();
       throw error;
@@ -98,7 +103,8 @@ export class RateLimiter {
         performance.now() - (this.#renewedAt.get(slot) ?? 0) < SLOT_LEASE_MS - STALE_PERMIT_MS &&
         this.halts.allows(run, slot.domain),
       sent: () => {
-        if (needsSent(rateLimit)) this.buckets.sent(slot, rateLimit).catch((error) => log.trouble(error));
+        if (needsSent(rateLimit) && slot.credit !== "call")
+          this.buckets.sent(slot, rateLimit).catch((error) => log.trouble(error));
       },
       leave: (answer) => {
         this.#renewedAt.delete(slot);

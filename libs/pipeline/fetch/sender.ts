@@ -72,7 +72,9 @@ export class Sender {
   async send(prepared: Prepared, permit: Permit, isHeld: () => boolean): Promise<Fetched> {
     try {
       const exchange = (counted: Permit) => this.#exchange(prepared, counted, isHeld);
-      return await countingAttempts(this.backends, prepared.attempt, permit, exchange);
+      const fetched = await countingAttempts(this.backends, prepared.attempt, permit, exchange);
+      if (prepared.attempt.mayRender) fetched.outcome.counts = { ...fetched.outcome.counts, ...prepared.attempt.tally };
+      return fetched;
     } catch (error) {
       if (error instanceof StalePermit || error instanceof ServiceError || this.options.signal.aborted) throw error;
       this.backends.log.trouble(error);

@@ -38,11 +38,19 @@ export interface Received extends Reception {
   attachments?: Attachments<Buffer>;
 }
 
-function answerOf(response: EngineResponse, sentAt: number, isChallenge: boolean): Answer {
+export function answerOf(response: EngineResponse, sentAt: number, isChallenge: boolean): Answer {
   const kind = answerKind(response, isChallenge);
   const timing = { sentAgoMs: performance.now() - sentAt, latencyMs: response.latencyMs };
   if (kind !== "refused") return { kind, ...timing };
   return { kind, ...timing, retryAfterMs: retryAfterMs(response.headers, Date.now()) };
+}
+
+export function countResponse({ metrics }: Backends, { run }: Attempt, response: EngineResponse, sentAt: number): void {
+  const source = run.settings.name;
+  const { status } = response;
+  metrics.responses.inc({ source, status: status === 429 ? "429" : `${Math.floor(status / 100)}xx` });
+  metrics.bytes.inc({ source }, response.wireBytes);
+  metrics.fetchSeconds.observe({ source }, (performance.now() - sentAt) / 1000);
 }
 
 /** A site has broken pages until one that it refused is answered after all, which is how a rate limit behaves. */
@@ -54,12 +62,13 @@ async function learnOfPage(ledger: Ledger, { run, origin, site }: FetchClaim, is
 
 /** Spends a permit on one exchange, and tells the domain's bucket how it went. */
 export async function transmit(
-  { metrics, ledger, log }: Backends,
+  backends: Backends,
   { attempt, outgoing, engine, request }: Omit<Prepared, "cookies">,
   permit: Permit,
   isHeld: () => boolean,
   signal: AbortSignal,
 ): Promise<Received> {
+  const { ledger, log } = backends;
   let sentAt: number | undefined;
   let response: EngineResponse;
   try {
@@ -88,10 +97,7 @@ export async function transmit(
   const { site } = claim;
   const isBrokenPage = isPagesOwnFault(attempt, status, isChallenge);
   let backoff = await permit.leave(isBrokenPage && answer.kind === "refused" ? { ...answer, kind: "error" } : answer);
-  const source = attempt.run.settings.name;
-  metrics.responses.inc({ source, status: status === 429 ? "429" : `${Math.floor(status / 100)}xx` });
-  metrics.bytes.inc({ source }, response.wireBytes);
-  metrics.fetchSeconds.observe({ source }, (performance.now() - (sentAt ?? 0)) / 1000);
+  countResponse(backends, attempt, response, sentAt ?? 0);
   // The rest of the batch shares these facts.
   if (answer.kind === "refused") site.refusedInARow += 1;
   if (answer.kind === "healthy") site.refusedInARow = 0;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { actions } from "../../../handlers/source/action-schemas.ts";
 import { requireRelease } from "../../../ledger/records/read-records.ts";
 import { streamRevisions } from "../../../ledger/records/revisions.ts";
 import { options } from "../../../util/validate.ts";
@@ -22,6 +23,9 @@ export const CONTENT_CALLS = {
         selector: text.min(1).optional().describe("Only the elements that match this CSS selector"),
         engine: z.enum(["http", "browser", "auto"]).optional(),
         screenshot: flag.describe("Also keep a picture of each page, from the browser"),
+        actions: actions
+          .optional()
+          .describe("Steps to take on each page in the browser, before it is read. They are not retried"),
         fresh: flag.describe("Ask the site, even where a response of the last 24 hours is stored"),
         untrusted,
       }),

@@ -8,7 +8,7 @@ import { encodingOf } from "../../../util/text/encoding.ts";
 import type { Received } from "../transmit.ts";
 
 const SCRIPTS = 'script:not([type]), script[type=module], script[type*="javascript"], script[type=""]';
-const MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [data-reactroot], [ng-app]";
+const MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [data-reactroot], [ng-app], main";
 const PLACEHOLDER = /^$|^.{0,60}\b(loading|javascript|please wait)\b.{0,60}$/i;
 /** About as much as a header and a footer hold. */
 const FRAME_CHARACTERS = 200;
@@ -28,6 +28,15 @@ function isScriptShell(page: Page): boolean {
   return text.length < FRAME_CHARACTERS && hasEmptyMount(page);
 }
 
+/** A page that is little but a frame of its own origin. */
+function isFrameShell(page: Page): boolean {
+  if (!/<i?frame\s/i.test(page.body) || (page.text("body") ?? "").length >= FRAME_CHARACTERS) return false;
+  const { origin } = new URL(page.url);
+  return page
+    .links('iframe[src]:not([hidden], [width="0"], [style*=none])')
+    .some((url) => new URL(url).origin === origin);
+}
+
 function hasEmptyMount(page: Page): boolean {
   return page.texts(MOUNT_POINTS).some((text) => PLACEHOLDER.test(text));
 }
@@ -44,7 +53,7 @@ export function needsBrowser(
   const encoding = encodingOf(body, headers["content-type"], chosenEncoding);
   const page = new Page({ url: received.url, status, headers, fetchedAt: new Date(), bytes: body, encoding });
   try {
-    return rendering?.waitFor ? page.all(rendering.waitFor).length === 0 : isScriptShell(page);
+    return rendering?.waitFor ? page.all(rendering.waitFor).length === 0 : isFrameShell(page) || isScriptShell(page);
   } catch (error) {
     throw new FetchFault("invalid", `waitFor: ${messageOf(error)}`);
   }

@@ -3,9 +3,11 @@ import { noteBrowserNeed } from "../../../ledger/frontier/browser.ts";
 import { readLocalStorage, writeLocalStorage } from "../../../ledger/frontier/cookies.ts";
 import { isSameSite } from "../../../model/credentials.ts";
 import { domainOf } from "../../../model/domain.ts";
+import { REFUSED_CALLS } from "../../../model/rendering.ts";
 import { failed } from "../../../model/request.ts";
 import { routeOf, withoutFragment } from "../../../model/routes.ts";
 import { Secrets } from "../../../model/secrets.ts";
+import { isLoginStep } from "../../../model/session.ts";
 import { SITE_ENCODING } from "../../../model/steady-headers.ts";
 import { BrowserLost, type BrowserPool } from "../../../net/browser/browser-pool.ts";
 import type { PageReply } from "../../../net/browser/page-network.ts";
@@ -21,6 +23,7 @@ import { takeTokens } from "../login-step.ts";
 import type { Outgoing } from "../outgoing.ts";
 import type { Prepared, Received } from "../transmit.ts";
 import { PageEnded } from "./navigator.ts";
+import { endIfLeftEmpty, refusedCallsHeader, withRefusedCall } from "./refused-calls.ts";
 import { turnedAway } from "./session-calls.ts";
 import { Arrived, Visit, type VisitTools } from "./visit.ts";
 
@@ -28,7 +31,7 @@ const CACHED_CODE_BYTES = 64 * 1024 * 1024;
 const CACHED_CODE_MS = 10 * 60_000;
 const MAX_STORAGE_CHARACTERS = 1024 * 1024;
 /** These describe the document as it came, and not as it was rendered. */
-const OUTDATED_HEADER = /^(content-(length|encoding)|etag|last-modified)$/;
+const OUTDATED_HEADER = /^(content-(length|encoding)|etag|last-modified|creel-refused-calls)$/;
 
 /** Gives a document that was fetched like any other to the browser, and takes back what its scripts made of it. */
 export class Renderer {
@@ -50,13 +53,14 @@ export class Renderer {
     const typed = this.#typedSecrets(attempt);
     const once = async (): Promise<Received> => {
       const visit = new Visit(this.#tools, attempt, first, typed, isHeld);
-      const hasLapsed = (): boolean => visit.calls.isRefused && !attempt.run.settings.session?.hasExpired;
+      const hasLapsed = (): boolean => visit.session.isRefused && !attempt.run.settings.session?.hasExpired;
       try {
         const rendered = await this.#render(attempt, visit, typed, outgoing);
         if (!hasLapsed()) return rendered;
       } catch (error) {
         // What the page was waited for does not come without its data.
-        if (!(error instanceof FetchFault && hasLapsed())) throw error;
+        if (!(error instanceof FetchFault)) throw error;
+        if (!hasLapsed()) throw withRefusedCall(error, visit.calls.refused, outgoing);
       }
       throw new Arrived(turnedAway(visit.current));
     };
@@ -93,6 +97,7 @@ export class Renderer {
       maxBytes: limits.maxBytes,
       timeoutMs: timeLimitOf(attempt).seconds * 1000,
       loaderFor: (signal) => (request) => visit.load(request, signal),
+      isHeldBack: () => visit.calls.isHeldBack,
       reveal(value, pageUrl) {
         const revealed = typed.reveal(value);
         const at = new URL(pageUrl);
@@ -102,8 +107,13 @@ export class Renderer {
         );
       },
     });
+    visit.calls.close();
+    const { refused } = visit.calls;
+    const hasServed =
+      isLoginStep(details) || details.rendering?.waitFor || visit.captured.length > 0 || rendered.evaluated;
+    if (rendered.isBlank && !hasServed) endIfLeftEmpty(refused, outgoing);
     await this.#persist(() => this.#keepState(attempt, visit, rendered, storage));
-    for (const post of visit.calls.posts)
+    for (const post of visit.session.posts)
       await this.#persist(() => takeTokens(this.#tools.backends, { attempt, outgoing }, post));
 
     const { current } = visit;
@@ -113,6 +123,7 @@ export class Renderer {
     const { body, headers: served } = current.response;
     const encoding = Buffer.isBuffer(body) && encodingOf(body, served["content-type"], attempt.run.settings.encoding);
     if (encoding && encoding !== "UTF-8") headers.push([SITE_ENCODING, encoding]);
+    if (refused.length > 0) headers.push([REFUSED_CALLS, refusedCallsHeader(refused, outgoing)]);
     const captured = visit.captured.map((one) => ({ ...one, url: outgoing.concealUrl(one.url) }));
     return {
       ...current,
@@ -126,6 +137,7 @@ export class Renderer {
       },
       attachments: {
         ...(rendered.screenshot && { screenshot: rendered.screenshot }),
+        ...(rendered.evaluated && { evaluated: Buffer.from(outgoing.conceal(rendered.evaluated)) }),
         ...(details.rendering?.capture && { captured: Buffer.from(outgoing.conceal(JSON.stringify(captured))) }),
       },
     };

@@ -1,4 +1,3 @@
-import { Semaphore } from "async-mutex";
 import type { LRUCache } from "lru-cache";
 import { isSameSite } from "../../../model/credentials.ts";
 import { mediaTypeOf } from "../../../model/media-type.ts";
@@ -15,14 +14,14 @@ import { parseJson } from "../../../util/parse-json.ts";
 import { encodingOf } from "../../../util/text/encoding.ts";
 import type { Backends } from "../../backends.ts";
 import { Attempt } from "../attempt.ts";
-import { type Prepared, type Received, StalePermit, transmit } from "../transmit.ts";
+import { type Prepared, type Received, transmit } from "../transmit.ts";
 import { type Navigator, PageEnded } from "./navigator.ts";
 import { isRenderable } from "./needs-browser.ts";
+import { isEnding, PageCalls } from "./page-calls.ts";
 import { SessionCalls, turnedAway } from "./session-calls.ts";
 
 const MAX_REQUESTS = 1000;
 const MAX_NAVIGATIONS = 50;
-const REQUESTS_AT_ONCE = 6;
 /** All that a page loads, as a multiple of the limit for one body. */
 const BODIES_A_PAGE = 4;
 /** With these, or no answer at all, from its own origin, a page would be stored with a part missing. */
@@ -63,9 +62,9 @@ export class Visit {
   wireBytes = 0;
   /** Where it has navigated. */
   readonly documents: URL[];
-  readonly calls: SessionCalls;
+  readonly calls: PageCalls;
+  readonly session: SessionCalls;
   readonly #captured: [order: number, CapturedResponse][] = [];
-  readonly #places = new Semaphore(REQUESTS_AT_ONCE);
   readonly #isCaptured: (url: string) => boolean;
   #requests = 0;
   #navigations = 0;
@@ -80,7 +79,8 @@ export class Visit {
   ) {
     this.current = first;
     this.documents = [page.url];
-    this.calls = new SessionCalls(page);
+    this.calls = new PageCalls(tools.backends, tools.navigator, page, isHeld);
+    this.session = new SessionCalls(page);
     const include = page.details.rendering?.capture;
     this.#isCaptured = include ? new UrlFilter({ include }).includes : () => false;
   }
@@ -102,9 +102,10 @@ export class Visit {
     }
     if (kind === "navigation") return this.#navigate(request, signal);
     const isVital = (kind === "code" || kind === "data") && url.origin === new URL(this.current.url).origin;
-    const reply = await (kind === "frame" ? this.#navigate(request, signal) : this.#loadPart(request, signal)).catch(
-      (error) => (error instanceof FetchFault && !isVital ? null : Promise.reject(error)),
-    );
+    const reply = await (kind === "frame"
+      ? this.#navigate(request, signal)
+      : this.#loadPart(request, isVital, signal)
+    ).catch((error) => (error instanceof FetchFault && !isVital ? null : Promise.reject(error)));
     if (isVital && reply && PASSING_STATUSES.includes(reply.status)) {
       throw new FetchFault("render", `The page needs ${url.pathname}, which gave HTTP ${reply.status}`);
     }
@@ -151,7 +152,6 @@ export class Visit {
   }
 
   async #navigate(request: PageRequest, signal: AbortSignal): Promise<PageReply | null> {
-    const { backends, navigator } = this.tools;
     const isMain = request.kind === "navigation";
     if (isMain && ++this.#navigations > MAX_NAVIGATIONS) throw tooMany(`${MAX_NAVIGATIONS} navigations`);
     const endIfLapsed = (isFollowed: boolean): void => {
@@ -161,14 +161,12 @@ export class Visit {
     endIfLapsed(true);
     const wanted = this.#attemptAt(request);
     const prepared = await this.#prepare(wanted, request);
-    let received: Received | undefined;
-    while (!received) {
-      const admitted = await navigator.admit(this.page, wanted, signal);
-      if ("reason" in admitted) endIfLapsed(false);
-      if ("reason" in admitted) return isMain ? Promise.reject(new PageEnded(admitted)) : null;
-      received = await transmit(backends, { ...prepared, ...admitted }, admitted.permit, this.isHeld, signal).catch(
-        (error) => (error instanceof StalePermit && this.isHeld() ? undefined : Promise.reject(error)),
-      );
+    const received = await this.calls.navigate(request, wanted, signal, ({ attempt, permit }) =>
+      transmit(this.tools.backends, { ...prepared, attempt }, permit, this.isHeld, signal),
+    );
+    if (isEnding(received)) {
+      endIfLapsed(false);
+      return isMain ? Promise.reject(new PageEnded(received)) : null;
     }
     const reply = this.#count(received.response);
     if (isMain) this.documents.push(request.url);
@@ -178,20 +176,20 @@ export class Visit {
     return this.#documentOf(received.response);
   }
 
-  async #loadPart(request: PageRequest, signal: AbortSignal): Promise<PageReply> {
+  async #loadPart(request: PageRequest, isVital: boolean, signal: AbortSignal): Promise<PageReply | null> {
     const { run } = this.page;
     const order = this.#requests;
     const key = request.kind === "code" && request.method === "GET" ? `${run.id} ${request.url}` : "";
     const known = this.tools.code.get(key);
     if (known) return known;
-    const { engine, request: sent } = await this.#prepare(this.#attemptAt(request), request);
-    const plan = { keep: "whole", maxBytes: run.settings.limits.maxBytes } as const;
-    const send = (onSend: () => void) => engine.fetch({ ...sent, signal, onSend, onHead: () => plan });
-    const reply = this.#count(
-      await this.#places.runExclusive(() => this.tools.navigator.unlessHalted(this.page, request.url, signal, send)),
-    );
+    const response = await this.calls.call(request, await this.#prepare(this.#attemptAt(request), request), signal);
+    if (isEnding(response)) {
+      if (!isVital || response.cause !== "refused") return null;
+      throw new FetchFault("render", `The page needs ${request.url.pathname}, but ${response.reason}`);
+    }
+    const reply = this.#count(response);
     if (key && isShareable(reply)) this.tools.code.set(key, reply);
-    if (request.kind === "data") this.calls.note(request, reply);
+    if (request.kind === "data") this.session.note(request, reply);
     if (request.kind === "data" && this.#isCaptured(request.url.href)) this.#capture(order, request, reply);
     return reply;
   }
