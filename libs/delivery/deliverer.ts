@@ -39,6 +39,8 @@ export interface DelivererOptions extends WebhookOptions {
 interface Attempt {
   delivery: Delivery;
   abandon: AbortController;
+  /** Abandons it when its lease lapses, since another process may then write a newer release to its place. */
+  lapse: NodeJS.Timeout | undefined;
   ended: Promise<unknown>;
 }
 
@@ -82,7 +84,10 @@ export class Deliverer implements Stage {
       attempts.map(({ delivery }) => delivery.claim),
       LEASE_MS,
     );
-    for (const { delivery, abandon } of attempts) if (!standing.includes(delivery.claim)) abandon.abort();
+    for (const { delivery, abandon, lapse } of attempts) {
+      if (standing.includes(delivery.claim)) lapse?.refresh();
+      else abandon.abort();
+    }
   }
 
   async #claim(): Promise<void> {
@@ -93,14 +98,17 @@ export class Deliverer implements Stage {
       for (const delivery of await claimDeliveries(ledger, types, room, LEASE_MS)) {
         const abandon = new AbortController();
         const timer = setTimeout(() => abandon.abort(new Error("it took too long")), LONGEST_ATTEMPT_MS);
+        const giveUp = (): void => abandon.abort(new Error("its lease could not be renewed"));
+        const lapse = this.options.isAlone ? undefined : setTimeout(giveUp, LEASE_MS - 2 * POLL_MS).unref();
         const ended = this.#attempt(delivery, abandon.signal)
           .catch((error) => log.trouble(error))
           .finally(() => {
             clearTimeout(timer);
+            clearTimeout(lapse);
             this.#inHand.delete(attempt);
             this.#task.nudge();
           });
-        const attempt = { delivery, abandon, ended };
+        const attempt = { delivery, abandon, lapse, ended };
         this.#inHand.add(attempt);
       }
     }

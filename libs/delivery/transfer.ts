@@ -16,8 +16,6 @@ async function* rowsOf<Row>(batches: AsyncIterable<Row[]>, signal: AbortSignal):
     signal.throwIfAborted();
     yield* batch;
   }
-  // The files are put in place next, which only the holder of the lease may do.
-  signal.throwIfAborted();
 }
 
 export async function makeTransfer(
@@ -48,12 +46,15 @@ export async function makeTransfer(
   if ("changes" in transfer) {
     const { after, cursor, batches } = await readChangesOf(ledger, source, release);
     await exportChanges(
-      { source, release: run, after, cursor, records: rowsOf(ofKind(batches, kind), signal) },
+      { source, release: run, after, cursor, signal, records: rowsOf(ofKind(batches, kind), signal) },
       options,
     );
     return;
   }
   const cursor = await cursorAt(ledger, source, release);
   const records = rowsOf(recordsIn(streamRelease(ledger, { source, kind }, { id: release, run: Number(run) })), signal);
-  await exportRecords({ source, release: run, cursor, records, openBody: citedBodies(backends, source) }, options);
+  await exportRecords(
+    { source, release: run, cursor, signal, records, openBody: citedBodies(backends, source) },
+    options,
+  );
 }

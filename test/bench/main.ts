@@ -20,7 +20,7 @@ import { migration } from "./jobs/migration.ts";
 import { pageBytes } from "./jobs/page-bytes.ts";
 import { parsers } from "./jobs/parsers.ts";
 import { prunedDays } from "./jobs/pruned-days.ts";
-import { release, rollback } from "./jobs/releases.ts";
+import { release, rollback, sync } from "./jobs/releases.ts";
 import { scale } from "./jobs/scale.ts";
 import { startup } from "./jobs/startup.ts";
 import { sweep } from "./jobs/sweep.ts";
@@ -33,6 +33,7 @@ const LEDGER_JOBS = {
   "pruned-days": prunedDays,
   release,
   rollback,
+  sync,
   cancel,
   sweep,
   backfill,

@@ -21,7 +21,7 @@ function comparable(name, value) {
   }
   if (name === "records" && Array.isArray(value)) return value.toSorted((a, b) => a.id.localeCompare(b.id));
   // A page of one release's changes had no order of its own, and is now by id.
-  if (name === "items" && Array.isArray(value) && value[0]?.change)
+  if (name === "items" && Array.isArray(value) && value[0]?.change && value[0].releasedAt)
     return value.toSorted((a, b) => a.id.localeCompare(b.id));
   return name === "score" ? value.toFixed(4) : value;
 }

@@ -25,7 +25,8 @@ export async function sync(
   };
   const onWait = (): void => session.screen.say("Waiting for another process that is writing to the database");
   const result = await syncTables(readDelta, { source, to, prefix, reload, onWait });
-  const { release, written, removed, tables } = result;
+  const { release, written, removed, tables, reloaded } = result;
+  if (reloaded && !json) session.screen.say("Every record was read");
   await (json
     ? printJson(result)
     : print(

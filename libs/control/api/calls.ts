@@ -6,6 +6,7 @@ import { ACCESS_CALLS } from "./topics/access.ts";
 import { ADDITION_CALLS } from "./topics/additions.ts";
 import { BACKFILL_CALLS } from "./topics/backfills.ts";
 import { BROWSING_CALLS } from "./topics/browsing.ts";
+import { CHANGE_CALLS } from "./topics/changes.ts";
 import { CONTENT_CALLS } from "./topics/content.ts";
 import { DOMAIN_CALLS } from "./topics/domains.ts";
 import { FAILURE_CALLS } from "./topics/failures.ts";
@@ -25,6 +26,7 @@ export const PUBLIC_CALLS = {
   ...FAILURE_CALLS,
   ...SOURCE_CALLS,
   ...RECORD_CALLS,
+  ...CHANGE_CALLS,
   ...RELEASE_CALLS,
   ...SUBSCRIPTION_CALLS,
   ...BROWSING_CALLS,

@@ -108,12 +108,14 @@ async function exportToFiles<Row extends Exportable>(
   const earlier = await delivery.earlierFiles();
   const stale = [...earlier.keys()].filter((name) => isBatchOf(plan.name, name) && !names.has(name));
   await refuseForeignDatabases(plan, [...names, ...stale]);
+  input.signal?.throwIfAborted();
   return await delivery.commit(tally.manifest(), stale);
 }
 
 async function exportDownloads(input: ExportInput, { folder }: DownloadsPlan, tally: Tally): Promise<Manifest> {
   await using delivery = new Delivery(folder, MANIFEST_SUFFIX);
   await addDownloads(input, folder.directory, delivery, tally);
+  input.signal?.throwIfAborted();
   return await delivery.commit(tally.manifest(), []);
 }
 

@@ -25,6 +25,8 @@ export interface ExportInput<Row = ExportedRecord> extends ExportSubject {
   records: AsyncIterable<Row>;
   /** The position in the feed of changes at which the export ends. */
   cursor?: string | undefined;
+  /** Once it is aborted, no file is put in place. */
+  signal?: AbortSignal;
   /** For changes of the feed, the position at which they begin. */
   after?: string | undefined;
 }

@@ -7,7 +7,7 @@ import type { Started, Starter } from "../db/idempotency.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
 import { doubtResponsesAfter } from "../refresh/states.ts";
-import { announce } from "../runs/end-run.ts";
+import { announce } from "../runs/announce.ts";
 import { getRun, listRuns } from "../runs/runs.ts";
 import { requireRelease } from "./read-records.ts";
 import { appendHistory, lockReleases, makePagesStale } from "./release.ts";

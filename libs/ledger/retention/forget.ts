@@ -10,7 +10,7 @@ import { deleteInBatches } from "./batches.ts";
 import { forgetRecords } from "./drop-records.ts";
 import { markPruned } from "./drop-runs.ts";
 
-const SOURCE_TABLES = ["subscriptions", "sent_secrets", "browser_needs", "login_attempts"];
+const SOURCE_TABLES = ["deliveries", "subscriptions", "sent_secrets", "browser_needs", "login_attempts"];
 
 /** Stops all that could start a run of it, and marks its runs as pruned. Gives their number. */
 export function beginForgetting(ledger: Ledger, source: string): Promise<number> {
@@ -42,7 +42,6 @@ export async function deleteSourceRows(ledger: Ledger, source: string): Promise<
   for (const table of ["refresh_states", "distrusted_dates"])
     await deleteInBatches(ledger, table, sql`collection in ${collectionsOf(source)}`);
   await forgetAuditDetails(ledger, source);
-  await deleteInBatches(ledger, "deliveries", sql`run in (select id from runs where ${ofSource})`);
   await deleteInBatches(ledger, "backfill_windows", sql`backfill in (select id from backfills where ${ofSource})`);
   for (const table of [...SOURCE_TABLES, "backfills", "runs"]) await deleteInBatches(ledger, table, ofSource);
 }

@@ -12,8 +12,6 @@ import { announce } from "./announce.ts";
 import { hasMovedOn, type LockedRun, lockRun, lockSource, type RunState } from "./run-lock.ts";
 import { findRun, getRun, type Run } from "./runs.ts";
 
-export { announce };
-
 /** The counts that are estimates while a run is open. */
 const SETTLED_AT_END = /^(kind|change|kept)\.|^conflicts$/;
 

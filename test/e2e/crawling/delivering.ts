@@ -95,6 +95,11 @@ onBothSides("delivering", (side) => {
       "changes/export?after=12",
     ])
       expect([query, (await get(`fed/${query}`)).status]).toEqual([query, 400]);
+    const follower = creel.start(["changes", "fed", "--after", cursors[507], "--follow"]);
+    await until("the last change", () => follower.stdout.includes(cursors[508]));
+    await creel.api("/sources/fed/rollback", {});
+    await until("three more", () => follower.stdout.split("\n").length === 5);
+    expect((await follower.kill("SIGINT")).status).toBe(130);
     const restored = start.replace(/.$/, (digit) => (digit === "0" ? "1" : "0"));
     await expect(after("fed", restored)).rejects.toThrow(/409.*not of this history/);
   });

@@ -5,10 +5,9 @@ import { options } from "../../../util/validate.ts";
 import { idOf } from "../../context.ts";
 import { call } from "../call.ts";
 import { params, text } from "../fields.ts";
-import { awaitChanges, CHANGE_CALLS, feedChangeSchema, feedOptions } from "./changes.ts";
+import { awaitChanges, feedChangeSchema, feedOptions } from "./changes.ts";
 
 export const SUBSCRIPTION_CALLS = {
-  ...CHANGE_CALLS,
   subscribe: call(
     {
       method: "POST",
