@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { REFRESHES_TO } from "../../model/refresh.ts";
 import { afterResponse, afterRobots, revalidatedHeaders } from "./responses.ts";
 import { attemptWith } from "./testing/attempts.ts";
 
@@ -18,6 +19,25 @@ test.each([
 ])("after %s", (_, given, head, state, counts) => {
   const decision = afterResponse(attemptWith(given), head, "fetched", false);
   expect([decision.next.state, decision.counts]).toEqual([state, counts]);
+});
+
+test.each([
+  ["a listed redirect to the login", redirect("/login?next=/p/1"), true, "expired"],
+  ["any other listed redirect", redirect("/q"), true, undefined],
+  [
+    "a notice that refreshes to the login",
+    { status: 200, headers: { [REFRESHES_TO]: "3;url=/login" } },
+    false,
+    "expired",
+  ],
+])("in a session, %s", (_, head, hasExpired, cause) => {
+  const attempt = attemptWith({
+    details: { statuses: [302] },
+    settings: { session: { hasLogin: true, hasExpired } },
+    site: { session: { loginUrls: ["https://shop.example/login"] } },
+  });
+  const { next } = afterResponse(attempt, head, "fetched", false);
+  expect([next.state, next.cause]).toEqual([cause ? "skipped" : "fetched", cause]);
 });
 
 const RULES = Buffer.from("Crawl-delay: 7");
@@ -41,6 +61,7 @@ test.each([
 
 test("a 304 renews every header but those that describe the body", () => {
   const stored = { etag: "1", "content-type": "text/html", server: "a" };
-  const fresh = { etag: "2", "content-type": "text/plain", "content-length": "0" };
-  expect(revalidatedHeaders(stored, fresh)).toEqual({ ...stored, etag: "2" });
+  const renewed = { etag: "2", "content-signal": "ai-train=no", "content-usage": "search=n" };
+  const fresh = { ...renewed, "content-type": "text/plain", "content-length": "0" };
+  expect(revalidatedHeaders(stored, fresh)).toEqual({ ...stored, ...renewed });
 });

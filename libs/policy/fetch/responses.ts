@@ -2,8 +2,11 @@
 import type { FetchDecision } from "../../model/fetch-steps.ts";
 import { mediaTypeOf } from "../../model/media-type.ts";
 import { isTransientError, skipped } from "../../model/request.ts";
+import { LAPSED } from "../../model/session.ts";
+import { USAGE_HEADERS } from "../../model/usage.ts";
+import { lapseAt } from "../session/lapses.ts";
 import { type AttemptFacts, accepts, end, homeOrigin, takesStatus } from "./attempt.ts";
-import { followRedirect, type Head, isRedirect, refreshOf } from "./redirects.ts";
+import { followRedirect, type Head, isRedirect, redirectTarget, refreshOf } from "./redirects.ts";
 import { retryOrGiveUp } from "./retries.ts";
 
 export type Provenance = "fetched" | "notModified" | "fromStore";
@@ -15,8 +18,13 @@ export function afterResponse(attempt: AttemptFacts, head: Head, how: Provenance
   if (refresh || (isRedirect(head) && !takesStatus(attempt, head.status))) {
     const next = followRedirect(attempt, head, isStartHost);
     if ("hop" in next) return { next, counts: { "network.redirects": 1 } };
-    // A page that is shown before it refreshes is still there to be read.
-    if (!refresh?.seconds) decision = end(attempt, next);
+    // A page that is shown before it refreshes is still there to be read, unless it only says to log in.
+    if (!refresh?.seconds || next.cause === LAPSED) decision = end(attempt, next);
+  } else if (isRedirect(head)) {
+    // The handler has asked for the page's redirects, and one to the login is none of those.
+    const to = redirectTarget(attempt, head);
+    const lapse = to && lapseAt(attempt, to, false);
+    if (lapse) decision = end(attempt, lapse);
   } else if (head.status < 300 && !accepts(attempt, head.headers)) {
     const advice = 'name that in "accept", or use "download"';
     decision = end(attempt, skipped("type", `its type is ${mediaTypeOf(head.headers)}: ${advice}`));
@@ -49,5 +57,8 @@ export function afterRobots(
 
 /** The headers of a stored response that a 304 has confirmed. Those that describe its body stay. */
 export function revalidatedHeaders(stored: Head["headers"], fresh: Head["headers"]): Head["headers"] {
-  return { ...stored, ...Object.fromEntries(Object.entries(fresh).filter(([name]) => !name.startsWith("content-"))) };
+  const renewed = Object.entries(fresh).filter(
+    ([name]) => !name.startsWith("content-") || USAGE_HEADERS.includes(name),
+  );
+  return { ...stored, ...Object.fromEntries(renewed) };
 }
