@@ -127,7 +127,8 @@ async function answer(source: LoadedSource, task: PageTask, page: Page, params: 
   // A block page is no reason to log in again.
   const ending = (refusal?.cause !== "blocked" && lapseOf(source, details, page)) || refusal;
   if (ending) return emptyResult({ ...ending, stage: "fetch" });
-  if (!needsHandler(details)) return emptyResult();
+  if (!needsHandler(details))
+    return isLoginStep(details) ? asLoginStep(emptyResult(), task, page, details) : emptyResult();
   const output = new PageOutput(source, page, details);
   const isError = task.kind === "page" && page.status >= 300;
   const result = await (isError ? readError : read)(output, task, params).catch((error) =>

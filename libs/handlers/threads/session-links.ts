@@ -16,11 +16,17 @@ export class SessionLinks {
   ) {}
 
   /** A POST is no link, and its author meant it. */
-  logsOut(href: string, { method }: RequestDetails): boolean {
+  logsOut(href: string, { method }: Pick<RequestDetails, "method">): boolean {
     const url = method === undefined || method === "HEAD" ? URL.parse(href) : null;
     if (!url?.protocol.startsWith("http")) return false;
     this.#logouts ??= this.#linksThatSayLogOut();
     return namesLogout(url) || this.#logouts.has(href);
+  }
+
+  /** A site shows such a link to those whom it has let in. */
+  get offersLogout(): boolean {
+    if (!this.#isHtml || !MENTIONS_LOGOUT.test(this.page.body)) return false;
+    return this.page.links("a[href]").some((href) => this.logsOut(href, {}));
   }
 
   /** A login may go anywhere, but for the links from the page that it ends at to other sites. Undefined in the crawl. */

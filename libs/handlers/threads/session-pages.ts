@@ -9,6 +9,7 @@ import { hasPasswordField } from "../../policy/release/traits.ts";
 import { isAtLogin, namesLogin } from "../../policy/session/addresses.ts";
 import type { LoadedSource } from "./loaded-source.ts";
 import type { PageTask } from "./protocol.ts";
+import { SessionLinks } from "./session-links.ts";
 
 export function lapseOf({ session }: LoadedSource, details: RequestDetails, page: Page): Ending | null {
   if (!session || isLoginStep(details)) return null;
@@ -39,9 +40,10 @@ export function asLoginStep(result: PageResult, task: PageTask, page: Page, deta
   if (!ending && links.length === 0 && isPastCredentials(details) && showsFormAgain(task, page))
     return emptyResult({ ...failed("login", "the site answers with its login form again"), stage: "parse" });
   const emitted = records.length + rejections.length;
+  const isLetIn = !ending && isPastCredentials(details) && new SessionLinks(page, details).offersLogout;
   return {
     ...emptyResult(ending),
     links,
-    counts: emitted > 0 ? { ...counts, loginRecords: emitted } : counts,
+    counts: { ...counts, ...(emitted > 0 && { loginRecords: emitted }), ...(isLetIn && { logoutsOffered: 1 }) },
   };
 }

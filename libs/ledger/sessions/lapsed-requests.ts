@@ -2,6 +2,7 @@
 import { addCount } from "../../model/counts.ts";
 import { type Ending, isListing, type RequestKind } from "../../model/request.ts";
 import { LAPSED, SESSION_PRIORITY } from "../../model/session.ts";
+import { anyOf } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
 import type { Queued } from "../domains/sites.ts";
@@ -9,6 +10,7 @@ import { takeBack } from "../frontier/interstitials.ts";
 import { reopenRequests } from "../frontier/request-states.ts";
 import { distrustPages } from "../responses/invalidate.ts";
 import type { LockedRun } from "../runs/run-lock.ts";
+import type { Run } from "../runs/runs.ts";
 
 export interface LapsedRequest {
   id: number;
@@ -50,6 +52,19 @@ export async function askAgain(transaction: Transaction, run: LockedRun, request
   const ownKeys = db.selectFrom("requests").select("key").where(areAmong(requests));
   transaction.send(db.deleteFrom("responses").where("run", "=", run.id).where("key", "in", ownKeys));
   return reopenRequests(transaction, run, areAmong(requests), "queued");
+}
+
+/** For a replay: the ids of those that the replayed run had no time to ask for again, so that their lapse is still stored. */
+export async function cutOffBefore(session: Session, { reuses }: Run, requests: LapsedRequest[]): Promise<Set<number>> {
+  const earlier = db
+    .selectFrom("requests as earlier")
+    .select("earlier.cause")
+    .where("earlier.run", "=", anyOf(reuses, "integer"))
+    .where("earlier.key", "=", sql.ref<string>("requests.key"))
+    .orderBy("earlier.run", "desc")
+    .limit(1);
+  const cut = db.selectFrom("requests").select("id").where(areAmong(requests)).where(earlier, "=", "maxSeconds");
+  return new Set((await session.rows(cut)).map(({ id }) => id));
 }
 
 /** Ends them for good. */

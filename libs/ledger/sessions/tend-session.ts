@@ -96,8 +96,9 @@ async function resume(renewal: Renewal, { isProved, refuses, proof }: MoveTo<"re
     ...(isProved && { tries: 0, proof: row.trial }),
   });
   const isRefused = ({ id }: lapses.LapsedRequest) => refuses === "all" || (refuses === "trial" && id === row.trial);
+  const cutOff = isReplay(run) ? await lapses.cutOffBefore(transaction, run, lapsed) : undefined;
   await lapses.giveUp(transaction, locked, lapsed.filter(isRefused), (request) =>
-    isOutOfTime(locked)
+    isOutOfTime(locked) || cutOff?.has(request.id)
       ? pastMaxSeconds(run.settings.limits)
       : endingFor(request, skipped("login", `${request.reason}, although the run is logged in`)),
   );

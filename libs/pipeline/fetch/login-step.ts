@@ -43,7 +43,7 @@ function withheld(attempt: Attempt, answer: "no" | "wait"): FetchOutcome {
     const waiting = { waitMs: WAIT_FOR_OTHER_RUNS_MS, attempts: claim.attempts, reason: "other runs are logging in" };
     return attempt.outcome({ next: { state: "waiting", cause: "attempts", ...waiting } });
   }
-  const mend = `Change them, or once they work in a browser, run "creel logout ${run.settings.name}"`;
+  const mend = `Change them, or once they work in a browser, run "creel logout ${run.settings.name}". Put pages that the account may not see in scope.exclude`;
   const reason =
     "these credentials have been sent too often with no login to show for it, and sending them again could lock the account";
   return attempt.end(failed("attempts", `${reason}. ${mend}`));

@@ -1,10 +1,11 @@
 import type { Run } from "../../ledger/runs/runs.ts";
-import { forgetAttempts } from "../../ledger/sessions/login-attempts.ts";
+import { forgetAttempts, markAttempts } from "../../ledger/sessions/login-attempts.ts";
 import { readSession } from "../../ledger/sessions/sessions.ts";
 import { glanceAt, tendSession } from "../../ledger/sessions/tend-session.ts";
 import { requestCounts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
 import { LAPSED, SESSION_CHECK } from "../../model/session.ts";
+import { seemToWork } from "../../policy/session/login-attempts.ts";
 import { nextMove } from "../../policy/session/renewal.ts";
 import type { Backends } from "../backends.ts";
 import { wake, wakeDomains } from "../wake.ts";
@@ -17,8 +18,10 @@ export async function keepSession(backends: Backends, run: Run): Promise<"live" 
   if (!settings || !row) return "live";
   const isQuiet = row.phase === "live" && !run.counts[`skipped.${LAPSED}`];
   if (isQuiet && nextMove(glanceAt(run, settings, row)).to === "wait") {
-    // A run that comes to its end has found nothing wrong with its login.
-    if (requestCounts(run.counts).open === 0) await forgetAttempts(ledger, run);
+    if (requestCounts(run.counts).open > 0) return "live";
+    if (!seemToWork(run.counts, row.proof !== null)) await markAttempts(ledger, run.id, false);
+    // Without a login that ended, as when the time ran out during one, nothing has been learnt.
+    else if (row.outcome !== null) await forgetAttempts(ledger, run);
     return "live";
   }
   const { move, queued } = (await tendSession(ledger, run, settings)) ?? {};

@@ -3,6 +3,7 @@
  * known to work. So neither a retry, nor a process that is killed, nor the next run gets round the count.
  */
 import { sendsCredentials } from "../../model/after-posts.ts";
+import type { Counts } from "../../model/counts.ts";
 import type { Environment } from "../../model/secrets.ts";
 import { isLoginStep } from "../../model/session.ts";
 import { digest } from "../../util/digest.ts";
@@ -42,6 +43,14 @@ export function mayTry(attempts: readonly LoginAttempt[], run: number, credentia
   if (counted.filter((one) => one.run === run).length >= MAX_TRIES_A_RUN) return "no";
   if (counted.length < MAX_TRIES) return "yes";
   return counted.some((one) => one.run !== run && one.isPending) ? "wait" : "no";
+}
+
+/**
+ * At the end of a run that has not failed. A site may refuse a password without showing it and serve its public pages,
+ * so a page that still asked for a login counts against the credentials, unless something else speaks for them.
+ */
+export function seemToWork(counts: Counts, wasProved: boolean): boolean {
+  return wasProved || Boolean(counts.logoutsOffered) || !counts["skipped.login"];
 }
 
 /** Whether a run may send again all that it has sent. */

@@ -101,6 +101,38 @@ onEmbeddedSide("sessions", (side) => {
     expect(right.state.logins.length).toBeLessThanOrEqual(3);
   });
 
+  test("runs that complete on public pages do not lock the account, unless the site shows that they are in", async () => {
+    const options = { members: 3, open: ["/members", "/members/1", "/members/3"], refusesQuietly: true };
+    const [wrong, right] = [await club(side, options), await club(side, { ...options, closed: ["/members/2"] })];
+    wrong.state.password = "another";
+    right.state.routes["/welcome"] = '<a href="/session/end">Log out</a>';
+    const fiveRuns = async (name: string, fields: string) => {
+      const states = [(await side.creel.crawl(name, fields)).state];
+      while (states.length < 5) states.push((await side.creel.crawl(name)).state);
+      return states;
+    };
+    const [refused, allowed] = await Promise.all([fiveRuns("quiet", wrong.fields()), fiveRuns("in", right.fields())]);
+    expect([refused[0], refused[4], wrong.state.refusals]).toEqual(["complete", "incomplete", 4]);
+    expect(allowed).toEqual(Array(5).fill("complete"));
+  });
+
+  test("a login with no handler fails where the form is shown again", async () => {
+    const site = await side.sites.of({ "/login": '<form><input type="password" name="password"></form>' });
+    const login = `{ url: "${site.url}/login", form: { password: secret("CLUB_PASSWORD") } }`;
+    const fields = `start: "${site.url}/", ${FAST}, session: { login: ${login} }, handlers: { parse() {} }`;
+    expect((await side.creel.crawl("bare", fields)).checks[0].detail).toContain("its login form again");
+  });
+
+  test("a run whose time ran out during a lapse is reparsed as it ended", async () => {
+    const { state, fields } = await club(side, { members: 5, lapseEvery: 1 });
+    const welcome = state.routes["/welcome"] as string;
+    state.routes["/welcome"] = ({ hits }) => (hits === 1 ? welcome : { status: 429, headers: { "retry-after": "60" } });
+    const cut = await side.creel.crawl("timed", `${fields()}, limits: { maxSeconds: 4 }`);
+    expect(cut).toMatchObject({ state: "complete", skipped: { maxSeconds: expect.any(Number) } });
+    const reparse = await side.creel.ended(await side.creel.api("/sources/timed/reparse", {}));
+    expect([reparse.state, reparse.skipped]).toEqual([cut.state, cut.skipped]);
+  });
+
   test.sequential("a login's token goes to its own site alone, by one proxy, and is stored nowhere", async () => {
     const proxies = await Promise.all([startProxy(), startProxy(), startProxy()]);
     const { state, site } = await club(side, { lapseEvery: 4, guests: "401" }, "", "127.0.0.1");
