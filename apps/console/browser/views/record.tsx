@@ -1,3 +1,4 @@
+import { NO_BODY } from "#built/libs/model/request.js";
 import { PAGE_SIZE, useCall } from "../api/reading.ts";
 import type { StoredRecord } from "../api/types.ts";
 import { clip, utc } from "../format.ts";
@@ -18,7 +19,7 @@ function Provenance({ provenance }: Pick<StoredRecord, "provenance">) {
         facts={[
           ["URL", <CrawledUrl url={url} />],
           ["Fetched", `${utc(fetchedAt)} UTC, status ${status}, engine ${engine}`],
-          ["Response", <a href={to.body(sha256, provenance)}>Stored page</a>],
+          ["Response", sha256 === NO_BODY ? "No body" : <a href={to.body(sha256, provenance)}>Stored page</a>],
           ["SHA-256", <code>{sha256}</code>],
           ["Last seen by", <RunLink run={run} />],
           ["Parser version", <code>{parserVersion}</code>],
