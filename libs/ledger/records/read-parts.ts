@@ -90,6 +90,7 @@ export async function readParts(
         eb.fn.coalesce("c.landedKey", "c.page").as("rank"),
         sql<string>`case when with_data then p.data else '{}' end`.as("data"),
         eb.selectFrom("outputs").select("url").whereRef("outputs.id", "=", "c.output").as("url"),
+        eb.selectFrom("outputs").select("usage").whereRef("outputs.id", "=", "c.output").as("usage"),
       ]),
   );
   // By record and not by pair, since an output may have many records and a record many outputs.
@@ -109,12 +110,16 @@ export async function readParts(
   );
   const observed = new Map(observations.map(({ output, record, version }) => [`${output} ${record}`, version]));
   const byRecord = new Map(records.map(({ record }): [string, GivenPart[]] => [record, []]));
-  for (const { output, url, details, ...part } of await parts) {
+  for (const { output, url, usage, details, ...part } of await parts) {
     const { handler, body }: { handler: string; body?: string } = JSON.parse(details);
     const address = body === undefined ? `${url}` : `${url} ${body}`;
-    byRecord
-      .get(part.record)
-      ?.push({ ...part, handler, address, observed: observed.get(`${output} ${part.record}`) ?? null });
+    byRecord.get(part.record)?.push({
+      ...part,
+      handler,
+      address,
+      usage: usage ?? undefined,
+      observed: observed.get(`${output} ${part.record}`) ?? null,
+    });
   }
   return byRecord;
 }

@@ -1,5 +1,6 @@
 import type { Change } from "../../model/change.ts";
 import type { ExportedRecord } from "../../model/exported-record.ts";
+import { isReserved, type Use } from "../../model/usage.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import { isoTime } from "../db/clock.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
@@ -16,9 +17,14 @@ export interface RecordFilter {
   latest: boolean;
 }
 
+/** Joins to a row `r` its `version`, with the usage of a record that was merged from pages which differ in theirs. */
+const VERSION = sql`cross join lateral (
+  select data, cites, (select min(usage) from merged_versions m where (m.record, m.version) = (r.record, r.version)) as usage
+  from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version`;
+
 /** Joins to a row `r` of `released` or `records` the response that it cites, and its `version`'s row. */
 export const CITED = sql`cross join lateral citation_of(r.record, r.version, r.output) as cited
-  cross join lateral (select data, cites from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version`;
+  ${VERSION}`;
 
 const PROVENANCE = sql`'source', r.source, 'run', cited.run::text, 'url', cited.url, 'status', cited.status,
     'fetchedAt', ${isoTime(sql`cited.fetched_at`)}, 'sha256', encode(coalesce(version.cites, cited.sha256), 'hex'),
@@ -27,8 +33,8 @@ const PROVENANCE = sql`'source', r.source, 'run', cited.run::text, 'url', cited.
 
 /** Of a row `r`, joined to CITED and to the cited run. */
 export const AS_EXPORTED = sql`r.kind, r.id, version.data,
-  case when cited.usage is null then json_build_object(${PROVENANCE})
-    else json_build_object(${PROVENANCE}, 'usage', cited.usage::json) end as provenance`;
+  case when coalesce(version.usage, cited.usage) is null then json_build_object(${PROVENANCE})
+    else json_build_object(${PROVENANCE}, 'usage', coalesce(version.usage, cited.usage)::json) end as provenance`;
 
 /** CITED and its run, for a few rows. */
 export const WITH_PROVENANCE = sql`${CITED} cross join lateral (
@@ -42,8 +48,15 @@ export function runsOf(source: string) {
 type StreamedRecord = ExportedRecord & { release: { id: number; run: number } | null };
 type StreamedRecords = AsyncIterable<StreamedRecord[]>;
 
-export async function* recordsIn(batches: StreamedRecords): AsyncGenerator<ExportedRecord[]> {
-  for await (const batch of batches) yield batch.map(({ release: _, ...record }) => record);
+/** But for those whose site reserves any of the uses in `omitReserved`. */
+export async function* recordsIn(
+  batches: StreamedRecords,
+  omitReserved: readonly Use[] = [],
+): AsyncGenerator<ExportedRecord[]> {
+  for await (const batch of batches) {
+    const free = batch.filter(({ provenance }) => !isReserved(provenance.usage, omitReserved));
+    if (free.length > 0) yield free.map(({ release: _, ...record }) => record);
+  }
 }
 
 const IN_EXPORT_ORDER = sql`order by r.kind collate "C", r.id collate "C"`;
@@ -82,7 +95,7 @@ export function streamRelease(
         and s.sha256 is not null
       union all select run, url, status, engine, fetched_at, sha256, usage from outputs where id = r.output limit 1
     ) as cited
-    cross join lateral (select data, cites from record_versions v where (v.record, v.version) = (r.record, r.version) offset 0) as version
+    ${VERSION}
     join ${runsOf(source)} on runs.id = cited.run
     where r.id is not null ${IN_EXPORT_ORDER}`);
 }

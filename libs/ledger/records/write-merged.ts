@@ -24,6 +24,7 @@ export interface Whole {
   givers: GivenPart[];
   /** Its parts as JSON, where the ledger lacks them. */
   parts?: string | undefined;
+  usage?: string | null;
 }
 
 export interface MergeTally {
@@ -115,14 +116,15 @@ async function whileUnmoved(
 export function writeWholes(ledger: Ledger, run: Run, wholes: Whole[]): Promise<boolean> {
   return whileUnmoved(ledger, run, async (transaction) => {
     await observeWholes(transaction, run, wholes);
-    const rows = wholes.flatMap(({ record, parts }) =>
-      record && parts ? { record: record.record, version: record.version, parts } : [],
+    const rows = wholes.flatMap(({ record, parts, usage }) =>
+      record && parts ? { record: record.record, version: record.version, parts, usage } : [],
     );
     if (rows.length === 0 || run.mode === "preview") return;
     transaction.send(sql`
-      insert into merged_versions (record, version, collection, parts)
-      select record, version, ${collectionOf(run)}, parts from ${given(rows, "record uuid, version uuid, parts text")}
-      on conflict (record, version, collection) do update set parts = excluded.parts`);
+      insert into merged_versions (record, version, collection, parts, usage)
+      select record, version, ${collectionOf(run)}, parts, usage
+      from ${given(rows, "record uuid, version uuid, parts text, usage text")}
+      on conflict (record, version, collection) do update set parts = excluded.parts, usage = excluded.usage`);
   });
 }
 

@@ -13,5 +13,6 @@ export const mergingTables = {
     version: uuid,
     collection: uuid,
     parts: text,
+    usage: text.nullable,
   },
 };

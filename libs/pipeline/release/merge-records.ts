@@ -27,6 +27,7 @@ import {
   absentParts,
   carriedParts,
   inOrder,
+  jointUsage,
   type Part,
 } from "../../policy/merge/choose-parts.ts";
 import { storableText } from "../../util/json.ts";
@@ -65,7 +66,8 @@ function* inBatches(records: readonly PartedRecord[]): Generator<PartedRecord[]>
 }
 
 function partsOf({ givers, carried }: Draft): Part[] {
-  return inOrder([...givers.map(({ page, address, handler, data }) => ({ page, address, handler, data })), ...carried]);
+  const given = givers.map(({ page, address, handler, data, usage }) => ({ page, address, handler, data, usage }));
+  return inOrder([...given, ...carried]);
 }
 
 class Merger {
@@ -190,10 +192,12 @@ class Merger {
       (field) => `stripped.${record.kind}.${storableText(field.slice(0, MAX_NAME_LENGTH))}`,
     ))
       addCount(counts, name in counts || Object.keys(counts).length < MAX_COUNTS ? name : "stripped.other");
-    const parts = JSON.stringify(partsOf(draft));
+    const ordered = partsOf(draft);
+    const parts = JSON.stringify(ordered);
     return {
       record,
       givers,
+      usage: jointUsage(ordered),
       parts: released?.version === record.version && released.parts === parts ? undefined : parts,
     };
   }

@@ -1,4 +1,5 @@
 /** Decides which parts make a merged record, and in what order. */
+import { combineUsage, type Usage } from "../../model/usage.ts";
 import { isLostList, type KnownPage, stateOf } from "../release/page-states.ts";
 import { isSitesWord } from "../release/patience.ts";
 
@@ -11,6 +12,8 @@ export interface Part {
   handler: string;
   /** JSON. */
   data: string;
+  /** JSON: what the site said of the page's use. */
+  usage?: string | undefined;
   /** Set where it is carried over from the last release: since when, and by which runs, its page was found lost. */
   lost?: { since: number; runs: number[] } | undefined;
 }
@@ -64,6 +67,14 @@ export function carriedParts(given: readonly Part[], former: readonly Part[], ru
     if (isSitesWord({ runs: runs.length, ms: run.now - since })) return [];
     return [{ ...part, lost: { since, runs: [...runs.slice(-2), run.run] } }];
   });
+}
+
+/** As JSON. A use that any page reserves is reserved for the whole. Null where all of them say the same. */
+export function jointUsage(parts: readonly Part[]): string | null {
+  const said = [...new Set(parts.map(({ usage = "{}" }) => usage))].map((usage): Usage => JSON.parse(usage));
+  if (said.length <= 1) return null;
+  const policy = said.find((usage) => usage["tdm-policy"])?.["tdm-policy"];
+  return JSON.stringify({ ...combineUsage(said), "tdm-policy": policy });
 }
 
 /** Sorts as text, with page 2 before page 10. */

@@ -43,6 +43,8 @@ onBothSides("merging", (side) => {
 
   test("parts become one record, which follows the site and outlasts lost pages, a rollback and a reparse", async () => {
     const routes = filmPages();
+    routes["/a?page=3"] = { headers: { "content-signal": "ai-train=no" }, body: reviews("three") };
+    routes["/"] = { headers: { "content-signal": "ai-train=yes, search=yes" }, body: linksTo("/a", "/b") };
     const site = await side.sites.of(routes);
     side.creel.source("films", films(site.url));
     const day = async (changes: Record<string, Route>, records: object, expected: string[]) => {
@@ -50,6 +52,9 @@ onBothSides("merging", (side) => {
       const report = await side.creel.crawl("films");
       expect(report).toMatchObject({ state: "complete", kinds: { film: 2 }, records: { conflicts: 0, ...records } });
       for (const query of ["", "?latest=true"]) expect(await reviewsOf("films", query)).toEqual(expected);
+      // A reservation holds for the whole for as long as that has its page's part.
+      const free = await side.creel.records("films", "?omitReserved=search,ai-train");
+      expect(free.map(({ id }) => id)).toEqual(expected.includes("three") ? ["B"] : ["A", "B"]);
       return report;
     };
     await day({}, { added: 2 }, ["two", "three", "ten"]);

@@ -76,11 +76,16 @@ export const RECORD_CALLS = {
         latest: flag,
         run: text.optional().describe("As that run's release left them"),
         format: z.enum(FORMAT_NAMES).exclude(["files"]).optional().describe("Answer with a file in this format"),
+        omitReserved: text
+          .transform((list) => list.split(",").map((use) => use.trim().toLowerCase()))
+          .pipe(z.array(z.enum(USES)))
+          .optional()
+          .describe(`Leave out what a site reserves for any of these, separated by commas: ${USES.join(", ")}`),
       }),
       output: recordSchema,
       answers: "lines",
     },
-    async ({ backends }, { run, format, ...filter }) => {
+    async ({ backends }, { run, format, omitReserved, ...filter }) => {
       const { ledger } = backends;
       const { source, kind } = filter;
       if (run !== undefined && filter.latest) throw new UsageError('Give "run" or "latest", not both');
@@ -95,7 +100,7 @@ export const RECORD_CALLS = {
       const cursor =
         held && !filter.latest ? await cursorAt(ledger, source, held.id).catch(() => undefined) : undefined;
       const headers = { "creel-release": release ?? "", ...(cursor && { "creel-cursor": cursor }), ...unreleased };
-      const chunks = recordsIn(all);
+      const chunks = recordsIn(all, omitReserved);
       if (!format) return { headers, chunks };
       const { downloadRecords } = await import("../../../delivery/download.ts");
       const file = await downloadRecords(backends, { source, release, records: flatten(chunks) }, format, kind);
