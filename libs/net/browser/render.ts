@@ -87,17 +87,16 @@ async function drive(tab: Tab, job: RenderJob): Promise<string[]> {
   const isOpenEnded = actions.some((step) => "scroll" in step || "clickWhile" in step);
   const patienceMs = waitFor && !isOpenEnded ? PATIENCE_MS.guided : PATIENCE_MS.blind;
   await tab.page.goto(job.url, { waitUntil: "commit" });
-  let isAtRest = await tab.settle(patienceMs);
+  await tab.settle(patienceMs);
   const actor = new Actor(tab, { ...job, patienceMs });
   const reveal = () =>
-    // A page that never rests would use up its patience at every screen.
-    revealLazyContent(tab, isAtRest ? PATIENCE_MS.blind : PATIENCE_MS.guided).catch(async (error) => {
+    revealLazyContent(tab, PATIENCE_MS.blind).catch(async (error) => {
       if (!isLostToNavigation(error)) throw error;
       await tab.settle(patienceMs);
     });
   if (actions.length === 0 && !waitFor && !(await tab.evaluate(SHOWN_TEXT))) {
     await tab.page.waitForFunction(SHOWN_TEXT, null, { timeout: BLANK_MS, polling: 100 }).catch(() => {});
-    isAtRest = await tab.settle(patienceMs);
+    await tab.settle(patienceMs);
   }
   if (actions.length === 0) await reveal();
   for (const action of actions) await actor.perform(action);

@@ -10,6 +10,7 @@ const UNASKED_LOADS = 5;
 /** How long a feed gets at its end to load more on a timer. */
 const LINGER_MS = 1500;
 const LINGER_POLL_MS = 250;
+const RESTLESS_MS = 1000;
 
 /** The window, and the largest panes and frames that scroll on their own. */
 const SCROLLERS = `${EVERYWHERE}
@@ -84,8 +85,9 @@ export async function scrollDown(tab: Tab, loads: number, patienceMs: number, on
       if (!hasMoved || !isFeed || performance.now() - movedAt > LINGER_MS) break;
       await sleep(LINGER_POLL_MS, undefined, { signal: tab.signal });
     }
-    isSettled = !step.hasMoved || tab.activity !== activity;
-    if (isSettled) await tab.settle(patienceMs);
+    // A page that never rests would use up its patience at every screen.
+    isSettled = !step.hasMoved || (tab.activity !== activity && !tab.isRestless);
+    if (isSettled) await tab.settle(onlyAt && tab.isRestless ? RESTLESS_MS : patienceMs);
     last = step;
   }
   if (!isSettled) await tab.settle(patienceMs);

@@ -19,6 +19,8 @@ export function isLostToNavigation(error: unknown): boolean {
 export class Tab {
   /** The fields that hold a secret. */
   readonly secretFields: Locator[] = [];
+  /** It was still asking for things when it was last waited for. */
+  isRestless = false;
 
   constructor(
     readonly page: Page,
@@ -46,9 +48,9 @@ export class Tab {
 
   /**
    * Waits until the page is parsed and at rest. One that keeps asking gets `patienceMs`, besides its navigations
-   * and the time for which Creel holds its calls back. Gives whether it came to rest.
+   * and the time for which Creel holds its calls back.
    */
-  async settle(patienceMs: number): Promise<boolean> {
+  async settle(patienceMs: number): Promise<void> {
     const { network } = this;
     let seenActivity = -1;
     let quietSince = 0;
@@ -62,8 +64,8 @@ export class Tab {
       if (isExcused) this.allowanceMs -= now - before;
       if (!isReady || isExcused || network.navigating > 0) [quietSince, readySince] = [now, now];
       else if (network.loading > 0 || network.activity !== seenActivity) quietSince = now;
-      if (now - quietSince >= QUIET_MS) return true;
-      if (now - readySince >= patienceMs) return false;
+      this.isRestless = now - quietSince < QUIET_MS;
+      if (!this.isRestless || now - readySince >= patienceMs) return;
       seenActivity = network.activity;
     }
   }
