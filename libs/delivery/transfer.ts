@@ -52,7 +52,8 @@ export async function makeTransfer(
     return;
   }
   const cursor = await cursorAt(ledger, source, release);
-  const records = rowsOf(recordsIn(streamRelease(ledger, { source, kind }, { id: release, run: Number(run) })), signal);
+  const released = streamRelease(ledger, { source, kind }, { id: release, run: Number(run) });
+  const records = rowsOf(recordsIn(released, transfer.omitReserved), signal);
   await exportRecords(
     { source, release: run, cursor, signal, records, openBody: citedBodies(backends, source) },
     options,

@@ -1,6 +1,7 @@
 /** Where a source's releases go. Secrets are markers here, and `secrets` names them. */
 import type { Change } from "./change.ts";
 import { secretsIn } from "./secrets.ts";
+import type { Use } from "./usage.ts";
 
 /** By at least an amount, or a share of the earlier value such as `"10%"`. `true` is by any amount. */
 export type Movement = true | number | `${number}%`;
@@ -51,6 +52,8 @@ export interface FileOptions {
 export type Transfer<Path = string> =
   | ({
       /** A file or `s3://bucket/key` for the dataset. `{release}` and `{run}` in it are filled in. */ export: Path;
+      /** Leaves out the records whose site reserves any of these uses. */
+      omitReserved?: Use[];
     } & FileOptions)
   | ({
       /** A file or `s3://bucket/key` for the release's changes. It must have `{release}` in it. */ changes: Path;

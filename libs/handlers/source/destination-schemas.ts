@@ -5,6 +5,7 @@ import { CHANGE_TYPES } from "../../model/change.ts";
 import { type Sealed, type Transfer, targetOf, WEBHOOK_FORMATS, type Webhook } from "../../model/destinations.ts";
 import { CHANGE_FORMAT_NAMES, FORMAT_NAMES } from "../../model/format-names.ts";
 import { sealSecrets } from "../../model/secrets.ts";
+import { USES } from "../../model/usage.ts";
 import { mapValues } from "../../util/map-values.ts";
 import { isNearMiss } from "../../util/near-miss.ts";
 import { options, suggest } from "../../util/validate.ts";
@@ -68,7 +69,12 @@ const file = address.refine(
 const fileOptions = { kind: z.string().optional(), gzip: z.boolean().optional(), batch: z.int().positive().optional() };
 
 const TRANSFERS = {
-  export: options({ export: file, format: z.enum(FORMAT_NAMES).optional(), ...fileOptions }),
+  export: options({
+    export: file,
+    format: z.enum(FORMAT_NAMES).optional(),
+    omitReserved: z.array(z.enum(USES)).optional(),
+    ...fileOptions,
+  }),
   changes: options({
     changes: file.refine(
       (text) => text.includes("{release}"),

@@ -117,7 +117,11 @@ onBothSides("following", (side) => {
     };
     const site = await side.sites.of(routes);
     const usage = (query = "") => byPath("signals", ({ provenance }) => provenance.usage, query);
-    const first = await side.creel.crawl("signals", crawlAll(`${site.url}/`));
+    const out = join(side.creel.dir, "signals.jsonl");
+    const onRelease = `onRelease: { export: ${JSON.stringify(out)}, omitReserved: ["ai-input"] }`;
+    const first = await side.creel.crawl("signals", `${onRelease}, ${crawlAll(`${site.url}/`)}`);
+    await expect.poll(() => readFileSync(out, "utf8"), { timeout: 30_000 }).toContain("/news");
+    expect(readFileSync(out, "utf8")).not.toContain("/tagged");
     const before = { "/news": { "ai-train": false }, "/tagged": { tdm: false } };
     expect(await usage()).toEqual(before);
 
