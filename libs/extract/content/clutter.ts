@@ -14,9 +14,10 @@ const AROUND_AN_ARTICLE =
   anyWord(`comments? commentlist disqus related relatedposts recommended recommendations? popular
   trending share sharing sharedaddy social newsletter subscribe subscription signup promo ads? advert advertisement
   advertising sponsored byline author bio dateline timestamp meta postmeta tags footer sidebar popup modal
-  pagination pager disclaimer disclosure copyright cta nocontent print`);
+  pagination pager disclaimer disclosure copyright cta nocontent print noprint outbrain taboola recirc
+  recirculation respond breadcrumbs? toolbar sharebar sharethis addthis boilerplate`);
 const SITE_FOOTER = /(?:^|\s)(?:(?:site|page|global)[-_]?)?footer(?:\s|$)/i;
-const CAPTION = anyWord("captions? credits? gallery slideshow");
+const CAPTION = anyWord("captions? credits? gallery slideshow lightbox");
 /** Content systems list a post's own tags and categories among its classes, and those may be any word. */
 const TAXONOMY = /(?:^|\s)(?:tag|category|author)-\S+\s.*(?:tag|category)-|\bhentry\b/;
 const EMBEDDED_POST = anyWord("embed embedded tweet");

@@ -49,3 +49,48 @@ test.each([
   `<main><h1>Otters return</h1><p>They are back at last.</main><article>${prose("otters")}</article>`,
   `<main>Choose your edition</main><div><h1>Otters return</h1>${prose("otters")}</div>`,
 ])("a story outside main is found: %#", (html) => expect(read(html).text).toContain("Part 2 of the story"));
+
+test.each([
+  ["a dateline", "", "<p>4 March 2026, 10:15 GMT</p>", "", "10:15"],
+  ["a byline", "", "<p>By Ann Lee</p>", "", "Ann Lee"],
+  [
+    "a standfirst",
+    "",
+    "<p class=standfirst>After forty years away, they are back on the river and doing well.</p>",
+    "",
+    "forty",
+  ],
+  [
+    "a caption",
+    "<div><img src=a><p>An otter eats a fish on the bank at dawn. (Photo: Bo Ek)</p></div>",
+    "",
+    "",
+    "dawn",
+  ],
+  ["a pull quote", "<p class=pullquote>“PART 1 of the story of otters goes on, at some length”</p>", "", "", "PART"],
+  ["a credit", "", "", "<p>Additional reporting by Bo Ek.</p>", "Bo Ek"],
+])("%s is in the Markdown, but not in the text", (_, middle, start, end, words) => {
+  const { text, markdown } = read(story(middle, start, end), true);
+  expect(markdown).toContain(words);
+  expect(text).toBe(read(story(""), true).text);
+});
+
+test.each([
+  "<p>Follow the desk on Twitter.</p>",
+  "<p>Filed under: Rivers</p><p>3 comments</p>",
+  "<div>You might also like</div>",
+])("the closing note %s is left out", (end) => expect(read(story("", "", end), true)).toEqual(read(story(""), true)));
+
+test("sentences and sections that only look like notices stay", () => {
+  const html = story(
+    "<h2>More on diet</h2>",
+    "<p>By Easter Monday they were back.</p>",
+    "<p>Follow the path north.</p>",
+  );
+  expect(read(html, true).text).toMatch(/^By Easter.*More on diet.*path north\.$/s);
+});
+
+test("the next story is left out, and a logo is no headline", () => {
+  const html = `<a href=/><h1>Otters return</h1></a>${story(prose("fish", 12))}<article>${prose("kettles", 30)}</article>`;
+  expect(read(html, true).text).toMatch(/^Part 0 of the story of otters(?!.*kettles)/s);
+});

@@ -1,5 +1,5 @@
 import type { ParentNode } from "domhandler";
-import { cutFurniture, cutSurroundings } from "./clutter.ts";
+import { cutFurniture, cutSurroundings, isArticleBody, isKeptWhole } from "./clutter.ts";
 import { findHeadline } from "./headline.ts";
 import { mainOf, narrowToMain } from "./main-landmark.ts";
 import {
@@ -38,9 +38,6 @@ const MIN_ARTICLE_PROSE = 200;
 /** Up to this much prose may be the introduction to a listing. */
 const MAX_INTRODUCTION_PROSE = 1000;
 
-/** More text than this above a headline is a menu. */
-const MAX_BREADCRUMBS = 100;
-
 /** A page's article or, where it has none, all of it but its furniture. The tree is only read. */
 export function mainContentOf(root: ParentNode, claims: Claims): MainContent {
   const page = cutFurniture(outlineOf(root));
@@ -59,6 +56,7 @@ function articleIn(page: Box, headline: Box | undefined, claims: Claims): Box | 
   const aroundHeadline = new Set(headline && lineageOf(headline));
   cutSurroundings(page, aroundHeadline);
   narrowToMain(page, headline, claims.isArticle);
+  if (claims.isArticle) cutOtherStories(page, aroundHeadline);
   const teasers = teasersIn(page);
   // They are hidden from Readability, which would take a row of them for the article's paragraphs.
   const kept = readableRuns(page, (box) => teasers.has(box) && !aroundHeadline.has(box));
@@ -66,25 +64,39 @@ function articleIn(page: Box, headline: Box | undefined, claims: Claims): Box | 
   if (!core) return undefined;
 
   const titled = lineageOf(core).find((box) => aroundHeadline.has(box));
-  const isAllThereIs =
-    titled &&
-    titled !== page &&
-    titled.length > 0.98 * fullLength &&
-    !claims.isArticle &&
-    lengthBefore(headline, titled) < MAX_BREADCRUMBS;
+  const isAllThereIs = titled && titled !== page && titled.length > 0.98 * fullLength && !claims.isArticle;
   if (isListing(titled ?? page, teasers) && !(claims.isArticle && core.proseLength >= MIN_ARTICLE_PROSE))
     return undefined;
   let body = widen(core, titled);
   // In documentation, short lines and lists of links are content, which Readability would drop.
   if (isAllThereIs || isTechnical(body)) body = titled ?? body;
-  else trimArticle(body, core, kept);
-  return body.proseLength >= MIN_ARTICLE_PROSE ? body : undefined;
+  else {
+    trimArticle(body, core, kept);
+    markAroundDeclaredBody(body);
+  }
+  // Links cut sentences into runs that are too short to count as prose.
+  const prose = claims.isArticle && body.proseLength > 0 ? body.length - body.linkLength : body.proseLength;
+  return prose >= MIN_ARTICLE_PROSE ? body : undefined;
 }
 
-function lengthBefore(box: Box | undefined, outer: Box): number {
-  if (!box?.parent || box === outer) return 0;
-  const earlier = box.parent.children.slice(0, Math.max(0, box.parent.children.indexOf(box))).filter(isBox);
-  return earlier.reduce((length, sibling) => length + sibling.length, lengthBefore(box.parent, outer));
+/** Sites load the next stories under the one that was asked for. */
+function cutOtherStories(page: Box, aroundHeadline: Set<Box>): void {
+  const own = [...aroundHeadline].find(({ name }) => name === "article");
+  if (!own || own.proseLength < MAX_INTRODUCTION_PROSE) return;
+  cut(
+    page,
+    (box) => box.name === "article" && !aroundHeadline.has(box),
+    (box) => box === own,
+  );
+}
+
+/** The one box that is marked as the article's body, if it has nearly all of the prose. The rest is then only shown. */
+function markAroundDeclaredBody(body: Box): void {
+  const [declared] = boxesIn(body, (box) => isArticleBody(box) && box.proseLength >= 0.8 * body.proseLength);
+  if (!declared) return;
+  const lineage = new Set(lineageOf(declared));
+  for (const box of boxesIn(body, (inner) => inner === declared || !lineage.has(inner)))
+    if (box !== declared && !isKeptWhole(box)) box.isDisplay = true;
 }
 
 /** The smallest block that holds all of the runs. */

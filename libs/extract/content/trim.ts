@@ -1,18 +1,19 @@
 /** Rules for the inside of an article, once it has been found. */
 import { isKeptWhole } from "./clutter.ts";
+import { isStandfirst, markDisplay } from "./display.ts";
+import { isClosingNote, isCredit, isDateline, isOnwardLabel, MAX_NOTE_LENGTH } from "./notices.ts";
 import { type Box, boxesIn, cut, isBlock, isBox, isHeading, linkShare, type Part, textIn } from "./outline.ts";
 
 const ENDS_SENTENCE = /[.!?:。]["'”’)]?$/;
 const ADVERT_LABEL = /^\W*(?:ads?|advert(?:isement|ising)?s?|sponsored(?: \w+)?|anzeige|publicidade?|publicité)\W*$/i;
 const POINTER_LABEL =
   /^\W*(?:(?:read|see|watch) (?:more|also|next)|also (?:read|see)|related(?: \w+)?|more|read|watch)\s*:/i;
-const LEGAL_NOTICE = /^\W*(?:©|copyright\b)|all rights reserved/i;
-const APPEAL = /\b(?:follow|subscribe|sign up|newsletters?|click here|share (?:it|this)|e-?mail|contact)\b/i;
 /** A link of this length that stands alone is another page's headline. */
 const MIN_HEADLINE_LENGTH = 25;
-const MAX_NOTE_LENGTH = 250;
+/** How many blocks may stand between a headline and the text. */
+const MAX_OPENING_BLOCKS = 5;
 
-/** Takes out what Readability rejected within `core`, what only points to other pages, and the notes at the end. */
+/** Takes out what Readability rejected within `core`, what only points to other pages, and the notes at either end. */
 export function trimArticle(body: Box, core: Box, kept: Set<Part>): void {
   const rejected = new Set(rejectedIn(core, kept));
   cut(body, isHoverCard, isKeptWhole);
@@ -22,10 +23,25 @@ export function trimArticle(body: Box, core: Box, kept: Set<Part>): void {
     isKeptWhole,
   );
 
+  markDisplay(body);
+
   const blocks = textBlocksIn(body);
-  const lastKept = blocks.findLastIndex((block) => !isClosingNote(block));
-  const closing = new Set(blocks.slice(lastKept + 1));
+  for (const block of blocks.slice(0, MAX_OPENING_BLOCKS)) {
+    if (isDateline(block) || isStandfirst(block)) block.isDisplay = true;
+    else if (block.proseLength > 0) break;
+  }
+  const closing = new Set(closingNotes(blocks));
   cut(body, (box) => closing.has(box), isKeptWhole);
+}
+
+function closingNotes(blocks: Box[]): Box[] {
+  const notes: Box[] = [];
+  for (const block of blocks.toReversed()) {
+    if (isClosingNote(block)) notes.push(block);
+    else if (isCredit(block)) block.isDisplay = true;
+    else break;
+  }
+  return notes;
 }
 
 /** The outermost blocks in which Readability kept nothing. It is too quick to drop headings and linked sentences. */
@@ -52,10 +68,17 @@ function isInterruption(box: Box): boolean {
   if (box.length > 4 * MAX_NOTE_LENGTH || box.name === "li" || !standsAlone(box)) return false;
   const text = textIn(box).trim();
   if (ADVERT_LABEL.test(text)) return true;
+  if (isOnwardLabel(box) && (!isHeading(box) || isAboveLinks(box))) return true;
   if (box.proseLength > 0 || box.parent?.name === "li") return false;
   if (linkShare(box) > 0.4 && POINTER_LABEL.test(text)) return true;
   const isHeadline = box.linkLength >= MIN_HEADLINE_LENGTH && /\s/.test(text) && !text.endsWith(".");
   return isHeadline && linkShare(box) > 0.7 && !(isHeading(box) && boxesIn(box, isFragmentLink).length > 0);
+}
+
+function isAboveLinks(box: Box): boolean {
+  const siblings = box.parent?.children.filter(isBox) ?? [];
+  const next = siblings[siblings.indexOf(box) + 1];
+  return !next || linkShare(next) > 0.5;
 }
 
 function isFragmentLink({ attribs }: Box): boolean {
@@ -77,13 +100,6 @@ function standsAlone(box: Box): boolean {
 function textBlocksIn(body: Box): Box[] {
   const isWhole = (box: Box) =>
     /^(?:p|h\d|ul|ol|pre|table|blockquote|figure)$/.test(box.name) || box.ownLength > 0 || box.isCallout;
-  return body.ownLength > 0 ? [] : boxesIn(body, isWhole).filter((box) => box.length > 0 && !box.isDisplay);
-}
-
-function isClosingNote(block: Box): boolean {
-  if (isHeading(block)) return true;
-  if (block.name === "ul") return linkShare(block) > 0.4 && block.length > MAX_NOTE_LENGTH / 2;
-  if (block.length > MAX_NOTE_LENGTH || isKeptWhole(block) || block.name === "blockquote") return false;
-  const text = textIn(block).trim();
-  return LEGAL_NOTICE.test(text) || (block.linkLength > 0 && APPEAL.test(text));
+  const blocks = body.ownLength > 0 ? [] : boxesIn(body, (box) => box.isDisplay || isWhole(box));
+  return blocks.filter((box) => box.length > 0 && !box.isDisplay);
 }
