@@ -1,7 +1,16 @@
-import { type Article, type Context, defineSource, type Page, type RequestOptions, z } from "creel";
+import {
+  type Article,
+  type ArticleOptions,
+  type Context,
+  defineSource,
+  type Page,
+  type RequestOptions,
+  z,
+} from "creel";
+import { UrlFilter } from "../model/patterns.ts";
 import { pageRecord, readArticle } from "./shared/article.ts";
 import { DOCUMENT_PATH, DOCUMENT_TYPES } from "./shared/document-types.ts";
-import { engine, httpUrl } from "./shared/params.ts";
+import { engine, httpUrl, urlGlob } from "./shared/params.ts";
 import { holdsSample, sampleOf } from "./shared/text-sample.ts";
 
 const LINKS = ":is(a, area)[href]:not([rel~=nofollow i])";
@@ -12,6 +21,16 @@ const MAX_CANONICAL_CHAIN = 5;
 const params = z.object({
   url: httpUrl.describe("Where to start. Only pages under its folder are read"),
   engine,
+  include: urlGlob.describe("Only pages whose URL matches this glob"),
+  exclude: urlGlob.describe("No pages whose URL matches this glob"),
+  selector: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe("Of each HTML page, only the elements that match this CSS selector"),
+  links: z.stringbool().default(true).describe("Keep links in the Markdown"),
+  images: z.stringbool().default(true).describe("Keep images in the Markdown"),
   robotsTags: z.stringbool().default(true).describe("Obey noindex and nofollow"),
 });
 
@@ -39,6 +58,12 @@ function isWithin(folder: string, url: string): boolean {
   return path.startsWith(folder) || path.replace(/\/\([^/]+\)(?=\/)/, "").startsWith(folder);
 }
 
+function globTest({ params: { include, exclude } }: SiteContext): (url: string) => boolean {
+  const patterns = (glob: string | undefined) => (glob ? [{ glob }] : []);
+  const { includes, excludes } = new UrlFilter({ include: patterns(include), exclude: patterns(exclude) });
+  return (url) => includes(url) && !excludes(url);
+}
+
 function requestOptions(url: string, engine: RequestOptions["engine"]): Pick<RequestOptions, "accept" | "engine"> {
   // A browser would only download a document.
   return { accept: DOCUMENT_TYPES, ...(!DOCUMENT_PATH.test(new URL(url).pathname) && { engine }) };
@@ -48,10 +73,12 @@ function says(page: Page, directive: "noindex" | "nofollow", { params }: SiteCon
   return params.robotsTags && page.robots().includes(directive);
 }
 
+function isHtml({ headers, bytes }: Page): boolean {
+  return /html/i.test(headers["content-type"] ?? "html") && !/^(?:%PDF-|PK)/.test(bytes.toString("latin1", 0, 5));
+}
+
 function linksOf(page: Page, context: SiteContext): string[] {
-  const isHtml =
-    /html/i.test(page.headers["content-type"] ?? "html") && page.bytes.toString("latin1", 0, 5) !== "%PDF-";
-  if (!isHtml || says(page, "nofollow", context)) return [];
+  if (!isHtml(page) || says(page, "nofollow", context)) return [];
   const objects = page.all(OBJECTS).flatMap((object) => page.resolve(object.attr("data") ?? "") ?? []);
   return [...page.links(context.params.robotsTags ? LINKS : undefined), ...page.links(EMBEDDED), ...objects];
 }
@@ -68,7 +95,7 @@ function originalOf(page: Page, folder: string): string | null {
 function emitOrDefer(page: Page, article: Article, context: SiteContext, folder: string, earlier: string[]): void {
   // The check takes requests, which a limit could cut.
   const original = context.isLimited || earlier.length >= MAX_CANONICAL_CHAIN ? null : originalOf(page, folder);
-  if (original) {
+  if (original && globTest(context)(original)) {
     const copies: Copies = { urls: [...earlier, page.url], sample: sampleOf(article.text) };
     const handlers = { handler: "original", onError: "noOriginal" };
     context.follow(original, {
@@ -86,9 +113,23 @@ function keep(url: string | undefined, { follow, params }: SiteContext): void {
   if (url) follow(url, { ...requestOptions(url, params.engine), handler: "kept" });
 }
 
+/** A file has no elements to select, and is read whole. */
+function articleOptions(page: Page, { params: { selector, links, images } }: SiteContext): ArticleOptions {
+  return { selector: isHtml(page) ? selector : undefined, links, images };
+}
+
+/** Why a page gives no record, as the report counts it. The start page and a redirect's end may be outside the globs. */
+function reasonToSkip(page: Page, context: SiteContext): string | undefined {
+  if (says(page, "noindex", context)) return "noindex";
+  if (!globTest(context)(page.url)) return "excluded";
+  const { selector } = articleOptions(page, context);
+  return selector && page.all(selector).length === 0 ? "unmatched" : undefined;
+}
+
 async function indexable(page: Page, context: SiteContext): Promise<Article | null> {
-  if (!says(page, "noindex", context)) return readArticle(page, context);
-  context.count("noindex");
+  const reason = reasonToSkip(page, context);
+  if (!reason) return readArticle(page, context, articleOptions(page, context));
+  context.count(reason);
   return null;
 }
 
@@ -106,7 +147,8 @@ export default defineSource({
       const { follow, count, data, params } = context;
       const folder: string = data.folder ?? folderToCrawl(params.url, page.url);
       if (!isWithin(folder, page.url)) return count("redirectedOutside");
-      for (const url of linksOf(page, context).filter((link) => link !== params.url && isWithin(folder, link)))
+      const links = linksOf(page, context).filter((link) => link !== params.url && isWithin(folder, link));
+      for (const url of links.filter(globTest(context)))
         follow(url, { ...requestOptions(url, params.engine), data: { folder } });
       const article = await indexable(page, context);
       if (article) emitOrDefer(page, article, context, folder, []);
@@ -116,8 +158,8 @@ export default defineSource({
       const { urls, sample } = copies;
       // Of pages that name one another, the first by URL stands for all.
       if (urls.includes(page.url)) return keep(urls.slice(urls.indexOf(page.url)).sort()[0], context);
-      const mayStand = isWithin(folder, page.url) && !says(page, "noindex", context);
-      const article = mayStand ? await page.article().catch(() => null) : null;
+      const mayStand = isWithin(folder, page.url) && !reasonToSkip(page, context);
+      const article = mayStand ? await page.article(articleOptions(page, context)).catch(() => null) : null;
       if (!article || !holdsSample(article.text, sample)) return keep(urls.at(-1), context);
       context.count("copies");
       emitOrDefer(page, article, context, folder, urls);

@@ -31,7 +31,7 @@ export const contentSchema = z.object({
   anchors: z
     .array(z.object({ offset: z.number(), fragment: z.string() }))
     .optional()
-    .describe("Where each page of a PDF begins in the Markdown"),
+    .describe("Where each page of a PDF, or each heading with an id, begins in the Markdown"),
   unreadPages: z
     .array(z.object({ page: z.number(), reason: z.string() }))
     .optional()

@@ -11,10 +11,10 @@ interface ArticleCase extends Case {
 
 const REQUIRED_F1 = 0.965;
 
-/** Scores the whole set, and its halves by id. Rules are made from the first half only, so the second tests them. */
+/** The rules were written while reading these pages, so the score shows a regression, not how well other pages are read. */
 export async function scoreArticles(root: string): Promise<{ passes: boolean; report: string }> {
   const folder = join(root, "articles");
-  const cases = casesIn<ArticleCase>(folder).sort((first, second) => (first.id < second.id ? -1 : 1));
+  const cases = casesIn<ArticleCase>(folder);
   const overlaps: Overlap[] = [];
   let cpuMicroseconds = 0;
   for (const { url, file, article_body } of cases) {
@@ -25,12 +25,9 @@ export async function scoreArticles(root: string): Promise<{ passes: boolean; re
     cpuMicroseconds += user + system;
     overlaps.push(overlapOf(article_body, text));
   }
-  const half = (parity: number) => overlaps.filter((_, index) => index % 2 === parity);
   const passes = summarise(overlaps).f1 >= REQUIRED_F1;
   const lines = [
     `${line("articles", overlaps)}, required F1 ${REQUIRED_F1}${passes ? "" : "  TOO LOW"}`,
-    line("  studied half", half(0)),
-    line("  held-out half", half(1)),
     `  ${(cpuMicroseconds / 1000 / cases.length).toFixed(1)} ms of CPU a page, with parsing and warming up`,
   ];
   return { passes, report: lines.join("\n") };

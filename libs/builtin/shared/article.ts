@@ -1,9 +1,13 @@
-import type { Article, Context, Page } from "creel";
+import type { Article, ArticleOptions, Context, Page } from "creel";
 
 /** A damaged or locked file is only counted and logged, since it would otherwise hold back every run's release. */
-export async function readArticle(page: Page, { count }: Pick<Context, "count">): Promise<Article | null> {
+export async function readArticle(
+  page: Page,
+  { count }: Pick<Context, "count">,
+  options?: ArticleOptions,
+): Promise<Article | null> {
   try {
-    const article = await page.article();
+    const article = await page.article(options);
     if (article.unreadPages) count("unreadPages", article.unreadPages.length);
     return article;
   } catch (error) {

@@ -9,4 +9,9 @@ export const baseUrl = httpUrl
 
 export const engine = z.enum(["http", "browser", "auto"]).default("http").describe("http, browser or auto");
 
+export const urlGlob = z
+  .string()
+  .regex(/^(?:\*|http|\{)/, { error: ({ input }) => `a glob must match the whole URL, so write "*${input}*"` })
+  .optional();
+
 export const download = z.stringbool().default(false).describe("Also download the files");

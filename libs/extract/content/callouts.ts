@@ -1,5 +1,6 @@
 /** Notes and warnings are set apart as adverts and sidebars are, but belong to the text. */
 import { type Box, boxesIn, isBox, linkShare, textIn } from "./outline.ts";
+import { isData } from "./tables.ts";
 
 const KINDS =
   `notes?|notice|tips?|hint|info|warn|warning|caution|danger|important|attention|deprecated|example|remember|nb
@@ -7,7 +8,10 @@ const KINDS =
     "\n",
     "",
   );
-const NAMED = new RegExp(`\\b(?:${KINDS}|footnotes?|endnotes?|sidenote|marginnote|callout|alert)\\b`, "i");
+const NAMED = new RegExp(
+  `\\b(?:${KINDS}|footnotes?|endnotes?|topic|abstract|sidenote|marginnote|callout|alert)\\b`,
+  "i",
+);
 const LABELLED = new RegExp(`^(?:[⚠💡ℹ❗🚨📝]|[^\\p{L}]{0,4}(?:(?:${KINDS})\\b|注意|警告|внимание|примечание))`, "iu");
 /** What documentation generators call theirs. */
 const ADMONITION = /\b(?:admonition(?:block)?|notecard|markdown alert|custom block|starlight aside)\b/;
@@ -36,7 +40,8 @@ export function isDigression(box: Box): boolean {
   if (box.name !== "aside" || box.length > MAX_LENGTH || linkShare(box) > 0.25 || PULLED.test(box.label)) return false;
   const siblings = box.parent?.children.filter(isBox) ?? [];
   const index = siblings.indexOf(box);
-  const isText = (other?: Box) => /^(?:p|pre|h[2-6]|ul|ol|table)$/.test(other?.name ?? "");
+  const isText = (other?: Box) =>
+    !!other && (/^(?:p|pre|h[2-6]|[uod]l|table)$/.test(other.name) || boxesIn(other, isData).length > 0);
   if (!isText(siblings[index - 1]) || !isText(siblings[index + 1])) return false;
   const text = textIn(box).trim();
   const isCode = boxesIn(box, ({ name }) => name === "pre").length > 0;

@@ -1,7 +1,7 @@
 /** Panels that a reader opens with a click, of accordions and tabs, are content. Menus and dialogues are not. */
 import { type Element, isTag, isText, type ParentNode } from "domhandler";
 import { rawTextOf, UNSEEN } from "../page/text.ts";
-import { findElements } from "../page/tree.ts";
+import { findElements, hasClass, nextElement } from "../page/tree.ts";
 
 const POP_UP_ROLE = /^(?:menu|menubar|menuitem|listbox|combobox|dialog|alertdialog|tooltip|navigation|search)$/;
 const PANEL_CLASS =
@@ -19,7 +19,6 @@ export interface Folds {
   controls: Map<Element, "title" | "tab">;
 }
 
-const hasClass = ({ attribs }: Element, name: string): boolean => attribs.class?.split(/\s+/).includes(name) ?? false;
 const toggleOf = ({ attribs }: Element): string => attribs["data-bs-toggle"] ?? attribs["data-toggle"] ?? "";
 const nameOf = (element: Element): string => rawTextOf(element).replace(/\s+/g, " ").trim();
 const isSelected = (tab: Element | undefined): boolean => tab?.attribs["aria-selected"] === "true";
@@ -44,11 +43,6 @@ function isControl(element: Element): boolean {
 function targetsOf({ attribs }: Element): string[] {
   const selector = attribs["data-bs-target"] ?? attribs["data-target"] ?? attribs.href ?? "";
   return attribs["aria-controls"]?.split(/\s+/) ?? (/^#./.test(selector) ? [selector.slice(1)] : []);
-}
-
-function nextElement({ next }: Element): Element | undefined {
-  while (next && !isTag(next)) next = next.next;
-  return next ?? undefined;
 }
 
 /** Characters under an element, and how many of them are in links and buttons. */

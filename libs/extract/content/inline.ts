@@ -5,7 +5,8 @@ export interface Style {
   isStrong?: boolean;
   isEmphasised?: boolean;
   isCode?: boolean;
-  isStruck?: boolean;
+  /** What strikes it out. Two old prices side by side are not one. */
+  struckBy?: object;
   /** Shown in Markdown, but no part of the plain text. */
   isDisplay?: boolean;
 }
@@ -40,17 +41,19 @@ export function lineNodes(spans: Span[]): PhrasingContent[] {
 
 /** A space sets struck text apart from what it touches, as an old price from the new, except within a word. */
 function withStruck(spans: Span[], write: (spans: Span[]) => PhrasingContent[]): PhrasingContent[] {
-  const runs = groups(spans, ({ style }) => !!style.isStruck).map(([isStruck, group]) => ({
-    isStruck,
+  const runs = groups(spans, ({ style }) => style.struckBy).map(([struckBy, group]) => ({
+    struckBy,
     nodes: write(group),
   }));
-  return runs.flatMap(({ isStruck, nodes }, index) => {
-    if (!isStruck) return nodes;
+  return runs.flatMap(({ struckBy, nodes }, index) => {
+    if (!struckBy) return nodes;
     const gap = (end: 0 | -1): PhrasingContent[] => {
-      const outside = edgeOf(runs[end === 0 ? index - 1 : index + 1]?.nodes ?? [], end === 0 ? -1 : 0);
+      const neighbour = runs[end === 0 ? index - 1 : index + 1];
+      const outside = edgeOf(neighbour?.nodes ?? [], end === 0 ? -1 : 0);
       const inside = edgeOf(nodes, end);
-      const mayTouch = inside === " " || /[ .,;:!?()]/.test(outside) || /^\p{L}+$/u.test(outside + inside);
-      return mayTouch ? [] : [{ type: "text", value: " " }];
+      const mayTouch = /[.,;:!?()]/.test(outside) || /^\p{L}+$/u.test(outside + inside);
+      const isApart = inside === " " || outside === " " || (neighbour?.struckBy ? end === 0 : mayTouch);
+      return isApart ? [] : [{ type: "text", value: " " }];
     };
     return [...gap(0), ...around(nodes, (children) => ({ type: "delete", children })), ...gap(-1)];
   });

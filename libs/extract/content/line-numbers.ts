@@ -4,10 +4,10 @@ import { textOf } from "../page/text.ts";
 import { childElements, findElements, nextElement } from "../page/tree.ts";
 
 const GUTTER =
-  /line[-_]?(?:nos?\b|nr\b|num)|lineno|gutter|numbering|(?:^|[\s_-])(?:ln[rt]?|lnum|gl|nums|blob-num|ln-n\w*)(?:\s|$)/i;
+  /line[-_]?(?:nos?\b|nr\b|num)|lineno|(?<!no-)gutter|numbering|(?:crayon|highlighter)-nums|(?:^|[\s_-])(?:ln[rt]?|lnum|gl|blob-num|ln-n\w*)(?:\s|$)/i;
 /** What keeps a number out of a selection, or apart from its line, where no class names it. */
 const SET_ASIDE = /user-select\s*:\s*none|(?:padding|margin)-right\s*:|\b(?:select-none|unselectable|no-?select)\b/i;
-const CODE = /code|highlight|syntax|hljs|chroma|fragment|listing|blob|crayon/i;
+const CODE = /\b(?:code|highlight(?:er)?\b|syntax|hljs|chroma\b|fragment\b|blob|crayon)/i;
 /** How far above a gutter its listing is looked for. */
 const NEAR = 3;
 
@@ -31,7 +31,8 @@ export function isLineNumber(element: Element, isInCode: boolean): boolean {
     if (isNamed) return holdsOnlyNumbers(element) && !holds(element, (inner) => inner.name === "code");
     return isSetAside && /\d/.test(textOf(element, true)) && holdsOnlyNumbers(element);
   }
-  if (!isNamed || !holdsOnlyNumbers(element) || holds(element, (inner) => inner.name === "code")) return false;
+  if (!isNamed || !holdsOnlyNumbers(element) || holds(element, (inner) => /^(?:code|img)$/.test(inner.name)))
+    return false;
   // A `pre` with such a name asks a script for numbers, unless it stands before the code.
   if (name === "pre") return nextElement(element)?.name === "pre";
   const isBesideCode = !!element.parent && childElements(element.parent, "pre").length > 0;

@@ -20,6 +20,7 @@ test.each([
   ["Docusaurus", '<div class="theme-admonition alert"><div>danger</div><div><p>Keep <a href=a>out</a></div></div>'],
   ["MDN", '<div class="notecard warning"><p>Keep <a href=a>your distance from them</a></div>'],
   ["a named aside", "<aside class=important><h4>Mind</h4><ul><li>Keep out</ul></aside>"],
+  ["an abstract", "<aside class=topic><p>Abstract<p>Keep calm</aside>"],
   ["a labelled aside", "<aside role=complementary><b>Caution</b><p>Keep out</aside>"],
   ["a plain aside", "<aside><p>Keep in mind that they bite.</aside>"],
 ])("a note of %s is kept, also at the end", (name, note) => {

@@ -103,6 +103,7 @@ test.each([
   ],
   ["styles", '10<span style="vertical-align: super">3</span>', "10³"],
   ["prices", "<s>$9</s><b>$7</b>, <span class=price--old>5</span>4.", "~~$9~~ $7, ~~5~~ 4."],
+  ["two prices", "<s>9</s><s><del>8</del>0</s>7", "~~9~~ ~~80~~ 7"],
   ["edits", 'colo<del>u</del>r <span style="text-decoration: line-through">no </span>yes', "colo~~u~~r ~~no~~ yes"],
 ])("raised, lowered and struck text does not fuse: %s", (_, html, text) => expect(rendered(html).text).toBe(text));
 
@@ -144,6 +145,7 @@ describe("a listing", () => {
 
   test.each([
     ["output", "<pre class=line-numbers><code>42</code></pre>", "```\n42\n```"],
+    ["a figure beside it", "<div><b class=tabular-nums>4</b><pre>a</pre></div>", "**4**\n\n```\na\n```"],
     ["a line of output", "<pre><span class=line data-line-number=1>42</span></pre>", "```\n42\n```"],
     [
       "a table",

@@ -49,8 +49,10 @@ const MIN_PROSE_RUN = 60;
 /** Ideographs say in one character what an alphabet says in about three. */
 const DENSE_SCRIPT = /[\u3040-\u9fff\uac00-\ud7af]/g;
 
-const TABLE_ROLE = /^(?:table|grid|treegrid)$/;
-const TABLE_PARTS = new Map([
+const TABLE_ROLES = new Map([
+  ["table", "table"],
+  ["grid", "table"],
+  ["treegrid", "table"],
   ["caption", "caption"],
   ["row", "tr"],
   ["cell", "td"],
@@ -64,7 +66,6 @@ interface Setting {
   folds: Folds;
   hasTexInText: boolean;
   isInCode?: boolean;
-  isInTable?: boolean;
 }
 
 export function outlineOf(root: ParentNode): Box {
@@ -100,8 +101,7 @@ function addBox(element: Element, parent: Box, setting: Setting): void {
   const { name, attribs } = element;
   const { folds } = setting;
   // An element with the role of a table, or of a part of one, is read as that element.
-  const role = attribs.role ?? "";
-  const standsFor = TABLE_ROLE.test(role) ? "table" : setting.isInTable ? TABLE_PARTS.get(role) : undefined;
+  const standsFor = TABLE_ROLES.get(attribs.role ?? "");
   let box =
     folds.controls.has(element) && !standsFor ? titleBox(element, parent) : boxOf(standsFor ?? name, attribs, parent);
   parent.children.push(box);
@@ -110,8 +110,7 @@ function addBox(element: Element, parent: Box, setting: Setting): void {
   if (isHeading(box)) box.fragment = fragmentOf(element);
   const tabName = folds.panels.get(element);
   if (tabName) addTo(addTo(box, "p"), "strong").children.push({ text: tabName });
-  if (name === "pre" || name === "code") copyChildren(element, box, { ...setting, isInCode: true });
-  else copyChildren(element, box, box.name === "table" ? { ...setting, isInTable: true } : setting);
+  copyChildren(element, box, name === "pre" || name === "code" ? { ...setting, isInCode: true } : setting);
 }
 
 /** On one line, and so without TeX's comments, which end with theirs. */

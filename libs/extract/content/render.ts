@@ -150,6 +150,7 @@ class Flow {
 
   #styleIn(box: Box, outer: Style): Style {
     const style = { ...outer, ...styleOf(box) };
+    if (outer.struckBy) style.struckBy = outer.struckBy;
     if (box.name === "a") style.href = this.#addresses.ofLink(box);
     if (box.isDisplay) style.isDisplay = true;
     return style;

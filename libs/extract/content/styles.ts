@@ -7,7 +7,6 @@ const STYLES = new Map<string, Style>([
   ...["b", "strong"].map((name): [string, Style] => [name, { isStrong: true }]),
   ...["i", "em"].map((name): [string, Style] => [name, { isEmphasised: true }]),
   ...["code", "kbd", "samp", "tt", "pre"].map((name): [string, Style] => [name, { isCode: true }]),
-  ...["del", "s", "strike"].map((name): [string, Style] => [name, { isStruck: true }]),
 ]);
 const STRUCK_STYLE = /text-decoration(?:-line)?\s*:[^;]{0,50}line-through/i;
 const STRUCK_CLASS = /(?:^|\s)(?:(?:text-decoration-)?line-through|strike(?:-?through|out)?|struck)(?:\s|$)/i;
@@ -18,11 +17,12 @@ const NOTE_MARK = /\b(?:footnote ?(?:ref\w*|anchor|link)|fn ?ref|noteref|sup|sup
 export function styleOf(box: Box): Style | undefined {
   const { name, label, attribs } = box;
   const isStruck =
+    /^(?:del|s|strike)$/.test(name) ||
     STRUCK_STYLE.test(attribs.style ?? "") ||
     STRUCK_CLASS.test(attribs.class ?? "") ||
     attribs["data-a-strike"] === "true" ||
     (box.length <= MAX_PRICE_LENGTH && OLD_PRICE.test(label));
-  return isStruck ? { ...STYLES.get(name), isStruck } : STYLES.get(name);
+  return isStruck ? { ...STYLES.get(name), struckBy: box } : STYLES.get(name);
 }
 
 /** Whether a box stands above or below its line. */

@@ -49,8 +49,7 @@ export async function readArticle(
   url: string,
   bytes: Buffer,
   document: PageDocument,
-  selector?: string,
-  keeping: Keeping = {},
+  { selector, ...keeping }: ArticleOptions,
 ): Promise<Article> {
   const kind = documentKindOf(bytes);
   if (kind) {

@@ -9,7 +9,7 @@ import { quote } from "../../util/text/quote.ts";
 import type { FetchedDocument } from "../listings/entry.ts";
 import type { FeedEntry } from "../listings/feed.ts";
 import type { Sitemap } from "../listings/sitemap.ts";
-import type { Article } from "./article.ts";
+import type { Article, ArticleOptions } from "./article.ts";
 import { PageDocument } from "./document.ts";
 import { type FormOptions, type FormRequest, Forms, type FormValues } from "./form.ts";
 import { readJsonLd } from "./json-ld.ts";
@@ -192,13 +192,14 @@ export class Page extends Scope {
    * The main content of a page, PDF, Office file or scan, as plain text and as Markdown. A page with no article gives
    * all its content.
    *
-   * With a `selector`, it is the whole of the elements that match, in place of what would be found.
+   * With a `selector`, it is the whole of the elements that match, in place of what would be found. `links: false` and
+   * `images: false` leave those out of the Markdown.
    *
    * @throws If the body is binary, or a file that is damaged, encrypted, too large or without text, or nothing matches.
    */
-  async article({ selector }: { selector?: string | undefined } = {}): Promise<Article> {
+  async article(options: ArticleOptions = {}): Promise<Article> {
     const { readArticle } = await import("./article.ts");
-    return readArticle(this.url, this.bytes, this.document, selector);
+    return readArticle(this.url, this.bytes, this.document, options);
   }
 
   /**

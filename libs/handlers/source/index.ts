@@ -6,7 +6,7 @@ import { noteDefiningFile } from "./defining-file.ts";
 import type { Listing, ListingOptions, RequestOptions, Source, Target } from "./types.ts";
 
 export { z } from "zod";
-export type { Article } from "../../extract/page/article.ts";
+export type { Article, ArticleOptions } from "../../extract/page/article.ts";
 export type { DateOptions } from "../../extract/page/date.ts";
 export type { FormOptions, FormRequest, FormValue, FormValues } from "../../extract/page/form.ts";
 export type { MicrodataItem } from "../../extract/page/microdata.ts";

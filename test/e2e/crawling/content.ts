@@ -37,6 +37,32 @@ onBothSides("content", (side) => {
     expect(names.filter((name) => name.startsWith("pages"))).toEqual([]);
   });
 
+  test("a site is narrowed by globs and a selector, and its chunks link to their headings", async () => {
+    const { creel, sites } = side;
+    const site = await sites.of({
+      "/": linksTo("guide/a", "guide/old", "guide/bare", "guide/notes.md", "shop"),
+      "/guide/a": `<p>Banner</p><div class=doc><p>See <a href=bare>this</a><img src=i.png></p><h2 id=care>Care</h2>Dry it.</div>`,
+      "/guide/bare": "<p>Nothing selected</p>",
+      "/guide/notes.md": { headers: { "content-type": "text/markdown" }, body: "Read [that](a)." },
+    });
+    const narrowing = {
+      include: "*/guide/*",
+      exclude: "*/{old,draft}",
+      selector: ".doc",
+      links: "false",
+      images: "false",
+    };
+    const report = await creel.crawl("site.narrow", undefined, { url: `${site.url}/`, rate: "100", ...narrowing });
+    expect(report).toMatchObject({ state: "complete", counters: { excluded: 1, unmatched: 1 } });
+    expect(pathsOf(site).sort()).toEqual(["/", "/guide/a", "/guide/bare", "/guide/notes.md"]);
+    const chunks = await creel.lines(["export", "site.narrow", "--format", "chunks"]);
+    expect(chunks.map(({ link, text }) => `${link.slice(site.url.length)} ${text}`).sort()).toEqual([
+      "/guide/a See this",
+      "/guide/a#care ## Care\n\nDry it.",
+      "/guide/notes.md Read that.",
+    ]);
+  });
+
   test("search and chunks follow the current release", async () => {
     const { creel, sites } = side;
     const manyWords = Array.from({ length: 150_000 }, (_, index) => `w${index}`).join(" ");
