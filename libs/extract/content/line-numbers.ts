@@ -10,6 +10,8 @@ const SET_ASIDE = /user-select\s*:\s*none|(?:padding|margin)-right\s*:|\b(?:sele
 const CODE = /\b(?:code|highlight(?:er)?\b|syntax|hljs|chroma\b|fragment\b|blob|crayon)/i;
 /** How far above a gutter its listing is looked for. */
 const NEAR = 3;
+/** A listing's wrapper holds little but the code, its gutter, a title and a button. */
+const MAX_SIBLINGS = 12;
 
 const isCode = ({ name, attribs }: Element): boolean =>
   name === "pre" || name === "code" || CODE.test(attribs.class ?? "");
@@ -35,7 +37,8 @@ export function isLineNumber(element: Element, isInCode: boolean): boolean {
     return false;
   // A `pre` with such a name asks a script for numbers, unless it stands before the code.
   if (name === "pre") return nextElement(element)?.name === "pre";
-  const isBesideCode = !!element.parent && childElements(element.parent, "pre").length > 0;
+  const siblings = element.parent?.children ?? [];
+  const isBesideCode = siblings.length <= MAX_SIBLINGS && siblings.some((node) => isTag(node) && node.name === "pre");
   return isBesideCode || isUnder(element, isCode, NEAR);
 }
 
