@@ -21,6 +21,7 @@ const MAX_CANONICAL_CHAIN = 5;
 const params = z.object({
   url: httpUrl.describe("Where to start. Only pages under its folder are read"),
   engine,
+  robotsTags: z.stringbool().default(true).describe("Obey noindex and nofollow"),
   include: urlGlob.describe("Only pages whose URL matches this glob"),
   exclude: urlGlob.describe("No pages whose URL matches this glob"),
   selector: z
@@ -31,7 +32,6 @@ const params = z.object({
     .describe("Of each HTML page, only the elements that match this CSS selector"),
   links: z.stringbool().default(true).describe("Keep links in the Markdown"),
   images: z.stringbool().default(true).describe("Keep images in the Markdown"),
-  robotsTags: z.stringbool().default(true).describe("Obey noindex and nofollow"),
 });
 
 type SiteContext = Context<Record<string, unknown>, z.output<typeof params>>;

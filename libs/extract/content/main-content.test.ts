@@ -95,3 +95,9 @@ test("the next story is left out, and a logo is no headline", () => {
   const html = `<a href=/><h1>Otters return</h1></a>${story(prose("fish", 12))}<article>${prose("kettles", 30)}</article>`;
   expect(read(html, true).text).toMatch(/^Part 0 of the story of otters(?!.*kettles)/s);
 });
+
+test("a brief article whose sentences are cut by links is still trimmed", () => {
+  const linked = "<p>They were seen at the weir by <a href=a>the warden</a> on Monday.</p>".repeat(4);
+  const { text } = read(`<article><h1>Otters return</h1>${prose("otters", 1)}${linked}<p>Tags: rivers</article>`, true);
+  expect(text).toMatch(/^Part 0.*Monday\.$/s);
+});

@@ -65,8 +65,7 @@ function articleIn(page: Box, headline: Box | undefined, claims: Claims): Box | 
 
   const titled = lineageOf(core).find((box) => aroundHeadline.has(box));
   const isAllThereIs = titled && titled !== page && titled.length > 0.98 * fullLength && !claims.isArticle;
-  if (isListing(titled ?? page, teasers) && !(claims.isArticle && core.proseLength >= MIN_ARTICLE_PROSE))
-    return undefined;
+  if (isListing(titled ?? page, teasers) && !(claims.isArticle && isLongEnough(core, claims))) return undefined;
   let body = widen(core, titled);
   // In documentation, short lines and lists of links are content, which Readability would drop.
   if (isAllThereIs || isTechnical(body)) body = titled ?? body;
@@ -74,9 +73,12 @@ function articleIn(page: Box, headline: Box | undefined, claims: Claims): Box | 
     trimArticle(body, core, kept);
     markAroundDeclaredBody(body);
   }
-  // Links cut sentences into runs that are too short to count as prose.
-  const prose = claims.isArticle && body.proseLength > 0 ? body.length - body.linkLength : body.proseLength;
-  return prose >= MIN_ARTICLE_PROSE ? body : undefined;
+  return isLongEnough(body, claims) ? body : undefined;
+}
+
+/** Links cut sentences into runs that are too short to count as prose, so a page that says it is an article is believed. */
+function isLongEnough({ length, linkLength, proseLength }: Box, claims: Claims): boolean {
+  return (claims.isArticle && proseLength > 0 ? length - linkLength : proseLength) >= MIN_ARTICLE_PROSE;
 }
 
 /** Sites load the next stories under the one that was asked for. */
