@@ -6,7 +6,7 @@ export default defineSource({
   name: "feed",
   description: "The pages that an RSS, Atom or JSON feed lists, as Markdown",
   params: listingParams,
-  tunable: ["rate", "concurrency", "maxPages"],
+  tunable: ["rate", "concurrency", "maxPages", "encoding"],
   start: (params) => [feed(params.url, listingOptions(params))],
   // A feed may be served from another host than its pages, and no link is followed beyond those.
   scope: { domains: ["*"] },

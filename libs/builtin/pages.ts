@@ -37,7 +37,7 @@ export default defineSource({
       .default("always")
       .describe('"always", "never", or the age up to which a stored response serves'),
   }),
-  tunable: ["rate", "concurrency"],
+  tunable: ["rate", "concurrency", "encoding"],
   start: ({ urls, engine, screenshot, actions, refresh }) =>
     (urls.match(/\S+/g) ?? []).map((url) => ({
       url,

@@ -137,7 +137,7 @@ export default defineSource({
   name: "site",
   description: "A whole site, or one folder of it, as Markdown",
   params,
-  tunable: ["rate", "concurrency", "maxPages", "maxDepth"],
+  tunable: ["rate", "concurrency", "maxPages", "maxDepth", "encoding"],
   start: ({ url, engine }) => [{ url, ...requestOptions(url, engine) }],
   // Every page of a site may name the same original.
   limits: { maxDataVariants: 10_000_000 },

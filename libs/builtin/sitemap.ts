@@ -6,7 +6,7 @@ export default defineSource({
   name: "sitemap",
   description: "The pages that a sitemap lists, as Markdown",
   params: listingParams,
-  tunable: ["rate", "concurrency", "maxPages"],
+  tunable: ["rate", "concurrency", "maxPages", "encoding"],
   start: (params) => [sitemap(params.url, listingOptions(params))],
   // A sitemap may be served from another host than its pages, and no link is followed beyond those.
   scope: { domains: ["*"] },

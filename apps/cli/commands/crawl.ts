@@ -69,10 +69,10 @@ export async function startCrawl(
   session: Session,
   { name }: NamedSource,
   params: Record<string, string>,
-  { maxPages, maxDepth, rate, concurrency }: Tuning,
+  { maxPages, maxDepth, rate, concurrency, encoding }: Tuning,
 ): Promise<Report> {
   const report = await session
-    .call("startRun", { source: name, params, maxPages, maxDepth, rate, concurrency })
+    .call("startRun", { source: name, params, maxPages, maxDepth, rate, concurrency, encoding })
     .catch(rejectUnknownSource);
   return report.state === "paused" ? session.call("resumeRun", { run: report.run }) : report;
 }

@@ -1,5 +1,6 @@
 /** Settings that a run may replace, by a flag or by a param that the source lists as `tunable`. They say how a collection is crawled, and not which it is. */
 import { z } from "zod";
+import { encoding } from "./option-schemas.ts";
 
 const wholeNumber = z.coerce.number("expected a number").int();
 
@@ -12,6 +13,7 @@ export const TUNING = z.object({
   concurrency: wholeNumber.positive().max(10_000).optional().describe("Requests in flight"),
   maxPages: wholeNumber.positive().optional().describe("The most pages to request"),
   maxDepth: wholeNumber.nonnegative().optional().describe("The most links between a start URL and a page"),
+  encoding: encoding.optional().describe("Of pages that declare none, or the wrong one"),
 });
 
 export type Tunable = keyof typeof TUNING.shape;
@@ -29,6 +31,7 @@ export function splitParams(params: Params, tunable: readonly string[] = []): { 
 interface TunableSettings {
   politeness: { rate: number; concurrency: number };
   limits: Pick<Tuning, "maxPages" | "maxDepth">;
+  encoding?: string | undefined;
   tunable?: Tunable[];
 }
 
@@ -42,9 +45,15 @@ export function tunedSettings<Settings extends TunableSettings>(
   const {
     rate = politeness.rate,
     concurrency = politeness.concurrency,
+    encoding = settings.encoding,
     ...tunedLimits
   } = { ...TUNING.parse(splitParams(params, settings.tunable).tuning), ...tuning };
-  return { ...settings, politeness: { ...politeness, rate, concurrency }, limits: { ...limits, ...tunedLimits } };
+  return {
+    ...settings,
+    encoding,
+    politeness: { ...politeness, rate, concurrency },
+    limits: { ...limits, ...tunedLimits },
+  };
 }
 
 export function flagOf(name: string): string {

@@ -158,7 +158,7 @@ export async function handlePage(source: LoadedSource, task: PageTask, params: u
       headers: watched,
       fetchedAt: new Date(fetchedAt),
       bytes,
-      encoding: source.encoding,
+      encoding: task.encoding ?? source.encoding,
       engine: task.response.engine,
       userAgent,
       ...unpackAttachments(task),

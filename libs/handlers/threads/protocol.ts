@@ -24,6 +24,8 @@ export interface PageTask {
   error?: RequestError | undefined;
   /** Its run has a `maxPages` or a `maxDepth`. */
   isLimited?: boolean;
+  /** Its run's, which may be tuned. */
+  encoding?: string | undefined;
   response: StoredResponse;
   size: number;
   /** The body's WARC record, still compressed. Null where there is no body, or it is a large download. */

@@ -100,10 +100,12 @@ export class Reuser {
   }
 
   #inputKeyOf({ url, kind, details, response }: ParseClaim): string {
-    const { parserVersion, params } = this.code.run;
+    const { run } = this.code;
     const { headers = {}, sha256, status, attachments, url: landedUrl } = response ?? {};
     const steady = [STEADY_HEADERS.map((name) => headers[name]), "content-length" in headers];
     const page = [url, kind, details, landedUrl, status, sha256, attachments, steady];
-    return digest(JSON.stringify([CREEL_VERSION, parserVersion, params, isLimited(this.code.run), page]));
+    return digest(
+      JSON.stringify([CREEL_VERSION, run.parserVersion, run.params, isLimited(run), run.settings.encoding, page]),
+    );
   }
 }

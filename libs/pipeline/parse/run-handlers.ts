@@ -56,7 +56,8 @@ async function runInThread(
     const suspects = pages.map(({ claim }) => claim).filter(({ suspect }) => suspect);
     for (const claim of suspects) await addStrike(backends.ledger, claim);
     const limits = { seconds: run.settings.limits.handlerSeconds, onPage: (page: PageResult) => results.push(page) };
-    const ofRun = { isCapped: run.settings.limits.maxPages !== undefined, isLimited: isLimited(run) };
+    const { encoding } = run.settings;
+    const ofRun = { encoding, isCapped: run.settings.limits.maxPages !== undefined, isLimited: isLimited(run) };
     const stop = await thread
       .call("parse", [run.params, pages.map(({ task }) => ({ ...ofRun, ...task })), PACING], limits)
       .catch((fault) => {

@@ -32,7 +32,7 @@ export function checkedEncodingOf(bytes: Uint8Array, contentType: string | undef
   }
   throw new CreelError(
     `The body ${isDeclared ? "is declared as UTF-8, but is not" : "declares no charset, and is not"} UTF-8 text. ` +
-      `Set the source's "encoding" to the one that the site uses, such as "windows-1252" or "shift_jis".`,
+      `Set the source's "encoding" to the one that the site uses, such as "windows-1252" or "shift_jis", or run it with --encoding.`,
   );
 }
 

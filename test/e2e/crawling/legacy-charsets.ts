@@ -22,6 +22,8 @@ onBothSides("legacy charsets", (side) => {
     }`;
     const refused = await side.creel.crawl("charset-unnamed", fields);
     expect(await side.creel.failures(refused)).toMatchObject([{ reason: expect.stringContaining('"encoding"') }]);
+    const tuned = await side.creel.api("/runs", { source: "charset-unnamed", encoding: "cp1251" });
+    expect(await side.creel.ended(tuned)).toMatchObject({ state: "complete", kinds: { sent: 2 } });
 
     await side.creel.crawl("charset-named", `encoding: "cp1251", ${fields}`);
     const sent = (await side.creel.records("charset-named")).map(({ data }) => data);
