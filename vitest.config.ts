@@ -16,7 +16,7 @@ const UNIT_TESTS = ["apps", "libs"]
   .filter((path) => path.endsWith(".test.ts") && !STARTS_SOMETHING.test(readFileSync(join(ROOT, path), "utf8")));
 
 /** These are small files that take longest, so they would otherwise run last and alone. */
-const LONGEST = /\/(faults|crawling|crawling-runs|bad-days)\.test\.ts$/;
+const LONGEST = /\/(faults|crawling|crawling-runs)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

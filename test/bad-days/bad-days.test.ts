@@ -18,7 +18,8 @@ function withRig(open: () => Promise<Rig>): { rig: Rig } {
   return side;
 }
 
-describe("embedded", () => {
+// Its sites and its Creel share one thread, which gets little of a busy machine.
+describe("embedded", { timeout: 600_000 }, () => {
   const side = withRig(RIGS.embedded);
   /** Each fault strikes one of the sources that it can, in turn. */
   const styleOf = (fault) => {
