@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Sites } from "../support/sites.ts";
+import { IS_THOROUGH } from "../support/thorough.ts";
 import { Consumer, faultsFor, liveThrough } from "./days.ts";
 import { FAULTS } from "./faults.ts";
 import { RIGS, type Rig } from "./rigs.ts";
@@ -57,9 +58,12 @@ describe("embedded", { timeout: 600_000 }, () => {
 describe("on a fleet", () => {
   const side = withRig(RIGS.fleet);
 
-  test.concurrent.each(STYLES)("$name comes through seeded days of change and faults", async (style) => {
-    const days = await liveThrough(side.rig, await World.open(side.rig, sites, style, `days-${style.name}`), 4);
-    expect(days.flatMap(({ problems }) => problems)).toEqual([]);
-    expect(days.filter(({ fault, isHeld }) => isHeld && !fault)).toEqual([]);
-  });
+  test.concurrent.each(IS_THOROUGH ? STYLES : STYLES.slice(0, 2))(
+    "$name comes through seeded days of change and faults",
+    async (style) => {
+      const days = await liveThrough(side.rig, await World.open(side.rig, sites, style, `days-${style.name}`), 4);
+      expect(days.flatMap(({ problems }) => problems)).toEqual([]);
+      expect(days.filter(({ fault, isHeld }) => isHeld && !fault)).toEqual([]);
+    },
+  );
 });

@@ -62,7 +62,7 @@ describe.concurrent("the API", () => {
     [400, "GET /runs?limit=1001", undefined, {}, /limit/],
     [400, "GET /sources/a/records?cursor=MQ", undefined, {}, /cursor/],
     [400, "POST /runs", { source: "a" }, { "idempotency-key": "k".repeat(256) }, /255/],
-    [400, "GET /sources/a/changes/export?since=1&of=2", undefined, {}, /not both/],
+    [400, "GET /sources/a/changes/export?since=1&of=2", undefined, {}, /only one of/],
     [400, "POST /domains/no%20host/pause", {}, {}, /a host or a URL/],
     [413, "POST /runs", { source: "a".repeat(2 ** 20) }, {}, /1 MiB/],
   ])("answers %i to %s as a problem", async (status, request, body, headers, detail) => {

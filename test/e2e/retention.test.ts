@@ -197,8 +197,10 @@ onBothSides("pruning", (side) => {
     if (creel.servers) {
       const client = new pg.Client(creel.serviceEnv.CREEL_DATABASE_URL);
       await client.connect();
+      // The audit list outlives a source, and the coordinator still has its file.
       const { rows } = await client
         .query(`select tablename from pg_tables where schemaname = 'public'
+          and tablename not in ('audit_entries', 'source_versions', 'held_versions')
           and query_to_xml('select * from ' || tablename, true, false, '')::text ~ 'doomed|shared /p/\\d+ day 1|<run>${open.run}</run>'`)
         .finally(() => client.end());
       expect(rows).toEqual([]);

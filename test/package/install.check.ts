@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ROOT, Workspace } from "../support/creel.ts";
 import { Sites } from "../support/sites.ts";
+import { IS_THOROUGH } from "../support/thorough.ts";
 
 const NODES = ["20.19", "24"];
 const scratch = new Workspace();
@@ -49,7 +50,7 @@ test("the package holds the build, and no test or fixture", () => {
 test.concurrent.each([
   { from: "tarball", where: "local", node: "20.19" },
   { from: "tarball", where: "global", node: "24" },
-  { from: "git", where: "global", node: "20.19" },
+  ...(IS_THOROUGH ? [{ from: "git", where: "global", node: "20.19" }] : []),
 ])("from a $from, $where, on Node $node, it crawls and its types resolve", async ({ from, where, node }) => {
   const folder = `${from}-${where}`;
   const prefix = join(scratch.dir, `${folder}-prefix`);

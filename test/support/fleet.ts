@@ -46,7 +46,7 @@ export class Fleet extends Workspace {
   static async start({ fetchers = 1, parsers = 1, durable = false, env = {} as Env } = {}): Promise<Fleet> {
     const fleet = await Fleet.onServers({ durable, env });
     const roles: Role[] = [...Array(fetchers).fill("fetcher"), ...Array(parsers).fill("parser"), "coordinator"];
-    await Promise.all(roles.map((role) => fleet.add(role)));
+    await Promise.all(roles.map((role) => fleet.add(role))).catch(fleet.#abandon);
     return fleet;
   }
 
@@ -57,9 +57,15 @@ export class Fleet extends Workspace {
 
   static async embedded(env: Env = {}): Promise<Fleet> {
     const fleet = new Fleet(env);
-    await fleet.add("coordinator");
+    await fleet.add("coordinator").catch(fleet.#abandon);
     return fleet;
   }
+
+  /** A caller that never gets the fleet cannot close it. */
+  readonly #abandon = async (error: unknown): Promise<never> => {
+    await this.close();
+    throw error;
+  };
 
   /** Starts a service and waits until it is ready. Commands go to the newest coordinator. */
   async add(role: Role, env: Env = {}): Promise<Member> {

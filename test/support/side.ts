@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe } from "vitest";
 import type { Env } from "./creel.ts";
 import { type Fleet, SIDES } from "./fleet.ts";
 import { Sites } from "./sites.ts";
+import { IS_THOROUGH } from "./thorough.ts";
 
 export interface Side {
   readonly creel: Fleet;
@@ -29,6 +30,21 @@ export function onBothSides(subject: string, tests: (side: Side) => void, env: E
     });
     describe.concurrent("", () => tests(side as Side));
   });
+}
+
+/** For what does not depend on the back ends. A thorough run has it on the other side too. */
+export function onOneSide(
+  name: "embedded" | "on a fleet",
+  subject: string,
+  tests: (side: Side) => void,
+  env: Env = {},
+): void {
+  onBothSides(
+    subject,
+    tests,
+    env,
+    SIDES.filter(({ side }) => IS_THOROUGH || side === name),
+  );
 }
 
 /** For what a fleet would do no differently, at twice the cost. */

@@ -3,7 +3,7 @@ import type { Call } from "../../../libs/control/api/call.ts";
 import { PUBLIC_CALLS } from "../../../libs/control/api/calls.ts";
 import type { Fleet } from "../../support/fleet.ts";
 import { TOKEN } from "../../support/fleet.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
 
@@ -22,7 +22,7 @@ async function send(creel: Fleet, token: string, { method, path }: Pick<Call, "m
   return { status: response.status, text: await response.text() };
 }
 
-onBothSides("access", (side) => {
+onOneSide("on a fleet", "access", (side) => {
   const ask = (token: string, name: keyof typeof PUBLIC_CALLS, fields = {}) =>
     send(side.creel, token, PUBLIC_CALLS[name], fields);
   const tokenFor = async (name: string, limits: object) =>

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Workspace } from "../../support/creel.ts";
 import { latch } from "../../support/latch.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { pathsOf, type Route, Sites } from "../../support/sites.ts";
 import { until } from "../../support/until.ts";
 import { days, windowedSource } from "../../support/windows.ts";
@@ -9,7 +9,7 @@ import { days, windowedSource } from "../../support/windows.ts";
 const day = (id: string) => JSON.stringify([{ id }, { id: "shared", day: id }]);
 const everyDay: Route = ({ request }) => day(request.url?.slice(1) ?? "");
 
-onBothSides("backfills", (side) => {
+onOneSide("on a fleet", "backfills", (side) => {
   const reach = (state: string, { backfill }: { backfill: string }) =>
     until(`the backfill to be ${state}`, () =>
       side.creel.api(`/backfills/${backfill}`).then((detail) => detail.state === state && detail),

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, pathsOf, type Route, redirect } from "../../support/sites.ts";
 
-onBothSides("content", (side) => {
+onOneSide("embedded", "content", (side) => {
   test("extracts in order, through robots.txt and the cache, and leaves no history", async () => {
     const { creel, sites } = side;
     const other = await sites.of({ "/": "<title>Far</title><p>Elsewhere</p>" });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, pathsOf, redirect } from "../../support/sites.ts";
 import { crawlAll, FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
@@ -9,7 +9,7 @@ import "./merging.ts";
 /** No name server is asked about a label this long. */
 const NO_SUCH_HOST = `${"x".repeat(70)}.invalid`;
 
-onBothSides("control", (side) => {
+onOneSide("embedded", "control", (side) => {
   const reparse = async (source: string) => side.creel.ended(await side.creel.api(`/sources/${source}/reparse`, {}));
   const dataOf = async (source: string, kind: string) =>
     (await side.creel.records(source, `?kind=${kind}`)).map(({ data }) => data);

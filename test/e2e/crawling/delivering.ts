@@ -7,13 +7,13 @@ import initSqlJs from "sql.js";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { TOKEN } from "../../support/fleet.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
 
 const SECRET = `whsec_${Buffer.from("a key of twenty-four byte").toString("base64")}`;
 
-onBothSides("delivering", (side) => {
+onOneSide("on a fleet", "delivering", (side) => {
   /** A source of one JSON list, and the function that releases a new state of it. */
   async function listing(name: string, more = "") {
     let items: object[] | null = [];

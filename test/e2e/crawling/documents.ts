@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { docxOf, pdfOf, put, scanOf, WHOLE_SCAN } from "../../../libs/extract/documents/testing/files.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo } from "../../support/sites.ts";
 
 const served = (type: string, body: Buffer) => ({ headers: { "content-type": type }, body });
 const docx = (text: string) => docxOf(`<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`);
 
-onBothSides("documents", (side) => {
+onOneSide("embedded", "documents", (side) => {
   test("a site's files become records, whatever their types, and chunks link to their pages", async () => {
     const { creel, sites } = side;
     const scan = { content: WHOLE_SCAN, scan: await scanOf(put(60, 200, "The bridge is closed.", 12)) };

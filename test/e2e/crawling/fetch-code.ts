@@ -2,14 +2,14 @@ import { createHmac } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../../support/creel.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { gapsMs, linksTo, pathsOf, redirect } from "../../support/sites.ts";
 import { crawlAll, FAST } from "../../support/sources.ts";
 
 const EXAMPLES = `import { lenient } from "${join(ROOT, "examples/extending/lenient-engine.ts")}";
 import { signedRequests } from "${join(ROOT, "examples/extending/signed-requests.ts")}";`;
 
-onBothSides("a source's own fetching code", (side) => {
+onOneSide("embedded", "a source's own fetching code", (side) => {
   const crawl = (name: string, fields: string) => {
     side.creel.source(name, fields, EXAMPLES);
     return side.creel.crawl(name);

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { verify } from "web-bot-auth";
 import { verifierFromJWK } from "web-bot-auth/crypto";
 import { Workspace } from "../../support/creel.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, pathsOf, type Route, redirect, Sites } from "../../support/sites.ts";
 import { crawlAll, FAST } from "../../support/sources.ts";
 
@@ -13,7 +13,7 @@ const SESSION = "5f3c9a7e1b2d4c6e8a0f5f3c9a7e1b2d";
 const article = (name: string, head = "") => `<title>${name}</title>${head}<p>All there is to say of ${name}.</p>`;
 const canonical = (href: string) => `<link rel=canonical href="${href}">`;
 
-onBothSides("following", (side) => {
+onOneSide("embedded", "following", (side) => {
   const reparse = async (source: string) => side.creel.ended(await side.creel.api(`/sources/${source}/reparse`, {}));
   const byPath = async (source: string, value: (record) => unknown, query = "") =>
     Object.fromEntries(

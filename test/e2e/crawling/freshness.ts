@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Site } from "../../site/serve.ts";
 import type { Fleet } from "../../support/fleet.ts";
-import { onBothSides, onEmbeddedSide } from "../../support/side.ts";
+import { onEmbeddedSide, onOneSide } from "../../support/side.ts";
 import { linksTo, numbered, pathsOf, type Route, redirect } from "../../support/sites.ts";
 import { FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
@@ -31,7 +31,7 @@ async function byId(creel: Fleet, source: string) {
   return Object.fromEntries((await creel.records(source)).map((record) => [record.id, record]));
 }
 
-onBothSides("freshness", (side) => {
+onOneSide("embedded", "freshness", (side) => {
   test("lastmod asks for what is dated anew and a sample, removes what was dropped, and stops trusting wrong dates", async () => {
     const { creel } = side;
     const titles = new Map(numbered(50).map((path) => [path, "first"]));
@@ -81,12 +81,12 @@ onBothSides("freshness", (side) => {
     });
     const other = await side.sites.of({ "*": "<title>other</title>" }, "127.0.2.18");
     creel.source(
-      "fed",
+      "topped-up",
       `start: "${site.url}/", ${FAST}, records: { item: { key: "id", expect: { min: 2 } } },
       handlers: { parse: (page, { follow }) => follow(page.links(), { handler: "item" }), ${ITEM} }`,
     );
-    const add = (...urls: string[]) => creel.api("/sources/fed/requests", { handler: "item", urls });
-    const { run } = await creel.api("/runs", { source: "fed" });
+    const add = (...urls: string[]) => creel.api("/sources/topped-up/requests", { handler: "item", urls });
+    const { run } = await creel.api("/runs", { source: "topped-up" });
     expect(await add(`${site.url}/p/3`, `${site.url}/p/1`, `${other.url}/p/9`)).toMatchObject({
       run,
       onlyAdded: false,
@@ -95,19 +95,28 @@ onBothSides("freshness", (side) => {
     gate.isOpen = true;
     expect(await creel.ended({ run })).toMatchObject({ records: { added: 3 }, outOfScope: { domain: 1 + 3 } });
     expect(pathsOf(site).sort()).toEqual(["/", "/p/1", "/p/2", "/p/3"]);
-    const replay = () => watch(creel, site, () => creel.api("/sources/fed/reparse", {}));
+    const replay = () => watch(creel, site, () => creel.api("/sources/topped-up/reparse", {}));
     expect((await replay()).records).toMatchObject({ unchanged: 3, removed: 0 });
 
-    const list = creel.write("fed.csv", `\uFEFFurl;shelf\r\n${site.url}/p/4;top\r\n${other.url}/p/9;low\r\n`);
-    const partial = await creel.json(["add", "fed", "--list", list, "--handler", "item", "--data", '{"by":"list"}']);
+    const list = creel.write("topped-up.csv", `\uFEFFurl;shelf\r\n${site.url}/p/4;top\r\n${other.url}/p/9;low\r\n`);
+    const partial = await creel.json([
+      "add",
+      "topped-up",
+      "--list",
+      list,
+      "--handler",
+      "item",
+      "--data",
+      '{"by":"list"}',
+    ]);
     expect(partial).toMatchObject({ state: "complete", requests: { done: 1 }, records: { added: 1, removed: 0 } });
     expect(await replay()).toMatchObject({ state: "complete", requests: { discovered: 1 }, records: { removed: 0 } });
-    const records = await byId(creel, "fed");
+    const records = await byId(creel, "topped-up");
     expect(Object.keys(records)).toEqual(numbered(4));
     expect(records["/p/4"].data).toMatchObject({ shelf: "top", by: "list" });
     expect(other.log).toEqual([]);
-    expect((await creel.crawl("fed")).records).toMatchObject({ unchanged: 2, unlinked: 2, removed: 0 });
-    await expect(creel.api("/sources/fed/requests", { handler: "itme", urls: [site.url] })).rejects.toThrow(
+    expect((await creel.crawl("topped-up")).records).toMatchObject({ unchanged: 2, unlinked: 2, removed: 0 });
+    await expect(creel.api("/sources/topped-up/requests", { handler: "itme", urls: [site.url] })).rejects.toThrow(
       "no handler",
     );
   });

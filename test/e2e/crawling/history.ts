@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { numbered } from "../../support/sites.ts";
 import { FAST, shopSource } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
 
 const pricesOf = (records) => Object.fromEntries(records.map(({ id, data }) => [id, data.price]));
 
-onBothSides("history", (side) => {
+onOneSide("on a fleet", "history", (side) => {
   test("a rollback is a release of its own, which consumers are told of and the next run overtakes", async () => {
     const { creel } = side;
     const calls = [];

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { encodeText } from "../../../libs/util/text/encode.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { FAST } from "../../support/sources.ts";
 
-onBothSides("legacy charsets", (side) => {
+onOneSide("embedded", "legacy charsets", (side) => {
   test("an undeclared one fails the page until it is named, and then forms and cookies go in it", async () => {
     const form = `<form method=post action=/find><input type=hidden name=in value=книги><input name=q></form>`;
     const site = await side.sites.of({

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../../support/creel.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, type Route, redirect } from "../../support/sites.ts";
 import { FAST } from "../../support/sources.ts";
 
@@ -37,7 +37,7 @@ function films(url: string, more = ""): string {
   }`;
 }
 
-onBothSides("merging", (side) => {
+onOneSide("on a fleet", "merging", (side) => {
   const act = async (path: string, body = {}) => side.creel.ended(await side.creel.api(path, body));
   const reviewsOf = async (source: string, query = "") => (await side.creel.records(source, query))[0].data.reviews;
 

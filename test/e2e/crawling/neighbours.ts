@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo } from "../../support/sites.ts";
 import { crawlAll, FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
@@ -8,7 +8,7 @@ import { until } from "../../support/until.ts";
 const pages = (count: number) => Array.from({ length: count }, (_, index) => `/${index}`);
 const routesOf = (paths: string[]) => ({ "/": linksTo(...paths), ...Object.fromEntries(paths.map((p) => [p, p])) });
 
-onBothSides("neighbours", (side) => {
+onOneSide("on a fleet", "neighbours", (side) => {
   const metrics = async () => (await fetch(`${side.creel.env.CREEL_COORDINATOR_URL}/metrics`)).text();
   const waitOf = (run: string, cause: string) =>
     until(`run ${run} to wait for ${cause}`, async () =>

@@ -4,7 +4,7 @@ import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { busiestWindow } from "../../site/request-log.ts";
 import { Fleet, TOKEN } from "../../support/fleet.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, numbered, pathsOf, Sites } from "../../support/sites.ts";
 import { crawlAll } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
@@ -14,7 +14,7 @@ const EVERY_SECOND = "* * * * * *";
 const runsOf = async (creel: Fleet, source: string) => (await creel.api(`/runs?source=${source}`)).items;
 const schedulesOf = async (creel: Fleet, source: string) => (await creel.api(`/schedules?source=${source}`)).items;
 
-onBothSides("operating", (side) => {
+onOneSide("on a fleet", "operating", (side) => {
   test("a tick is skipped while the last run is open, and leaves a paused one paused", async () => {
     const { creel, sites } = side;
     const site = await sites.of({ "/": linksTo() });

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, numbered, pathsOf, redirect } from "../../support/sites.ts";
 import { crawlAll, FAST } from "../../support/sources.ts";
 
 const LOGIN = '<title>Members</title><form><input name="user"><input type="password" name="word"></form>';
 const titled = ({ request }) => `<title>${request.url}</title>`;
 
-onBothSides("removals", (side) => {
+onOneSide("on a fleet", "removals", (side) => {
   const act = async (path: string) => side.creel.ended(await side.creel.api(path, {}));
   const ids = async (source: string) => (await side.creel.records(source)).map(({ id }) => id);
   const why = ({ run }, subject: string) => side.creel.api(`/runs/${run}/why?subject=${encodeURIComponent(subject)}`);

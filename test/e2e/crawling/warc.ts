@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { WARCParser } from "warcio";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { FAST } from "../../support/sources.ts";
 
-onBothSides("WARC", (side) => {
+onOneSide("embedded", "WARC", (side) => {
   test("each of several URLs with the same bytes has its own headers and request, and no secret", async () => {
     const { creel } = side;
     const twin = ({ request }) => ({ body: "<title>Twins</title>", headers: { "x-page": request.url } });
