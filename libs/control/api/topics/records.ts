@@ -10,7 +10,7 @@ import {
 } from "../../../ledger/records/read-records.ts";
 import { reportSchema } from "../../../ledger/reports/report.ts";
 import { FORMAT_NAMES } from "../../../model/format-names.ts";
-import { USES } from "../../../model/usage.ts";
+import { USES, type Use } from "../../../model/usage.ts";
 import { NotFoundError, UsageError } from "../../../util/errors.ts";
 import { flatten, peek } from "../../../util/peek.ts";
 import { options, suggest } from "../../../util/validate.ts";
@@ -19,6 +19,8 @@ import { describeSource } from "../../sources.ts";
 import { unreleasedRun } from "../../unreleased.ts";
 import { call } from "../call.ts";
 import { data, flag, text } from "../fields.ts";
+
+const ALLOWED_USES = Object.fromEntries(USES.map((use) => [use, z.boolean()])) as Record<Use, z.ZodBoolean>;
 
 export const recordSchema = z.object({
   kind: z.string(),
@@ -36,7 +38,7 @@ export const recordSchema = z.object({
     creelVersion: z.string(),
     license: reportSchema.shape.license,
     usage: z
-      .object({ ...Object.fromEntries(USES.map((use) => [use, z.boolean()])), "tdm-policy": z.string() })
+      .object({ ...ALLOWED_USES, "tdm-policy": z.string() })
       .partial()
       .optional()
       .describe("The uses that the site allows (true) or reserves (false)"),
