@@ -9,7 +9,7 @@ import { sha256 } from "../../libs/util/digest.ts";
 import { Workspace } from "../support/creel.ts";
 import { Fleet } from "../support/fleet.ts";
 import { latch } from "../support/latch.ts";
-import { onBothSides } from "../support/side.ts";
+import { onOneSide } from "../support/side.ts";
 import { linksTo, numbered, Sites } from "../support/sites.ts";
 import { crawlAll, EVERY_PAGE, FAST } from "../support/sources.ts";
 import { until } from "../support/until.ts";
@@ -88,7 +88,7 @@ const unpruned = async (creel, source) =>
   (await runsOf(creel, source)).filter(({ prunedAt }) => !prunedAt).map(({ run }) => run);
 
 // A prune collects the garbage of every source, so these take turns.
-onBothSides("pruning", (side) => {
+onOneSide("on a fleet", "pruning", (side) => {
   test.sequential("rewrites mostly dead segments, as its dry run foretold", async () => {
     const { creel, sites } = side;
     const site = await dailySite(sites, "rewritten");

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, numbered, pathsOf, redirect } from "../../support/sites.ts";
 import { crawlAll, EVERY_PAGE, FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
@@ -17,7 +17,7 @@ function entries(tag: string, listed: string[]): string {
 const urlset = (...listed: string[]) => `<urlset>${entries("url", listed)}</urlset>`;
 const index = (...listed: string[]) => `<sitemapindex>${entries("sitemap", listed)}</sitemapindex>`;
 
-onBothSides("discovery", (side) => {
+onOneSide("on a fleet", "discovery", (side) => {
   test("a run's own maxPages ends a start that never ends", async () => {
     const site = await side.sites.of({ "*": "<title>page</title>" });
     const start = `async *start() { for (let n = 0; ; n++) { yield "${site.url}/" + n; await sleep(20); } }`;

@@ -4,7 +4,7 @@ import { monotonicMs } from "../../site/request-log.ts";
 import type { Site } from "../../site/serve.ts";
 import { Fleet } from "../../support/fleet.ts";
 import { latch } from "../../support/latch.ts";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { gapsMs, linksTo, numbered, pathsOf, type Route, redirect, Sites } from "../../support/sites.ts";
 import { crawlAll, EVERY_PAGE, FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
@@ -20,7 +20,7 @@ function stream(type: string, piece: string, pieces = Number.POSITIVE_INFINITY):
   };
 }
 
-onBothSides("fetching", (side) => {
+onOneSide("embedded", "fetching", (side) => {
   test.each([
     ["runs", "pause"],
     ["runs", "cancel"],

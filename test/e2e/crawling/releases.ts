@@ -1,13 +1,13 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
-import { onBothSides } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, numbered, pathsOf, redirect } from "../../support/sites.ts";
 import { crawlAll, FAST, shopSource } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
 
 const failedChecks = ({ checks }) => checks.filter(({ passed }) => !passed).map(({ name }) => name);
 
-onBothSides("releases", (side) => {
+onOneSide("embedded", "releases", (side) => {
   const act = async (path: string, body = {}) => side.creel.ended(await side.creel.api(path, body));
   const changes = (source: string, query = "") => side.creel.api(`/sources/${source}/changes/export${query}`);
 

@@ -38,7 +38,8 @@ onBothSides(
       expect([pathsOf(cdn), pathsOf(site).includes("/shut/data")]).toEqual([["/lib.js"], false]);
 
       const calls = site.log.filter(({ path }) => path.startsWith("/api")).map(({ arrivedAtMs }) => arrivedAtMs);
-      expect(calls[39] - calls[0]).toBeGreaterThan(1700);
+      // Tokens accrue from the page's own request, however late its script then runs.
+      expect(calls[39] - site.log.find(({ path }) => path === "/busy").arrivedAtMs).toBeGreaterThan(1700);
       const refusal = limited.log.findIndex(({ path }) => path === "/api");
       expect(limited.log[refusal + 1].arrivedAtMs - limited.log[refusal].arrivedAtMs).toBeGreaterThan(2950);
 
