@@ -79,7 +79,7 @@ export class Crawl<On extends Rig = Rig> {
   }
 
   /** Gives the time until every product fetched so far, and one more, has its record. Throws past the promised time. */
-  async recover(): Promise<number> {
+  async recover(limitMs = RECOVERY_MS): Promise<number> {
     const began = performance.now();
     const served = this.#served();
     const skus = this.shop.products.map(({ sku }) => sku).filter((sku) => served.has(productPath(sku)));
@@ -89,7 +89,7 @@ export class Crawl<On extends Rig = Rig> {
       for await (const { id } of items) awaited.delete(id);
       return awaited.size === 0;
     };
-    await patiently("work to resume", hasCaughtUp, RECOVERY_MS).catch((cause) => {
+    await patiently("work to resume", hasCaughtUp, limitMs).catch((cause) => {
       throw new Error(`There is still no record of ${[...awaited].join(", ")}`, { cause });
     });
     return performance.now() - began;
