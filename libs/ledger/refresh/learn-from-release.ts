@@ -4,7 +4,7 @@ import type { RequestDetails } from "../../model/request.ts";
 import { dueAt } from "../../policy/refresh/intervals.ts";
 import { learn } from "../../policy/refresh/learn.ts";
 import type { DateEvidence } from "../../policy/refresh/listed-dates.ts";
-import { given, lookUp } from "../db/fragments.ts";
+import { anyRowOf, given, lookUp } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, raw, sql } from "../db/sql.ts";
 import { ROWS_A_STATEMENT } from "../frontier/request-states.ts";
@@ -95,7 +95,7 @@ function settleOthers(transaction: Transaction, run: Run): void {
       .updateTable("refresh_states")
       .set({ isStale: true, run: run.id })
       .where(isOther)
-      .where("key", "=", sql<string>`any(array${answeredBadly})`),
+      .where("key", "=", anyRowOf(answeredBadly)),
   );
   if (hasOnlyAdded(run)) return;
   // A page that was probed, or gave no answer, may only be behind a bad day.
