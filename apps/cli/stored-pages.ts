@@ -22,6 +22,12 @@ export function pagesOf(session: Session, run: string): Promise<StoredPage[]> {
 }
 
 export async function loadPage(session: Session, { handler, data, response }: StoredPage): Promise<HandlerInput> {
-  const body = await session.ask(async (client) => buffer(await client.open("getBody", { sha256: response.sha256 })));
-  return { handler, data, response, body };
+  const bodyOf = (sha256: string) => session.ask(async (client) => buffer(await client.open("getBody", { sha256 })));
+  const listOf = async (sha256?: string) => (sha256 ? JSON.parse(String(await bodyOf(sha256))) : undefined);
+  const { engine, attachments, sha256, ...head } = response;
+  const rendered =
+    engine === "browser"
+      ? { captured: await listOf(attachments?.captured), evaluated: await listOf(attachments?.evaluated) }
+      : undefined;
+  return { handler, data, response: head, body: await bodyOf(sha256), rendered };
 }

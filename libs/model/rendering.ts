@@ -43,6 +43,12 @@ export interface CapturedResponse {
   json: unknown;
 }
 
+/** What a handler can read of a rendered page besides its body and its screenshot. */
+export interface RenderedData {
+  captured?: CapturedResponse[];
+  evaluated?: unknown[];
+}
+
 /** A request of a page's own that was not sent. */
 export interface RefusedCall {
   url: string;

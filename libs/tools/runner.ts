@@ -4,6 +4,7 @@ import type { PageTask, TracedQuery } from "../handlers/threads/protocol.ts";
 import { SourceThrew, type Thread, ThreadDied } from "../handlers/threads/thread.ts";
 import type { ThreadPool } from "../handlers/threads/thread-pool.ts";
 import type { StoredPage } from "../ledger/reports/stored-pages.ts";
+import type { RenderedData } from "../model/rendering.ts";
 import { failed, type StoredResponse } from "../model/request.ts";
 import { emptyResult, type PageResult } from "../model/results.ts";
 import { UsageError } from "../util/errors.ts";
@@ -12,19 +13,22 @@ import { UsageError } from "../util/errors.ts";
 export interface HandlerInput extends Pick<StoredPage, "handler" | "data"> {
   response: Pick<StoredResponse, "url" | "status" | "headers" | "fetchedAt">;
   body: Buffer;
+  /** Only where the browser gave the page. */
+  rendered?: RenderedData | undefined;
 }
 
-function taskOf({ handler, data, response, body }: HandlerInput): PageTask {
+function taskOf({ handler, data, response, body, rendered }: HandlerInput): PageTask {
   return {
     url: response.url,
     kind: "page",
     details: JSON.stringify({ handler, data }),
     isStart: false,
     priority: 0,
-    response: { ...response, engine: "http", sha256: null },
+    response: { ...response, engine: rendered ? "browser" : "http", sha256: null },
     size: body.length,
     member: null,
     body,
+    rendered,
   };
 }
 

@@ -75,6 +75,10 @@ describe("the browser, embedded", { timeout: SLOW_MS }, () => {
       { data: { h1: "néé", captured, png: "PNG" }, provenance: { engine: "browser" } },
     ]);
 
+    const { folder, saved } = await creel.json(["test", "sources/spa.ts", "--save"]);
+    const fixture = JSON.parse(readFileSync(join(creel.dir, folder, `${saved[0]}.fixture.json`), "utf8"));
+    expect(fixture).toMatchObject({ rendered: { captured }, expected: { records: [{ data: { captured } }] } });
+
     await creel.json(["prune", "--grace", "0s"]);
     const reparse = await creel.ended(await creel.api("/sources/spa/reparse", {}));
     expect(reparse).toMatchObject({ state: "complete", records: { unchanged: 2 } });

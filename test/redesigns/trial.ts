@@ -33,7 +33,7 @@ export async function repairPages(threadPool: ThreadPool, file: string, olds: Wr
       ...input,
       key: written.path,
       url: input.response.url,
-      response: { ...input.response, sha256: "" },
+      response: { ...input.response, sha256: "", engine: "http", attachments: null },
       records,
     };
     inputs.set(page, input);

@@ -9,12 +9,14 @@ import type { PageTask } from "./protocol.ts";
 
 export function unpackAttachments({
   attachments = {},
+  rendered,
 }: PageTask): Pick<PageResponse, "screenshot" | "captured" | "evaluated"> {
   const { screenshot, captured, evaluated } = attachments;
   return {
     screenshot: screenshot && unpackBody(screenshot),
     captured: captured && JSON.parse(unpackBody(captured).toString()),
     evaluated: evaluated && JSON.parse(unpackBody(evaluated).toString()),
+    ...rendered,
   };
 }
 

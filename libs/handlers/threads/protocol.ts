@@ -3,7 +3,7 @@
 import type { Query } from "../../extract/page/queries.ts";
 import type { Addition } from "../../model/additions.ts";
 import type { Counts } from "../../model/counts.ts";
-import type { Attachments } from "../../model/rendering.ts";
+import type { Attachments, RenderedData } from "../../model/rendering.ts";
 import type { NewRequest, RequestError, RequestKind, StoredResponse } from "../../model/request.ts";
 import type { CheckResult, Link, MergedRecord, PageResult, PartsOfRecord } from "../../model/results.ts";
 import type { FieldFault } from "../../util/errors.ts";
@@ -35,6 +35,8 @@ export interface PageTask {
   attachments?: Attachments<Uint8Array>;
   /** The body itself, in place of `member`, where it does not come straight from the store. */
   body?: Uint8Array;
+  /** Likewise, in place of `attachments`. */
+  rendered?: RenderedData | undefined;
 }
 
 /** A query that a handler made. */

@@ -17,6 +17,12 @@ export const storedPageSchema = z.object({
     headers: z.record(z.string(), z.string()),
     fetchedAt: z.string(),
     sha256: z.string(),
+    engine: z.string(),
+    attachments: z
+      .object({ screenshot: z.string(), captured: z.string(), evaluated: z.string() })
+      .partial()
+      .nullable()
+      .describe("The SHA-256 of each body that is stored beside a rendered page"),
   }),
   records: z.array(z.object({ kind: z.string(), id: z.string(), data: z.record(z.string(), json) })),
 });
@@ -29,7 +35,7 @@ export function streamStoredPages(ledger: Ledger, run: number): AsyncIterable<St
   const response = sql<
     StoredPage["response"]
   >`json_build_object('url', responses.url, 'status', status, 'headers', headers,
-    'fetchedAt', responses.fetched_at, 'sha256', encode(responses.sha256, 'hex'))`;
+    'fetchedAt', responses.fetched_at, 'sha256', encode(responses.sha256, 'hex'), 'engine', engine, 'attachments', attachments)`;
   const records = sql<StoredPage["records"]>`(
     select coalesce(json_agg(json_build_object('kind', o.kind, 'id', (select id from records where record = o.record),
       'data', ${versionData("o.record", "o.version")})), '[]')

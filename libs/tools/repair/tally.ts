@@ -34,13 +34,20 @@ function fieldsOf(data: JsonObject, prefix: string): [string, Json][] {
   );
 }
 
+/** Creel emits a screenshot's record itself, so no selector can lose it. */
+function withoutScreenshot(page: StoredPage): StoredPage {
+  const screenshot = page.response.attachments?.screenshot;
+  if (!screenshot) return page;
+  return { ...page, records: page.records.filter(({ kind, data }) => kind !== "file" || data.sha256 !== screenshot) };
+}
+
 export class Release {
   readonly pages: Map<string, StoredPage>;
   readonly urls: Set<string>;
   readonly records: Map<string, JsonObject>;
 
   constructor(pages: StoredPage[]) {
-    this.pages = new Map(pages.map((page) => [page.key, page]));
+    this.pages = new Map(pages.map((page) => [page.key, withoutScreenshot(page)]));
     this.urls = new Set(pages.map(({ url }) => url));
     this.records = new Map(
       pages.flatMap(({ records }) => records.map(({ kind, id, data }) => [`${kind} ${id}`, data])),
@@ -77,14 +84,15 @@ export class Tally {
     this.rejected += rejections.length;
     this.failedPages += Number(ending !== undefined);
     const lost = new Set<string>();
-    const compare = (kind: string, data: JsonObject, released: JsonObject | undefined): void => {
+    const compare = (kind: string, data: JsonObject, released: JsonObject | undefined, isPart = false): void => {
       const [before, after] = [new Map(fieldsOf(released ?? {}, kind)), new Map(fieldsOf(data, kind))];
-      for (const name of new Set([...after.keys(), ...before.keys()])) {
+      // The other fields of a merged record come from other pages.
+      for (const name of isPart ? after.keys() : new Set([...after.keys(), ...before.keys()])) {
         if (this.#note(name, page.url, before.get(name) ?? null, after.get(name) ?? null) === "empty") lost.add(name);
       }
     };
-    for (const { kind, id, data } of records)
-      compare(kind, JSON.parse(data), this.release.records.get(`${kind} ${id}`));
+    for (const { kind, id, data, part } of records)
+      compare(kind, JSON.parse(data), this.release.records.get(`${kind} ${id}`), part !== undefined);
     const recognise = rejections.length > 0 ? this.release.recogniser(page) : undefined;
     for (const { kind, data } of rejections) {
       const parsed: Json = JSON.parse(data ?? "null");
