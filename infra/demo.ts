@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { startShop } from "../test/site/shop.ts";
+import { type Shop, startShop } from "../test/site/shop.ts";
 import { isFree } from "./services/ports.ts";
 
 // The same address each time gives the same params, so that a second demo revalidates the first one's pages.
@@ -23,10 +24,23 @@ async function creel(args: string[], stdout: "inherit" | "pipe"): Promise<string
   return output;
 }
 
+/** Keeps the shop open for the user's own sources, until Ctrl-C. */
+async function serve({ url, products, editProduct }: Shop): Promise<never> {
+  console.log(`A demo shop with ${PRODUCTS} products is open at ${url}. Enter lowers a price, and Ctrl-C closes it.`);
+  let next = 0;
+  for await (const _ of createInterface({ input: process.stdin })) {
+    const { sku, name, price } = products[next++ % PRODUCTS] as Shop["products"][number];
+    console.log(`${name}: ${price} → ${editProduct(sku, { price: Math.round(price * 80) / 100 }).price}`);
+  }
+  return new Promise(() => {});
+}
+
+const shop = await startShop({ products: PRODUCTS, port: (await isFree(PREFERRED_PORT)) ? PREFERRED_PORT : 0 });
+if (process.argv.includes("--serve")) await serve(shop);
+
 // Ctrl-C reaches the crawl by itself, and the shop must keep answering until that has stopped.
 process.on("SIGINT", () => {});
 
-const shop = await startShop({ products: PRODUCTS, port: (await isFree(PREFERRED_PORT)) ? PREFERRED_PORT : 0 });
 console.log(`A demo shop with ${PRODUCTS} products is open at ${shop.url} while this runs.\n`);
 console.log(`$ npx creel run ${SOURCE} --param site=${shop.url}`);
 await creel(["run", SOURCE, "--param", `site=${shop.url}`], "inherit");
@@ -40,5 +54,6 @@ Next:
   npx creel export shop --format csv   every record, for a spreadsheet
   npx creel status shop                the report of this run
   npm start                            crawl again, downloading only what changed
+  npm start -- --serve                 keep the shop open, to try your own sources on it
 
 The crawler is ${SOURCE}. Copy it to write your own.`);
