@@ -37,6 +37,8 @@ export interface CrawlOptions extends Place {
   rate?: number;
   /** As `--concurrency`: requests in flight to each domain. */
   concurrency?: number;
+  /** As `--encoding`: that of pages which declare none, or the wrong one. */
+  encoding?: string;
   /** A file or `s3://` URL to export to, if the run is complete. */
   out?: string;
   listeners?: Listener[];
