@@ -6,7 +6,7 @@ import { raw } from "../../libs/ledger/db/sql.ts";
 import { Fleet, TOKEN } from "../support/fleet.ts";
 import { until } from "../support/until.ts";
 import { copyStore, loadLedger, storeOf, withLedger } from "./history/load.ts";
-import { askAll, INTERRUPTED_RUN, readViews } from "./history/questions.ts";
+import { askAll, INTERRUPTED_RUN, readViews, VIEWS } from "./history/questions.ts";
 import { LAST_STOCK, SOURCES, startShop } from "./history/shop.ts";
 
 const FIXTURE = join(import.meta.dirname, "format-1-history");
@@ -37,6 +37,13 @@ const ANSWERS = Object.fromEntries(
 const STALL = `
   create function stall() returns trigger language plpgsql as 'begin perform pg_sleep(120); return new; end';
   create trigger stall before update on ledger_format execute function stall();`;
+
+/** What a user may have built on the public views. The role is one that every server has, and that may read no table. */
+const READER = "pg_signal_backend";
+const USERS_OWN = `
+  grant usage on schema public to ${READER};
+  grant select on ${VIEWS.join()} to ${READER};
+  create view own_prices as select id, data ->> 'price' as price from released_records;`;
 
 const MIDDLE_STEP = /step 4 of/;
 const LAST_STEP = /step (\d+) of \1:/;
@@ -71,7 +78,7 @@ describe.each([
 
   beforeAll(async () => {
     [creel, shop] = await Promise.all([open(), startShop(LAST_STOCK)]);
-    await loadLedger(creel, read("ledger.sql") + STALL);
+    await loadLedger(creel, read("ledger.sql") + USERS_OWN + STALL);
     await copyStore(new FolderStore(join(FIXTURE, "store")), storeOf(creel));
   });
   afterAll(() => Promise.all([creel?.close(), shop?.close()]));
@@ -98,13 +105,20 @@ describe.each([
     await select("drop function stall cascade");
   });
 
-  test("has the same rows in its SQL views", async () => {
+  test("has the same rows in its SQL views, for a reader who was granted only those", async () => {
     if (creel.servers) await creel.add("coordinator");
     else {
       expect((await creel.run("runs")).stderr).toMatch(LAST_STEP);
       expect((await creel.run("runs")).stderr).toBe("");
     }
-    expectAsReleased(await withLedger(creel, (ledger) => readViews((text) => ledger.rows(raw(text)))));
+    const views = await withLedger(creel, (ledger) =>
+      ledger.transaction(async (transaction) => {
+        await transaction.rows(raw(`set local role ${READER}`));
+        return readViews((text) => transaction.rows(raw(text)));
+      }),
+    );
+    expectAsReleased(views);
+    expect(await select("select id from own_prices")).toHaveLength((await select("table released_records")).length);
   });
 
   test("gives the answers that the released Creel gave", async () => {

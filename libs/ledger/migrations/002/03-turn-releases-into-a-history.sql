@@ -244,7 +244,13 @@ from (
 create table new_records as
 select seen.output, record, version, source, records.kind, id from records join seen using (record, version, run);
 
-drop view released_records, latest_records, record_changes;
+-- Users have grants on the public views, and views of their own over them. So those are never dropped: they read an
+-- empty table until they get their new definitions.
+create table no_records (like released_records);
+create table no_changes (like record_changes);
+create or replace view released_records as table no_records;
+create or replace view latest_records as table no_records;
+create or replace view record_changes as table no_changes;
 drop table sightings, released, records, changes;
 alter table new_records rename to records;
 alter table records add primary key (record), alter output set not null, alter version set not null,
@@ -269,39 +275,7 @@ select h.release, h.record, r.kind, r.id,
 from history h cross join lateral (select kind, id from records where record = h.record offset 0) as r
 where not h.is_silent;
 
--- The latest response to give a version: that of a released page which still gives it, or else that of its output.
-create function citation_of(record uuid, version uuid, output bigint)
-returns table (run integer, url text, status integer, engine text, fetched_at timestamptz, sha256 bytea, page uuid, usage text)
-language sql stable parallel safe as $$
-  select run, url, status, engine, fetched_at, sha256, page, (select usage from outputs where id = cited.output) from (
-    select run, url, status, engine, fetched_at, sha256, page, id as output, true as is_own from outputs where id = $3
-    union all
-    select k.run, seen.url, seen.status, seen.engine, fetched_at, seen.sha256, key, k.output, k.output = $3 from observations o
-    cross join lateral (select * from known_pages where known_pages.output = o.output offset 0) as k
-    cross join lateral (
-      select coalesce(k.landed_url, k.url) as url, k.status, k.engine, k.sha256 where k.engine is not null
-      -- Its handler had an error, and the page is remembered as it was before.
-      union all select url, status, engine, sha256 from outputs where id = k.output and k.engine is null
-    ) as seen
-    where o.record = $1 and o.is_live and o.version = $2
-  ) as cited order by run desc, is_own desc, page limit 1
-$$;
-
-create view released_records as
-select r.source, r.kind, r.id, v.data::jsonb, cited.run, cited.url, cited.status, cited.fetched_at,
-  encode(coalesce(v.cites, cited.sha256), 'hex') as sha256, cited.engine, runs.parser_version, runs.creel_version,
-  (runs.settings -> 'license')::jsonb as license
-from released r join record_versions v using (record, version)
-cross join lateral citation_of(r.record, r.version, r.output) as cited join runs on runs.id = cited.run;
-
-create view latest_records as
-select r.source, r.kind, r.id, v.data::jsonb, cited.run, cited.url, cited.status, cited.fetched_at,
-  encode(coalesce(v.cites, cited.sha256), 'hex') as sha256, cited.engine, runs.parser_version, runs.creel_version,
-  (runs.settings -> 'license')::jsonb as license
-from records r join record_versions v using (record, version)
-cross join lateral citation_of(r.record, r.version, r.output) as cited join runs on runs.id = cited.run;
-
-create view record_changes as
+create or replace view record_changes as
 select releases.source, coalesce(releases.run, releases.restores_run) as run, releases.released_at, c.kind, c.id,
   case when c.before is null then 'added' when c.after is null then 'removed' else 'changed' end as change,
   b.data::jsonb as before, a.data::jsonb as after
@@ -309,3 +283,4 @@ from changes c
 join releases on releases.id = c.release
 left join record_versions b on (b.record, b.version) = (c.record, c.before)
 left join record_versions a on (a.record, a.version) = (c.record, c.after);
+drop table no_changes;
