@@ -55,5 +55,6 @@ Next:
   npx creel status shop                the report of this run
   npm start                            crawl again, downloading only what changed
   npm start -- --serve                 keep the shop open, to try your own sources on it
+  npx creel forget shop                delete the demo's data, and free the name "shop"
 
-The crawler is ${SOURCE}. Copy it to write your own.`);
+The crawler is ${SOURCE}. To write your own, copy it and change its "name".`);

@@ -34,6 +34,8 @@ function blocks(language: string) {
 const programs = blocks("ts").filter(({ code }) => /from "creel(\/\w+)?"/.test(code));
 const sources = programs.filter(({ code }) => code.includes("export default defineSource"));
 
+const SHOP_NAME = /name: "(shop|catalog)"/;
+
 let creel: Fleet;
 const sites = new Sites();
 const threadPool = new ThreadPool({ threads: 1, memoryMb: 256, onOutput: () => {} });
@@ -72,11 +74,11 @@ test.each(sources)("the source $name is valid", async ({ name }) => {
   expect(settings.name).toBeTruthy();
 });
 
-test.concurrent.each(sources.filter(({ code }) => /name: "shop"/.test(code) && code.includes("({ site })")))(
+test.concurrent.each(sources.filter(({ code }) => SHOP_NAME.test(code) && code.includes("({ site })")))(
   "the source $name crawls the demo shop",
   async ({ name, code }) => {
     const shop = await sites.shop({ products: 3 });
-    creel.write(`sources/${name}.ts`, code.replace('name: "shop"', `name: "${name}"`));
+    creel.write(`sources/${name}.ts`, code.replace(SHOP_NAME, `name: "${name}"`));
     expect(await creel.crawl(name, undefined, { site: shop.url })).toMatchObject({
       state: "complete",
       records: { added: 3 },
