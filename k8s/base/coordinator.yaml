@@ -80,7 +80,8 @@ spec:
             - { name: tmp, mountPath: /tmp }
       volumes:
         - name: tmp
-          emptyDir: { sizeLimit: 2Gi }
+          # Exports and syncs keep a copy of their records here while they work.
+          emptyDir: { sizeLimit: 10Gi }
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

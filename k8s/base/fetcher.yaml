@@ -72,6 +72,7 @@ spec:
             - { name: tmp, mountPath: /tmp }
       volumes:
         - name: tmp
+          # Downloads pass through here.
           emptyDir: { sizeLimit: 10Gi }
 ---
 apiVersion: policy/v1

@@ -49,7 +49,7 @@ spec:
         - ipBlock:
             cidr: 2000::/3
 ---
-# The API and the console, from namespaces that are labelled as clients.
+# The API and the console, from namespaces that are labelled as clients. /metrics is on the same port, with no token.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -41,7 +41,7 @@ spec:
       metadata:
         serverAddress: http://prometheus-operated.monitoring.svc:9090
         query: max(avg_over_time(creel_workable_backlog{namespace="creel", stage="parse"}[1m]))
-        # For each pod: pages, a few seconds' work.
+        # Unparsed pages for each pod, which is a few seconds' work.
         threshold: "1000"
         # An unknown backlog is not an empty one, and leaves the replicas as they are.
         ignoreNullValues: "false"
