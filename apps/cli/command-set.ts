@@ -27,7 +27,7 @@ export function commandSet(parent: Command, onExit: (status: ExitStatus) => void
         onExit(await action(session, ...(given as never[])).finally(() => session.close()));
       }),
     service: (name, summary, load) =>
-      add(name, summary, `CREEL_LISTEN=127.0.0.1:7700 creel ${name}`).action(async () => {
+      add(name, summary, `CREEL_SOURCES=my-sources creel ${name}`).action(async () => {
         await (await load())();
         onExit(EXIT.ok);
       }),

@@ -42,11 +42,15 @@ const token = z
 
 /** Every environment variable that Creel reads. The descriptions are the manual's. */
 export const settingsSchema = z.object({
-  CREEL_DATA_DIR: folder.default(".creel").describe("Embedded: where everything is kept. Default `.creel`"),
+  CREEL_DATA_DIR: folder
+    .default(".creel")
+    .describe("Embedded: the data directory, which holds the ledger and the store. Default `.creel`"),
   CREEL_COORDINATOR_URL: url("http://127.0.0.1:7700", "http", "https").describe(
     "Commands: the fleet to drive. Without it they run embedded",
   ),
-  CREEL_API_TOKEN: token.describe("Commands and coordinator: the API's bearer token"),
+  CREEL_API_TOKEN: token.describe(
+    "Coordinator: the admin token, without which it listens only on loopback. Commands: the token that they send",
+  ),
   CREEL_API_READ_TOKEN: token.describe("Coordinator: a second token, which can only read"),
   CREEL_DATABASE_URL: url("postgres://user:password@host/creel", "postgres", "postgresql").describe(
     "Services: Postgres 14 or later",
@@ -120,10 +124,10 @@ export const settingsSchema = z.object({
     .default("string")
     .describe("Fetching: how the `Signature-Agent` header is written, `string` (the default) or `dictionary`"),
   CREEL_PARSE_THREADS: whole(availableParallelism()).describe(
-    "Parsing: the most threads that run handlers, besides spares while one is stuck. Default one a core; the last starts once pages have waited while 3 s of CPU went unused",
+    "Parsing: the most threads that run handlers, not counting spares for stuck ones. Default one for each core. The last thread starts only once pages have waited while 3 s of CPU went unused",
   ),
   CREEL_HANDLER_MEMORY_MB: whole(1024, 64).describe(
-    "Parsing: the heap and Buffers that a handler may take. Default 1024",
+    "Parsing: the megabytes of heap and Buffers that each handler thread may use. Default 1024",
   ),
   CREEL_OCR_LANGUAGES: z
     .string()
@@ -139,7 +143,7 @@ export const settingsSchema = z.object({
     .optional()
     .describe("Coordinator, embedded: `retention.days` for every source that has no `retention` of its own"),
   CREEL_DRAIN_SECONDS: whole(20, 0).describe(
-    "Services: how long work in hand may take to finish after SIGTERM. Default 20",
+    "Services: how long current work may take to finish after SIGTERM. Default 20",
   ),
   CREEL_LOG_LEVEL: z
     .enum(["debug", "info", "warn", "error", "silent"], "must be debug, info, warn, error or silent")

@@ -25,7 +25,7 @@ export function content({ command }: CommandSet): void {
     async () => (await import("../commands/search.ts")).search,
   )
     .argument(...SOURCE)
-    .argument("<query...>", 'words, "a phrase", or, and after "--" a -word to leave out')
+    .argument("<query...>", 'words and "phrases"; "or" joins choices, and -word leaves one out (write -- before it)')
     .option("--kind <kind>", "only records of this kind")
     .option("--limit <records>", "how many", wholeNumber, 10)
     .option(...JSON_OUTPUT);

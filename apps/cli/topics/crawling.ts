@@ -22,7 +22,7 @@ export function crawling({ command }: CommandSet): void {
     .option("--max-depth <n>", "follow at most this many links from a start URL", decimal)
     .option("--rate <r>", "requests a second to each domain", decimal)
     .option("--concurrency <n>", "requests in flight to each domain", decimal)
-    .option("--encoding <name>", "read pages that declare no charset, or the wrong one, in this")
+    .option("--encoding <name>", "the encoding of pages that declare none, or the wrong one")
     .option(...OUT)
     .option(...JSON_OUTPUT);
   command(

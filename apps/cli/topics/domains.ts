@@ -21,7 +21,7 @@ export function domainCommands({ family }: CommandSet): void {
     async () => (await domains()).list,
   )
     .argument("[domain]", "a host or a URL")
-    .option("--active", "only those with an open run or a restraint")
+    .option("--active", "only those with an open run, or a limit, pause or block")
     .option(...JSON_OUTPUT);
   const control = (name: "slow" | "pause" | "block" | "clear", does: string, rest = "") =>
     command(name, does, `creel domains ${name} shop.example${rest}`, async () => (await domains())[name])

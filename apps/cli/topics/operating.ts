@@ -8,7 +8,7 @@ const upkeep = () => import("../commands/upkeep.ts");
 export function operating({ command }: CommandSet): void {
   for (const [name, summary] of [
     ["pause", "stop fetching for a source's open runs"],
-    ["resume", "go on with a source's paused runs"],
+    ["resume", "resume a source's paused runs"],
     ["cancel", "end a source's open runs, releasing nothing"],
   ] as const) {
     command(name, summary, `creel ${name} shop`, async () => (await control())[name])
@@ -16,7 +16,12 @@ export function operating({ command }: CommandSet): void {
       .option("--run <run>", "only that run")
       .option(...JSON_OUTPUT);
   }
-  command("release", "accept an incomplete run knowingly", "creel release shop", async () => (await control()).release)
+  command(
+    "release",
+    "release a run although it failed a check",
+    "creel release shop",
+    async () => (await control()).release,
+  )
     .argument(...SOURCE)
     .option(...RUN)
     .option(...JSON_OUTPUT);

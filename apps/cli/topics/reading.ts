@@ -52,7 +52,7 @@ export function reading({ command }: CommandSet): void {
     async () => (await import("../commands/releases.ts")).releases,
   )
     .argument(...SOURCE)
-    .option("--limit <releases>", "only the newest so many", wholeNumber)
+    .option("--limit <releases>", "list at most this many", wholeNumber)
     .option(...JSON_OUTPUT);
   command(
     "changes",
@@ -61,9 +61,9 @@ export function reading({ command }: CommandSet): void {
     async () => (await import("../commands/changes.ts")).changes,
   )
     .argument(...SOURCE)
-    .option("--since <run>", "all changes after that run's release, in place of the latest release's")
+    .option("--since <run>", "the net effect of all releases after that run's")
     .option("--after <cursor>", "every change after that one, in order, each with its cursor; 0 is the beginning")
-    .option("--limit <changes>", "with --after, read at most so many", wholeNumber)
+    .option("--limit <changes>", "with --after, read at most this many", wholeNumber)
     .option("--follow", "with --after, wait for more changes until interrupted")
     .option("--kind <kind>", "only changes of this kind")
     .option("-f, --format <format>", `${CHANGE_FORMAT_NAMES.join(", ")}; by default as the file's name says`)
@@ -73,7 +73,7 @@ export function reading({ command }: CommandSet): void {
     .option(...JSON_OUTPUT);
   command(
     "sync",
-    "bring tables in Postgres or SQLite level with the release",
+    "update tables in Postgres or SQLite to match the release",
     "creel sync shop --to postgres://localhost/prices",
     async () => (await import("../commands/sync.ts")).sync,
   )

@@ -9,7 +9,7 @@ const DETACH = ["--detach", "leave it to the coordinator, without following it"]
 export function scheduleCommands({ family }: CommandSet): void {
   const example = 'creel schedule add shop "0 3 * * *" --time-zone Europe/Paris';
   const { command } = family("schedule", "list, add, remove and pause schedules", example, "list");
-  command("list", "list schedules", "creel schedule list shop", async () => (await schedules()).list)
+  command("list", "list schedules (the default)", "creel schedule list shop", async () => (await schedules()).list)
     .argument("[source]", SOURCE[1])
     .option(...JSON_OUTPUT);
   command("add", "run a source on a cron expression", example, async () => (await schedules()).add)
@@ -20,8 +20,8 @@ export function scheduleCommands({ family }: CommandSet): void {
     .option(...JSON_OUTPUT);
   for (const [name, summary] of [
     ["remove", "remove a schedule"],
-    ["pause", "let a schedule's ticks pass"],
-    ["resume", "go on from a schedule's next tick"],
+    ["pause", "pause a schedule; the runs that it misses are not made up"],
+    ["resume", "resume a paused schedule"],
   ] as const) {
     command(name, summary, `creel schedule ${name} 3`, async () => (await schedules())[name])
       .argument("<schedule>", "its number in the list")
@@ -55,9 +55,9 @@ export function backfillCommands({ family }: CommandSet): void {
   for (const [name, summary] of [
     ["status", "show each window of a backfill"],
     ["pause", "pause a backfill and its open runs"],
-    ["resume", "go on with a backfill, and follow it"],
+    ["resume", "resume a backfill, and follow it"],
     ["cancel", "end a backfill and its open runs"],
-    ["retry", "run the incomplete windows again, and follow them"],
+    ["retry", "run the incomplete and cancelled windows again, and follow them"],
   ] as const) {
     const added = command(name, summary, `creel backfill ${name} 3`, async () => (await backfills())[name])
       .argument("<backfill>", "its number in the list")

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { auditEntrySchema, listAudit } from "../../../ledger/access/audit.ts";
 import { createToken, listTokens, revokeToken, tokenSchema } from "../../../ledger/access/tokens.ts";
 import { ROLES } from "../../../model/access.ts";
-import { UsageError } from "../../../util/errors.ts";
+import { InvalidFields, UsageError } from "../../../util/errors.ts";
 import { options } from "../../../util/validate.ts";
 import { sourcesFor } from "../authorise.ts";
 import { call } from "../call.ts";
@@ -46,8 +46,12 @@ export const ACCESS_CALLS = {
     async ({ backends }, { name, role, sources, allSources, expiresIn }, { caller, markCreated }) => {
       if (sources && role === "admin")
         throw new UsageError("An admin token can make tokens for any source, so it cannot be limited to some");
-      if (Boolean(sources) === (allSources || role === "admin"))
-        throw new UsageError("Either name the sources that the token is for, or say that it is for all sources");
+      if (Boolean(sources) === (allSources || role === "admin")) {
+        const detail = "Either name the sources that the token is for, or say that it is for all sources";
+        throw new InvalidFields(`${detail}: give --source or --all-sources, or in the API "sources" or "allSources"`, [
+          { field: "", detail },
+        ]);
+      }
       const token = await createToken(backends.ledger, {
         name,
         role,
