@@ -4,12 +4,18 @@ import pMap from "p-map";
 import { wholeNumber } from "../../apps/cli/arguments.ts";
 import { EMBEDDED_KINDS, FLEET_KINDS } from "./kinds.ts";
 import { OUTAGE_KINDS } from "./outage-kinds.ts";
-import { deal, drawFaults, endureEmbedded, endureOnFleet, type Outcome } from "./suite.ts";
+import { drawFaults, endureEmbedded, endureOnFleet, type Outcome } from "./suite.ts";
 
 const EMBEDDED_SHARE = 0.4;
 /** Crawls mostly wait, so several fit side by side on two cores. */
 const AT_ONCE = { embedded: 2, fleet: 3 };
-const FAULTS_A_CRAWL = { embedded: 10, fleet: 40 };
+
+/** A crawl meets each kind once. Three pages that kill their parser would rightly pause it. */
+function intoCrawls<Item extends { name: string }>(kinds: Item[], count: number, seed: number): Item[][] {
+  const drawn = drawFaults(kinds, count, seed);
+  const starts = Array.from({ length: Math.ceil(count / kinds.length) }, (_, crawl) => crawl * kinds.length);
+  return starts.map((start) => drawn.slice(start, start + kinds.length));
+}
 
 function tableOf(outcomes: Outcome[]): object {
   const recoveries = new Map<string, number[]>();
@@ -44,19 +50,16 @@ const { seed, faults, only } = new Command("npm run faults --")
 const fleetKinds = [...FLEET_KINDS, ...OUTAGE_KINDS].filter(({ name }) => only?.test(name) ?? true);
 if (fleetKinds.length === 0) throw new Error(`No fault's name matches ${only}`);
 const embeddedFaults = only ? 0 : Math.round(faults * EMBEDDED_SHARE);
-const fleetFaults = faults - embeddedFaults;
-const firstStarts = Math.ceil(embeddedFaults / FAULTS_A_CRAWL.embedded);
+const firstStarts = Math.ceil(embeddedFaults / (EMBEDDED_KINDS.length + 1));
+const embeddedCrawls = intoCrawls(EMBEDDED_KINDS, embeddedFaults - firstStarts, seed);
+const fleetCrawls = intoCrawls(fleetKinds, faults - embeddedCrawls.flat().length - embeddedCrawls.length, seed);
 const outcomes = await Promise.all([
-  pMap(
-    deal(drawFaults(EMBEDDED_KINDS, embeddedFaults - firstStarts, seed), firstStarts),
-    (kinds, index) => endureEmbedded(kinds, seed + index).then(announce),
-    { concurrency: AT_ONCE.embedded },
-  ),
-  pMap(
-    deal(drawFaults(fleetKinds, fleetFaults, seed), Math.ceil(fleetFaults / FAULTS_A_CRAWL.fleet)),
-    (kinds, index) => endureOnFleet(kinds, seed + index).then(announce),
-    { concurrency: AT_ONCE.fleet },
-  ),
+  pMap(embeddedCrawls, (kinds, index) => endureEmbedded(kinds, seed + index).then(announce), {
+    concurrency: AT_ONCE.embedded,
+  }),
+  pMap(fleetCrawls, (kinds, index) => endureOnFleet(kinds, seed + index).then(announce), {
+    concurrency: AT_ONCE.fleet,
+  }),
 ]).then((sides) => sides.flat());
 
 const total = (of: (outcome: Outcome) => number): number => outcomes.reduce((sum, outcome) => sum + of(outcome), 0);
