@@ -65,8 +65,12 @@ async function transact<Result>(
 }
 
 /** One statement in a transaction of its own, in one round trip. */
-async function transactOne<Row>(connection: Connection, query: Statement<Row>): Promise<Row[]> {
-  const { result, committed } = await transact(connection, async (transaction) => ({ rows: transaction.rows(query) }));
+async function transactOne<Row>(connection: Connection, query: Statement<Row>, setting?: Statement): Promise<Row[]> {
+  const { result, committed } = await transact(connection, async (transaction) => {
+    if (setting) transaction.send(setting);
+    return { rows: transaction.rows(query) };
+  });
+  connection.handOn();
   return (await Promise.all([result.rows, committed]))[0];
 }
 
@@ -97,6 +101,15 @@ export class Ledger implements Session {
       connection.handOn();
       return answer;
     });
+  }
+
+  /**
+   * For a frequent statement whose plan does not depend on its parameters. Postgres would plan each call anew once its
+   * tables had grown, since the plan that it keeps then looks dearer than those that it made for the first calls.
+   */
+  rowsByOnePlan<Row>(query: Statement<Row>): Promise<Row[]> {
+    const setting = sql`set local plan_cache_mode = force_generic_plan`;
+    return this.#withConnection((connection) => transactOne(connection, query, setting));
   }
 
   /**

@@ -14,7 +14,7 @@ import {
   WITHOUT_SYNC,
   wakeAt,
 } from "../db/fragments.ts";
-import type { Session } from "../db/ledger.ts";
+import type { Ledger } from "../db/ledger.ts";
 import { literal, type Query, sql } from "../db/sql.ts";
 import { ROBOTS_PRIORITY } from "../domains/robots.ts";
 import { type ClaimedSite, SITE } from "../domains/site-facts.ts";
@@ -109,12 +109,12 @@ const HAS_OWN_RESPONSE = sql`cardinality(site.lineage) > 1
 
 /** Claims up to `room` requests for each domain, best first. A response that is being fetched is not claimed twice. */
 export async function claimFetches(
-  session: Session,
+  ledger: Ledger,
   wanted: readonly { domain: string; room: number }[],
   queue: FetchQueue = "fetch",
 ): Promise<FetchClaim[]> {
   const lease = randomUUID();
-  const rows = await session.rows(sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
+  const rows = await ledger.rowsByOnePlan(sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
     with claimed as (
       update frontier set state = 'fetching', lease = ${lease}, due_at = ${inMs(LEASE_MS)}
       where ${WITHOUT_SYNC} and id = any(array(

@@ -30,6 +30,8 @@ import { countStoppages, logCrash } from "./stoppages.ts";
 const FIRST_BATCH = 8;
 const MAX_BATCH = 200;
 const MAX_BATCH_BYTES = 16 * 1024 * 1024;
+/** Pages differ in size, and a claim that its bytes cut short wakes no other parser. */
+const BATCH_BYTES = 0.75 * MAX_BATCH_BYTES;
 /** A page that was in a handler as the process died this many times, the last time alone, is taken to have killed it. */
 const MAX_STRIKES = 2;
 
@@ -38,6 +40,14 @@ function asFailure(claim: ParseClaim, ending: Ending): ParsedPage {
     claim,
     result: claim.kind === "discover" ? failedDiscovery(ending.reason) : emptyResult({ ...ending, stage: "parse" }),
   };
+}
+
+/** A claim reads and locks as many rows as it asks for, so it asks for no more than fit by size. */
+function nextBatchSize(size: number, claims: ParseClaim[], parsed: number): number {
+  if (parsed < claims.length) return parsed;
+  const bytes = claims.reduce((sum, { body }) => sum + (body?.size ?? 0), 1);
+  const fitting = Math.ceil((BATCH_BYTES * claims.length) / bytes);
+  return Math.min(Math.max(size, claims.length * 2), fitting, MAX_BATCH);
 }
 
 /** The discover and parse stages: all that runs a source's code. */
@@ -153,10 +163,7 @@ export class Parser implements Stage {
         await this.#discover(code, first, commit);
       } else {
         const pages = await this.#parse(code, claims);
-        state.batchSize =
-          pages.length < claims.length
-            ? pages.length
-            : Math.min(Math.max(state.batchSize, claims.length * 2), MAX_BATCH);
+        state.batchSize = nextBatchSize(state.batchSize, claims, pages.length);
         // Before the commit, whose wake-up is then for these too.
         await this.#handBack(unsettled, pages);
         await commit(pages);
