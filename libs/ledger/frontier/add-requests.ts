@@ -38,7 +38,7 @@ export interface PlacedRequest {
 }
 
 type Candidate = PlacedRequest & { id: number | undefined; origin: string; domain: string; ending: Ending | undefined };
-type Inserted = Candidate & { id: number; isReplayed: boolean };
+type Inserted = Omit<Candidate, "domain"> & { id: number; isReplayed: boolean };
 
 export interface Added {
   queued: Queued;
@@ -69,12 +69,13 @@ async function insertNew(session: Session, run: Run, locked: LockedRun, placed: 
       )
     : [];
   const locate = locator();
-  const all = placed.map((one, index) => ({
-    id: ids[index]?.id,
-    ending: cutBy(run.settings.limits, locked, one),
-    ...locate(one.request.url),
-    ...one,
-  }));
+  // No spreads here or below: for a page of very many links they would cost a third as much as Postgres's work.
+  const all = placed.map((one, index): Candidate => {
+    const { request, parent, depth } = one;
+    const { origin, domain } = locate(request.url);
+    const ending = cutBy(run.settings.limits, locked, one);
+    return { id: ids[index]?.id, request, parent, depth, origin, domain, ending };
+  });
   if (needsChunks) all.sort((a, b) => (a.request.key < b.request.key ? -1 : 1));
   const inserted: Inserted[] = [];
   for (let start = 0; start < all.length; start += ROWS_A_STATEMENT)
@@ -85,7 +86,8 @@ async function insertNew(session: Session, run: Run, locked: LockedRun, placed: 
 async function insertChunk(session: Session, run: Run, chunk: Candidate[]): Promise<Inserted[]> {
   const rows = chunk.map(({ id, request, parent, depth, ending, origin, domain }) => {
     const { key, responseKey, kind, url, details, priority } = request;
-    return { id, key, responseKey, kind, url, details, priority, parent, depth, origin, domain, ...ending };
+    const { state, cause, reason }: Partial<Ending> = ending ?? {};
+    return { id, key, responseKey, kind, url, details, priority, parent, depth, origin, domain, state, cause, reason };
   });
   const ownRun = sql<number>`${run.id}::integer`.as("run");
   const inserted = await session.rows(
@@ -146,7 +148,9 @@ async function insertChunk(session: Session, run: Run, chunk: Candidate[]): Prom
   const byKey = new Map(chunk.map((one) => [one.request.key, one]));
   return inserted.flatMap(({ id, key, isReplayed }) => {
     const one = byKey.get(key);
-    return one ? [{ ...one, id, isReplayed }] : [];
+    if (!one) return [];
+    const { request, parent, depth, origin, ending } = one;
+    return { id, request, parent, depth, origin, ending, isReplayed };
   });
 }
 

@@ -74,7 +74,7 @@ function changesBackTo(release: number, records: Query): Query<PendingChange> {
     select version, output from history where record = touched.record and ${limit} order by release desc limit 1)`;
   return sql`
     select record, now.version as before, earlier.version as after, earlier.output, null as probe, false as is_silent
-    from ${records} as touched
+    from (select distinct record from ${records} as staged) as touched
     cross join lateral ${asOf(sql`true`)} as now
     left join lateral ${asOf(sql`release <= ${release}`)} as earlier on true
     where now.version is distinct from earlier.version`;

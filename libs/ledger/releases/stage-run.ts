@@ -11,12 +11,14 @@ import type { Staged } from "./make-release.ts";
 import { type Batch, type PendingRelease, RECORDS_A_BATCH } from "./pending.ts";
 import { onlyTouched, stageRecords, weighStaged } from "./staged-records.ts";
 
-/** Remembering a page costs as much as weighing this many records. */
+/** Remembering a page costs as much as weighing this many records, and passing over any other request this many. */
 const RECORDS_A_PAGE = 2;
+const RECORDS_A_REQUEST = 0.25;
 const PAGES_SAMPLED = 200;
 
 function costOfPages({ counts }: Run): number {
-  return RECORDS_A_PAGE * requestCounts(counts).discovered;
+  const { done, discovered } = requestCounts(counts);
+  return RECORDS_A_PAGE * done + RECORDS_A_REQUEST * (discovered - done);
 }
 
 /** The records of pages that stand as they were cost nothing. */
@@ -92,7 +94,7 @@ export async function stageRun(
       const winners = winnersAmong(run, staged, literal(hasStanding));
       if (run.mode !== "preview" && (run.counts.conflicts || lastConflicts)) settleConflicts(transaction, run, winners);
       const removed = sql`(
-        select record from ${staged} as s where exists (select from verdicts where run = ${run.id})
+        select distinct record from ${staged} as s where exists (select from verdicts where run = ${run.id})
           and (select verdict = 'removed' from verdicts where (run, record) = (${run.id}, s.record)))`;
       return pendingChanges(run, winners, removed);
     },

@@ -6,17 +6,14 @@ import { type Batch, type PendingRelease, RECORDS_A_BATCH } from "./pending.ts";
 
 const PLACE = raw("kind, left(id, 200), record");
 
-/** `touched` gives rows as `touchedBy` does. */
+/** `touched` gives rows as `touchedBy` does. A record that several calls stage has a row from each, all in one batch. */
 export function stageRecords(transaction: Transaction, { id }: PendingRelease, touched: Query): void {
   transaction.send(sql`
-    insert into staged_records as staged (staging, record, kind, id, version, output, probe, draft, rank)
+    insert into staged_records (staging, record, kind, id, version, output, probe, draft, rank)
     select ${id}, record, coalesce(t.kind, r.kind), coalesce(draft ->> 'id', r.id), version, output, probe, draft, rank
     from (select distinct on (record) * from ${touched} as touched order by record, rank) as t
     left join lateral (select kind, id from records where record = t.record offset 0) as r on true
-    where draft is not null or r.id is not null
-    on conflict (staging, ${PLACE}) do update
-    set (version, output, probe, draft, rank) = (excluded.version, excluded.output, excluded.probe, excluded.draft, excluded.rank)
-    where excluded.rank < staged.rank or staged.rank is null`);
+    where draft is not null or r.id is not null`);
 }
 
 /** As `touchedBy` gives them, for records of which no new output is known. `records` is a `select` of one column. */
@@ -40,7 +37,7 @@ function isPlaced(comparison: ">" | "<=", place: Place | undefined): Query<boole
 
 export interface Tally extends ChangeCounts {
   silent: number;
-  /** The records that were weighed, changed or not. */
+  /** The rows that were weighed, changed or not. */
   weighed: number;
 }
 
