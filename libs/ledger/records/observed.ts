@@ -44,7 +44,7 @@ export function giversOf(run: number | Query, record: string): Query {
       select * from citations
       where (run, page) = (${run}, (select page from outputs where id = g.output)) and output = g.output offset 0
     ) as c
-    where g.record = ${raw(record)} and g.is_live)`;
+    where g.record = ${raw(record)} and g.is_live offset 0)`;
 }
 
 /** The released pages, of any collection, that give a record, each with that `version`. */
@@ -52,7 +52,7 @@ export function standingGiversOf(record: string): Query {
   return raw(`(
     select k.*, g.version from observations g
     cross join lateral (select * from known_pages where output = g.output offset 0) as k
-    where g.record = ${record} and g.is_live)`);
+    where g.record = ${record} and g.is_live offset 0)`);
 }
 
 /** Of a row `c` of `citations`: the last release has just what it gives. */

@@ -87,8 +87,10 @@ export async function weighStaged(batch: Batch, pending: PendingRelease, weighin
           .offset(literal(RECORDS_A_BATCH - 1))
           .limit(literal(1)),
       );
-      const isInBatch = sql<boolean>`${rest} and ${isPlaced("<=", last)}`;
-      const staged = sql`(select record, version, kind, output, probe, draft, rank from staged_records where ${isInBatch})`;
+      // The order, and a limit that the planner cannot see is none, keep it on the index whatever the statistics say.
+      const inBatch = sql`from staged_records where ${rest} and ${isPlaced("<=", last)} order by ${PLACE} limit (select null::integer)`;
+      const staged = sql`(select record, version, kind, output, probe, draft, rank ${inBatch})`;
+      const isInBatch = sql<boolean>`ctid = any(array(select ctid ${inBatch}))`;
       const counts = await append(transaction, release, weighing.changesAmong(transaction, staged), tally);
       // By the record alone: the statistics know nothing of this release, whose index would look cheap.
       weighing.onChanged?.(

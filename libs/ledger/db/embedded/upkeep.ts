@@ -55,7 +55,7 @@ export async function keepUp(session: Session): Promise<void> {
   if (isPruning) return;
   await shrinkFrontier(session);
   // Vacuum would read its indexes whole, for rows that are all about to go.
-  const isBeingCleared = sql`relname = 'frontier' and exists (select from cutoffs where is_final)`;
+  const isBeingCleared = sql`relname = 'staged_records' or relname = 'frontier' and exists (select from cutoffs where is_final)`;
   await forTables(session, sql`vacuum`, sql`${MANY_DEAD_ROWS} and not (${isBeingCleared})`);
   await forTables(session, sql`analyze`, sql`pg_stat_get_mod_since_analyze(oid) > 2000 + reltuples * 2`);
   const [due] = await session.rows(sql`
