@@ -82,7 +82,8 @@ export function pagesChangedBy(run: Run, slice = WHOLE): Query {
       select key, output from known_pages
       where (collection, response_key, key) = (${collectionOf(run)}, ${firstResponseKey("r")}, r.key) offset 0
     ) as k
-    where r.run = ${run.id} and ${inSlice(slice, "r.key")} and r.state = 'done' and r.probe is null and k.output is not null
+    where (select true from known_pages where collection = ${collectionOf(run)} order by response_key limit 1)
+      and r.run = ${run.id} and ${inSlice(slice, "r.key")} and r.state = 'done' and r.probe is null and k.output is not null
       and k.output is distinct from (select output from citations where (run, page) = (${run.id}, k.key)))`;
 }
 
