@@ -74,6 +74,8 @@ create table known_pages (
   parent uuid,
   -- Something else has changed one of its records, so the next run must write them all.
   is_stale boolean not null default false,
+  -- A merged record keeps a part of this page's that the latest run did not get, so the page may not be forgotten.
+  is_awaited boolean not null default false,
   kind text not null,
   url text not null,
   details text not null,
@@ -119,6 +121,8 @@ create index doubts_by_collection on doubts (collection, verdict);
 create table history (
   output bigint,
   release integer not null,
+  -- A change's place in its release, from 1 and with no gaps, by kind and id. Silent rows count down from -1.
+  ordinal integer,
   record uuid not null,
   version uuid,
   -- Only fields that the source ignores have changed.
@@ -223,7 +227,6 @@ left join seen own on (own.run, own.record, own.version) = (releases.run, c.reco
 join records on records.record = c.record
 join seen latest on (latest.run, latest.record, latest.version) = (records.run, records.record, records.version);
 alter table history add primary key (record, release);
-create index history_by_release on history (release, record);
 
 -- What consumers see now. It has no change of its own where only ignored fields have moved.
 insert into history (output, release, record, version, is_silent)
@@ -232,6 +235,12 @@ from released join seen using (record, version, run)
 join (select source, max(id) as id from releases group by source) as latest using (source)
 left join (select distinct on (record) record, release, version from history order by record, release desc) as last using (record)
 on conflict (record, release) do update set output = excluded.output, version = excluded.version;
+
+update history set ordinal = case when is_silent then -place else place end from (
+  select record, release, row_number() over (partition by release, is_silent order by kind collate "C", id collate "C") as place
+  from history join records using (record)
+) as numbered where (history.record, history.release) = (numbered.record, numbered.release);
+create index history_by_release on history (release, ordinal);
 
 update releases set added = counted.added, changed = counted.changed, removed = counted.removed
 from (
@@ -261,26 +270,3 @@ create index observations_by_record on observations (record) where is_live;
 create index known_pages_by_output on known_pages (output) where output is not null;
 
 set local enable_nestloop = on;
-
--- What consumers see.
-create view released as
-select r.record, r.source, r.kind, r.id, last.version, last.output from records r
-cross join lateral (select version, output from history where record = r.record order by release desc limit 1) as last
-where last.version is not null;
-
-create view changes as
-select h.release, h.record, r.kind, r.id,
-  (select version from history where record = h.record and release < h.release order by release desc limit 1) as before,
-  h.version as after
-from history h cross join lateral (select kind, id from records where record = h.record offset 0) as r
-where not h.is_silent;
-
-create or replace view record_changes as
-select releases.source, coalesce(releases.run, releases.restores_run) as run, releases.released_at, c.kind, c.id,
-  case when c.before is null then 'added' when c.after is null then 'removed' else 'changed' end as change,
-  b.data::jsonb as before, a.data::jsonb as after
-from changes c
-join releases on releases.id = c.release
-left join record_versions b on (b.record, b.version) = (c.record, c.before)
-left join record_versions a on (a.record, a.version) = (c.record, c.after);
-drop table no_changes;

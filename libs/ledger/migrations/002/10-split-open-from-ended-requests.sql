@@ -128,6 +128,8 @@ create index frontier_untimed on frontier (run) where due_at is null;
 
 alter table ended_requests add primary key (id);
 create index ended_requests_failed on ended_requests (run, id) where state = 'failed';
+-- A request that is done and has a cause gave its handler an error, through onError or statuses.
+create index ended_requests_handled on ended_requests (run) where state = 'done' and cause is not null;
 create index ended_requests_landed on ended_requests (run, landed_key) where landed_key is not null;
 
 -- Runs whose remaining requests are being skipped, a batch at a time.

@@ -14,11 +14,10 @@ create table merged_versions (
   version uuid not null,
   collection uuid not null,
   parts text not null,
+  -- What its pages say together of their use, as JSON. Null where they agree, so that the cited page speaks for all.
+  usage text,
   primary key (record, version, collection)
 );
-
--- A merged record keeps a part of this page's that the latest run did not get, so the page may not be forgotten.
-alter table known_pages add is_awaited boolean not null default false;
 
 -- For a merged record: the requests that gave its parts.
 alter table rejections add givers bigint[];

@@ -32,6 +32,9 @@ create table distrusted_dates (
   run integer not null,
   is_released boolean not null default false,
   good_runs integer not null default 0,
+  -- What the release that is being settled has found so far: the site's pages that changed, and those that did so undated.
+  changed integer not null default 0,
+  undated integer not null default 0,
   primary key (collection, origin)
 );
 

@@ -1,3 +1,21 @@
+-- Whatever says what is released reads this, and not the table.
+create view published_history as
+select * from history
+where release <> all(array(select release from pending_releases where slices is null and release is not null));
+
+-- What consumers see.
+create view released as
+select r.record, r.source, r.kind, r.id, last.version, last.output from records r
+cross join lateral (select version, output from published_history where record = r.record order by release desc limit 1) as last
+where last.version is not null;
+
+create view changes as
+select h.release, h.record, r.kind, r.id,
+  (select version from history where record = h.record and release < h.release order by release desc limit 1) as before,
+  h.version as after, h.ordinal
+from history h cross join lateral (select kind, id from records where record = h.record offset 0) as r
+where not h.is_silent;
+
 -- The released pages that still give each version of a record.
 create view giving_pages as
 select o.record, o.version, k.run, seen.url, seen.status, seen.engine, fetched_at, seen.sha256, key as page, k.output
@@ -25,7 +43,7 @@ cross join lateral (
 where o.is_live and exists (select from pending_releases where slices is not null);
 
 -- The latest response to give a version: that of a released page which still gives it, or else that of its output.
-create or replace function citation_of(record uuid, version uuid, output bigint)
+create function citation_of(record uuid, version uuid, output bigint)
 returns table (run integer, url text, status integer, engine text, fetched_at timestamptz, sha256 bytea, page uuid, usage text)
 language sql stable parallel safe as $$
   select run, url, status, engine, fetched_at, sha256, page, (select usage from outputs where id = cited.output) from (
@@ -63,4 +81,13 @@ create or replace view latest_records as
 select source, kind, id, data, run, url, status, fetched_at, sha256, engine, parser_version, creel_version, license
 from cited_records where not is_released;
 
-drop table no_records;
+create or replace view record_changes as
+select releases.source, coalesce(releases.run, releases.restores_run) as run, releases.released_at, c.kind, c.id,
+  case when c.before is null then 'added' when c.after is null then 'removed' else 'changed' end as change,
+  b.data::jsonb as before, a.data::jsonb as after
+from changes c
+join releases on releases.id = c.release
+left join record_versions b on (b.record, b.version) = (c.record, c.before)
+left join record_versions a on (a.record, a.version) = (c.record, c.after);
+
+drop table no_records, no_changes;
