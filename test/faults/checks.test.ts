@@ -9,6 +9,7 @@ function soundCrawl(): Evidence {
     products,
     poisoned: new Map([["A-5", /no such luck/]]),
     losses: [{ logLength: 2, inFlight: 1 }],
+    strikes: [{ name: "kill -9", logLength: 2 }],
     log: paths.map((path, index) => ({ path, arrivedAtMs: index * 125 })),
     report: {
       state: "complete",

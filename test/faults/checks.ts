@@ -20,6 +20,8 @@ export interface Evidence {
   /** By SKU, what the failure of each poisonous page must say. */
   poisoned: Map<string, RegExp>;
   losses: Loss[];
+  /** Each fault, and how many requests the site's log had as it began. */
+  strikes: { name: string; logLength: number }[];
   log: Pick<LoggedRequest, "path" | "arrivedAtMs">[];
   report: Pick<Report, "state" | "requests"> & { network: { retries: number }; records: { added: number } };
   records: { id: string; data: unknown }[];
@@ -59,7 +61,11 @@ function* failureProblems({ poisoned, failures }: Evidence): Iterable<string> {
 }
 
 /** Each repeated request must be paid for by a loss that came between it and the one that it repeats. */
-function* repeatProblems({ log, losses }: Evidence): Iterable<string> {
+function* repeatProblems({ log, losses, strikes }: Evidence): Iterable<string> {
+  const placeOf = (index: number): string => {
+    const { name = "the start", logLength = 0 } = strikes.findLast((strike) => strike.logLength <= index) ?? {};
+    return `as request ${index - logLength + 1} after "${name}"`;
+  };
   const unspent = losses.map((loss) => ({ ...loss }));
   const lastIndexOf = new Map<string, number>();
   for (const [index, { path }] of log.entries()) {
@@ -71,7 +77,7 @@ function* repeatProblems({ log, losses }: Evidence): Iterable<string> {
       ({ logLength, inFlight }) => inFlight > 0 && earlier < logLength + POLITENESS.concurrency && logLength <= index,
     );
     if (loss) loss.inFlight -= 1;
-    else yield `${path} was fetched again, and had not been in flight`;
+    else yield `${path} was fetched again ${placeOf(index)}, and had not been in flight ${placeOf(earlier)}`;
   }
 }
 

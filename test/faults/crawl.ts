@@ -18,6 +18,7 @@ const POISON_MS = 90_000;
 export class Crawl<On extends Rig = Rig> {
   readonly #poisoned = new Map<string, RegExp>();
   readonly #losses: Loss[] = [];
+  readonly #strikes: Evidence["strikes"] = [];
   #isGrowing = true;
   #draws = 0;
   #fetchedWhenAimed = 0;
@@ -52,6 +53,10 @@ export class Crawl<On extends Rig = Rig> {
       this.#fetchedWhenAimed = network.fetched;
       return requests.done > 0 && requests.open > 0;
     });
+  }
+
+  noteStrike(name: string): void {
+    this.#strikes.push({ name, logLength: this.shop.log.length });
   }
 
   /** For a fault to call once it has struck, if what a process had fetched may have gone with it. */
@@ -104,6 +109,7 @@ export class Crawl<On extends Rig = Rig> {
       log: shop.log,
       poisoned: this.#poisoned,
       losses: this.#losses,
+      strikes: this.#strikes,
       report: await rig.workspace.json(["status", source]),
       records: await rig.workspace.lines(["export", source]),
       failures: await rig.workspace.lines(["failures", source]),

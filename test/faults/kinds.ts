@@ -23,6 +23,8 @@ const WORKERS = ["fetcher", "parser"] as const;
 
 export interface Kind<On extends Rig> {
   name: string;
+  /** It is a page that kills its parser's process. */
+  isFatal?: boolean;
   strike(crawl: Crawl<On>): Promise<unknown>;
 }
 
@@ -69,6 +71,7 @@ async function fillDisk(crawl: Crawl<EmbeddedRig>, bytes: number): Promise<void>
 
 const HANDLER_KINDS: Kind<Rig>[] = Object.entries(POISONS).map(([name, poison]) => ({
   name: `a handler ${name}`,
+  isFatal: "isFatal" in poison,
   strike: (crawl) => crawl.poison(name, poison),
 }));
 

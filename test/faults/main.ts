@@ -2,19 +2,27 @@
 import { Command } from "commander";
 import pMap from "p-map";
 import { wholeNumber } from "../../apps/cli/arguments.ts";
-import { EMBEDDED_KINDS, FLEET_KINDS } from "./kinds.ts";
+import { EMBEDDED_KINDS, FLEET_KINDS, type Kind } from "./kinds.ts";
 import { OUTAGE_KINDS } from "./outage-kinds.ts";
+import type { Rig } from "./rigs.ts";
 import { drawFaults, endureEmbedded, endureOnFleet, type Outcome } from "./suite.ts";
 
 const EMBEDDED_SHARE = 0.4;
 /** Crawls mostly wait, so several fit side by side on two cores. */
 const AT_ONCE = { embedded: 2, fleet: 3 };
+const FAULTS_A_CRAWL = { embedded: EMBEDDED_KINDS.length, fleet: FLEET_KINDS.length + OUTAGE_KINDS.length };
+/** A third page that kills its parser would rightly pause the run. */
+const MOST_FATAL = 2;
 
-/** A crawl meets each kind once. Three pages that kill their parser would rightly pause it. */
-function intoCrawls<Item extends { name: string }>(kinds: Item[], count: number, seed: number): Item[][] {
-  const drawn = drawFaults(kinds, count, seed);
-  const starts = Array.from({ length: Math.ceil(count / kinds.length) }, (_, crawl) => crawl * kinds.length);
-  return starts.map((start) => drawn.slice(start, start + kinds.length));
+function intoCrawls<On extends Rig>(faults: Kind<On>[], size: number): Kind<On>[][] {
+  const crawls: Kind<On>[][] = [];
+  for (const fault of faults) {
+    const last = crawls.at(-1);
+    if (last && last.length < size && [...last, fault].filter(({ isFatal }) => isFatal).length <= MOST_FATAL)
+      last.push(fault);
+    else crawls.push([fault]);
+  }
+  return crawls;
 }
 
 function tableOf(outcomes: Outcome[]): object {
@@ -50,9 +58,13 @@ const { seed, faults, only } = new Command("npm run faults --")
 const fleetKinds = [...FLEET_KINDS, ...OUTAGE_KINDS].filter(({ name }) => only?.test(name) ?? true);
 if (fleetKinds.length === 0) throw new Error(`No fault's name matches ${only}`);
 const embeddedFaults = only ? 0 : Math.round(faults * EMBEDDED_SHARE);
-const firstStarts = Math.ceil(embeddedFaults / (EMBEDDED_KINDS.length + 1));
-const embeddedCrawls = intoCrawls(EMBEDDED_KINDS, embeddedFaults - firstStarts, seed);
-const fleetCrawls = intoCrawls(fleetKinds, faults - embeddedCrawls.flat().length - embeddedCrawls.length, seed);
+const firstStarts = Math.ceil(embeddedFaults / (FAULTS_A_CRAWL.embedded + 1));
+const embeddedCrawls = intoCrawls(
+  drawFaults(EMBEDDED_KINDS, embeddedFaults - firstStarts, seed),
+  FAULTS_A_CRAWL.embedded,
+);
+const fleetFaults = faults - embeddedCrawls.flat().length - embeddedCrawls.length;
+const fleetCrawls = intoCrawls(drawFaults(fleetKinds, fleetFaults, seed), FAULTS_A_CRAWL.fleet);
 const outcomes = await Promise.all([
   pMap(embeddedCrawls, (kinds, index) => endureEmbedded(kinds, seed + index).then(announce), {
     concurrency: AT_ONCE.embedded,

@@ -38,6 +38,7 @@ async function endure<On extends Rig>(side: Outcome["side"], rig: On, kinds: Kin
     for (const { name, strike } of kinds) {
       step = name;
       if (name !== FIRST_START.name) await crawl.aim();
+      crawl.noteStrike(name);
       await strike(crawl);
       outcome.faults.push({ name, recoveryMs: await crawl.recover() });
       for (const output of rig.processes.flatMap(({ crashes }) => crashes.splice(0)))
