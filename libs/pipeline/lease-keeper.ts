@@ -20,10 +20,14 @@ export class LeaseKeeper {
     return claims;
   }
 
-  /** False once the sweep may have given the request to someone else, or the ledger may have forgotten the claim. */
+  /** False once the sweep may have given the request to someone else. */
   isHeld(claim: Claim): boolean {
-    const renewedAt = this.#renewedAt.get(claim) ?? Number.NEGATIVE_INFINITY;
-    return performance.now() - renewedAt < LEASE_MS && !this.backends.ledger.hasCrashedSince(renewedAt);
+    return performance.now() - this.#confirmedAt(claim) < LEASE_MS;
+  }
+
+  /** A fetcher's claims are not synced, so a ledger that has crashed may hand them out again at once. */
+  mayBeForgotten(claim: Claim): boolean {
+    return this.backends.ledger.mayHaveCrashedSince(this.#confirmedAt(claim));
   }
 
   forget(claims: readonly Claim[]): void {
@@ -39,6 +43,10 @@ export class LeaseKeeper {
   async close(): Promise<void> {
     clearInterval(this.#timer);
     await this.release([...this.#renewedAt.keys()]);
+  }
+
+  #confirmedAt(claim: Claim): number {
+    return this.#renewedAt.get(claim) ?? Number.NEGATIVE_INFINITY;
   }
 
   async #renew(): Promise<void> {

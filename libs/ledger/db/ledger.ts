@@ -84,9 +84,9 @@ export class Ledger implements Session {
     this.hasOneConnection = this.#pool.hasOneConnection;
   }
 
-  /** Whether what was written without a sync at `time` is in doubt: PGlite ends with its connection. */
-  hasCrashedSince(time: number): boolean {
-    return this.hasOneConnection && this.#pool.brokeAt >= time;
+  /** Whether what was written without a sync at `time` is in doubt. All that shows of a crash is a broken connection. */
+  mayHaveCrashedSince(time: number): boolean {
+    return this.#pool.brokeAt >= time;
   }
 
   /** Changes when another server takes over, which may lack the last commits. */

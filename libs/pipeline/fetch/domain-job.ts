@@ -201,9 +201,9 @@ export class DomainJob {
     return this.tools.sender.prepare(attempt, () => this.#cookiesOf(run), site.hasCookies || this.#cookies.has(run));
   }
 
-  /** Gives null, and ends the job, where the wait is too long to sleep through. */
+  /** Gives null where the batch must be claimed anew, or the wait is too long to sleep through, which ends the job. */
   async #waitForPermit(claim: FetchClaim, rateLimit: RateLimit): Promise<Permit | null> {
-    const { limiter, backends } = this.tools;
+    const { limiter, leases, backends } = this.tools;
     const began = performance.now();
     // The ledger's pause holds even if the bucket never heard of it.
     const pausedForMs = claim.site.backoff.pausedForMs;
@@ -225,7 +225,10 @@ export class DomainJob {
       entry = await limiter.enter(claim, rateLimit);
     }
     backends.metrics.tokenWaitSeconds.observe((performance.now() - began) / 1000);
-    return entry;
+    if (!leases.mayBeForgotten(claim)) return entry;
+    this.#batchIsStale = true;
+    await entry.leave({ kind: "unused" });
+    return null;
   }
 
   #cookiesOf(run: number): Promise<RunCookies> {
