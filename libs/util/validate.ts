@@ -33,8 +33,13 @@ export function describeIssues(issues: readonly Issue[]): string {
     .join("; ");
 }
 
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, subject: string): z.output<Schema> {
-  const result = schema.safeParse(value);
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  subject: string,
+  context?: z.core.ParseContext<z.core.$ZodIssue>,
+): z.output<Schema> {
+  const result = schema.safeParse(value, context);
   if (result.success) return result.data;
   const { issues } = result.error;
   const faults = issues.map(({ path, message }) => ({ field: path.join("."), detail: message }));

@@ -6,6 +6,7 @@ import type { Backends } from "../../pipeline/backends.ts";
 import { digest } from "../../util/digest.ts";
 import { messageOf, UsageError } from "../../util/errors.ts";
 import { canonicalJson, isPlainObject } from "../../util/json.ts";
+import { inPlainWords } from "../../util/plain-words.ts";
 import { validate } from "../../util/validate.ts";
 import type { Authenticate } from "./access.ts";
 import { type Attempt, audited, auditRefusal } from "./auditing.ts";
@@ -70,7 +71,7 @@ async function answer(context: Context<Known>, name: CallName, handler: AnyHandl
   const given = await inputOf(context, call);
   const attempt = { name, call, caller, given };
   await authorise(api.ledger, caller, call, given).catch((error) => auditRefusal(api, attempt, error));
-  const input = validate(call.input, given, "Invalid request");
+  const input = validate(call.input, given, "Invalid request", inPlainWords(given));
   if (call.takes) context.env.allowUpload();
   const key = call.startsWork ? idempotencyKeyOf(context, attempt, input) : undefined;
   const { answer, isNew } = await audited(api, attempt, input, async () => {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { CustomEngine, Middleware } from "../../model/fetching-types.ts";
 import { BUILT_IN_ENGINES } from "../../model/rendering.ts";
 import { isPlainObject } from "../../util/json.ts";
+import { inPlainWords } from "../../util/plain-words.ts";
 import { options } from "../../util/validate.ts";
 import { checkDestinations, transferSchema, webhookSchema } from "./destination-schemas.ts";
 import { callable, encoding, headers, headerValue, oneOrMany, patterns, proxies, seconds } from "./option-schemas.ts";
@@ -163,7 +164,8 @@ export const definitionSchema = options({
 })
   .superRefine(checkDestinations)
   .superRefine(({ schedule, params, tunable }, context) => {
-    const checked = schedule && params?.safeParse(splitParams(schedule.params, tunable).own);
+    const given = schedule && splitParams(schedule.params, tunable).own;
+    const checked = given && params?.safeParse(given, inPlainWords(given));
     for (const { path, message } of checked?.error?.issues ?? [])
       context.addIssue({ code: "custom", path: ["schedule", "params", ...path], message });
   });

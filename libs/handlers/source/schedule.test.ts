@@ -31,7 +31,7 @@ test.each([
   ["0 0 30 2 *", /no date matches/],
   [{ cron: "0 3 * * *", timeZone: "Europe/Pariss" }, /expected a time zone/],
   [{ cron: "0 3 * * *", timezone: "UTC" }, /Did you mean "timeZone"/],
-  [{ cron: "0 3 * * *", params: {} }, /expected string/],
+  [{ cron: "0 3 * * *", params: {} }, /a value is required/],
 ])("the schedule %j is refused at load", (schedule, message) => {
   const params = z.object({ site: z.string() });
   const { error } = definitionSchema.safeParse({ name: "a", start: ["x"], handlers: {}, params, schedule });

@@ -2,11 +2,11 @@
 import { z } from "zod";
 import { encoding } from "./option-schemas.ts";
 
-const wholeNumber = z.coerce.number("expected a number").int();
+const wholeNumber = z.coerce.number().int();
 
 export const TUNING = z.object({
   rate: z.coerce
-    .number("expected a number")
+    .number()
     .min(1 / 86_400, "expected a positive number of requests a second")
     .optional()
     .describe("Requests a second"),

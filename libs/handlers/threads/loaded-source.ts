@@ -4,6 +4,7 @@ import { UrlFilter, type UrlTest } from "../../model/patterns.ts";
 import { Scope } from "../../model/scope.ts";
 import { InvalidFields, UsageError } from "../../util/errors.ts";
 import { isPlainObject } from "../../util/json.ts";
+import { inPlainWords } from "../../util/plain-words.ts";
 import { describeIssues, suggest } from "../../util/validate.ts";
 import type { Bundle } from "../source/bundle.ts";
 import { loading } from "../source/defining-file.ts";
@@ -61,21 +62,31 @@ function invalidParams(faults: ParamFault[]): InvalidFields {
   );
 }
 
+const READERS_OF_TEXT: Record<string, string> = {
+  number: "z.coerce.number()",
+  date: "z.coerce.date()",
+  boolean: "z.stringbool()",
+};
+
 function faultOf(issue: z.core.$ZodIssue, given: Record<string, string>): ParamFault {
   const name = String(issue.path[0] ?? "");
   if (name && !Object.hasOwn(given, name))
-    return { name, detail: "required", sentence: `the param "${name}" is missing` };
-  const wantsCoercion =
-    issue.code === "invalid_type" && /^(number|date|bigint)$/.test(issue.expected) && /string$/.test(issue.message);
-  const advice = wantsCoercion ? `. Params arrive as strings: use z.coerce.${issue.expected}()` : "";
-  return { name, detail: issue.message + advice, sentence: `param ${describeIssues([issue])}${advice}` };
+    return { name, detail: "a value is required", sentence: `the param "${name}" is missing` };
+  const mend = issue.code === "invalid_type" && typeof issue.input === "string" && READERS_OF_TEXT[issue.expected];
+  const message = mend ? `the source must read it with ${mend}, since params arrive as strings` : issue.message;
+  return { name, detail: message, sentence: `param ${describeIssues([{ ...issue, message }])}` };
+}
+
+function checked(schema: z.ZodType, given: Record<string, string>): unknown {
+  const result = schema.safeParse(given, { ...inPlainWords(given), reportInput: true });
+  if (result.success) return result.data;
+  throw invalidParams(result.error.issues.map((issue) => faultOf(issue, given)));
 }
 
 /** The params as handlers get them. */
 export function parseParams({ params: schema, tunable = [] }: LoadedSource, all: Record<string, string>): unknown {
   const { own: given, tuning } = splitParams(all, tunable);
-  const tuned = TUNING.safeParse(tuning);
-  if (!tuned.success) throw invalidParams(tuned.error.issues.map((issue) => faultOf(issue, all)));
+  checked(TUNING, tuning);
   if (!schema) return given;
   const fields = declaredFields(schema);
   const declared = fields && [...Object.keys(fields), ...tunable];
@@ -84,9 +95,7 @@ export function parseParams({ params: schema, tunable = [] }: LoadedSource, all:
     const detail = `unknown param "${unknown}". ${suggest(unknown, declared)}`;
     throw invalidParams([{ name: "", detail, sentence: detail }]);
   }
-  const result = schema.safeParse(given);
-  if (result.success) return result.data;
-  throw invalidParams(result.error.issues.map((issue) => faultOf(issue, given)));
+  return checked(schema, given);
 }
 
 /** A param with the name of a setting would seem to set it, so it is refused unless the source's schema reads it. */

@@ -72,8 +72,8 @@ inConsole("on a fleet", "runs", (rig) => {
     const dialog = tab.page.locator("dialog");
     await dialog.locator("[name='params.site'][aria-invalid=true]:focus").waitFor();
     expect(await dialog.locator(".field [role=alert]").allTextContents()).toEqual([
-      "required",
-      expect.stringContaining("2000"),
+      "a value is required",
+      "1999 is too small: it must be at least 2000",
     ]);
     expect(await dialog.textContent()).not.toMatch(/--param|typed\.ts/);
     await dialog.getByLabel("site").fill(site.url);

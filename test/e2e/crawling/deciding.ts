@@ -126,7 +126,7 @@ onOneSide("embedded", "deciding", (side) => {
       params: { aisle: "a" },
     });
     await expect(creel.api("/runs", { source: "aisles" })).rejects.toThrow(
-      '"detail":"aisles: the param \\"aisle\\" is missing","errors":[{"field":"params.aisle","detail":"required"}]',
+      '"detail":"aisles: the param \\"aisle\\" is missing","errors":[{"field":"params.aisle","detail":"a value is required"}]',
     );
     creel.write("sources/aisles.ts", "export default {{");
     await until("a problem", async () => (await creel.api(`/schedules/${schedule}`)).problem);
