@@ -5,21 +5,13 @@
  */
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { generateCookie } from "hono/cookie";
 import { z } from "zod";
 
 const MAX_FORM_BYTES = 64 * 1024;
 
-/** Long enough for a tab in the background, whose timers are slow. */
-const RECEIPT_SECONDS = 300;
-
 const formSchema = z.object({
   path: z.string().startsWith("/v1/"),
   token: z.string().regex(/^[!-~]*$/),
-  receipt: z
-    .string()
-    .regex(/^creel-download-\d{1,10}$/)
-    .optional(),
 });
 
 /** As plain text, which the console can read out of the frame that the form was sent to. */
@@ -35,15 +27,7 @@ export function downloadRoute(api: Hono): Hono {
     const origin = req.header("origin");
     const headers = { authorization: `Bearer ${form.token}`, ...(origin && { origin }) };
     const answer = await api.fetch(new Request(new URL(form.path, req.url), { headers, signal: req.raw.signal }));
-    if (answer.headers.has("content-disposition")) {
-      // A cookie is all that a page can see of a file's answer. It holds nothing, and only says that the file has begun.
-      if (form.receipt)
-        answer.headers.append(
-          "set-cookie",
-          generateCookie(form.receipt, "1", { maxAge: RECEIPT_SECONDS, sameSite: "Strict" }),
-        );
-      return answer;
-    }
+    if (answer.headers.has("content-disposition")) return answer;
     if (answer.headers.get("content-type") === "application/problem+json")
       return refusal(answer.status, ((await answer.json()) as { detail: string }).detail);
     await answer.body?.cancel();

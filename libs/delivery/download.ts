@@ -1,4 +1,5 @@
 /** An export as the answer to a request. */
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Change } from "../model/change.ts";
 import { type CHANGE_FORMAT_NAMES, DOWNLOADS } from "../model/format-names.ts";
 import type { Backends } from "../pipeline/backends.ts";
@@ -13,17 +14,27 @@ export interface Download {
   chunks: AsyncIterable<Uint8Array>;
 }
 
-/** A format that refuses the records does so before its first byte, and so with an error that the caller can read. */
+/**
+ * A refusal in this time is an error that the caller can read. A table's columns take longer to learn from many records,
+ * and the answer then begins without its first byte, so that a browser shows the download and no proxy gives up.
+ */
+const AWAIT_FIRST_BYTE_MS = 1000;
+
 async function download(stem: string, format: keyof typeof DOWNLOADS, bytes: AsyncIterable<Buffer>): Promise<Download> {
   const [extension, mediaType] = DOWNLOADS[format];
   const { create } = await import("content-disposition");
+  const begun = peek(bytes);
+  await Promise.race([begun, sleep(AWAIT_FIRST_BYTE_MS, undefined, { ref: false })]);
+  async function* chunks() {
+    yield* (await begun).all;
+  }
   return {
     headers: {
       "content-type": mediaType,
       "content-disposition": create(`${stem}.${extension}`),
       "x-content-type-options": "nosniff",
     },
-    chunks: (await peek(bytes)).all,
+    chunks: chunks(),
   };
 }
 

@@ -1,8 +1,8 @@
 /** The exports and syncs that a source names, made straight from the ledger. */
 import { readDelta } from "../ledger/records/delta.ts";
 import { cursorAt, readChangesOf } from "../ledger/records/feed.ts";
-import { recordsIn, streamRelease } from "../ledger/records/read-records.ts";
 import { getRelease } from "../ledger/records/releases.ts";
+import { recordsIn, streamRelease } from "../ledger/records/stream-records.ts";
 import { filtered } from "../model/change.ts";
 import type { Transfer } from "../model/destinations.ts";
 import type { Secrets } from "../model/secrets.ts";

@@ -13,7 +13,6 @@ import { Screen } from "./screens.tsx";
 import { useStore } from "./store.ts";
 import { SignIn } from "./views/sign-in.tsx";
 import { actionFault } from "./widgets/action.tsx";
-import { AwaitedFiles } from "./widgets/download.tsx";
 import { Fault, Tabs } from "./widgets/layout.tsx";
 import { Badge } from "./widgets/text.tsx";
 
@@ -95,7 +94,6 @@ function Console() {
         <div class="banners">
           <Health />
           {fault && <Fault>{fault}</Fault>}
-          <AwaitedFiles />
         </div>
         {granted === "none" ? <SignIn /> : granted !== "unknown" && <Screen key={path} path={path} />}
       </main>

@@ -2,15 +2,13 @@
 
 import type { Change } from "../../model/change.ts";
 import type { ExportedRecord } from "../../model/exported-record.ts";
-import type { JsonObject } from "../../util/json.ts";
+import { NULL, undashed } from "../db/expressions.ts";
 import type { Session } from "../db/ledger.ts";
-import { db, join, sql } from "../db/sql.ts";
+import { db, join, literal, sql } from "../db/sql.ts";
+import { ID_ORDER } from "./id-ranges.ts";
 import { versionData } from "./observed.ts";
-import type { RecordFilter } from "./read-records.ts";
+import { CHANGE_TYPE, type RecordFilter } from "./read-records.ts";
 import { rowsOf, selectExported } from "./select-exported.ts";
-
-/** As in the indexes by source, where an id of any length would not fit. */
-const ID_ORDER = sql`left(id, 200) collate "C"`;
 
 export type RecordPlace = [kind: string, idStart: string, record: string];
 
@@ -62,44 +60,77 @@ export async function stateOfLatest(session: Session, record: string): Promise<"
   return latest?.isReleased ? "released" : latest?.isRemoved ? "removed" : "unreleased";
 }
 
+const dataOf = (version: string) => versionData("events.record", version).$castTo<Change["after"]>();
+
 export type VersionPlace = [at: string, release: number, version: string];
 
-export interface VersionEvent {
-  /** Null where it was removed. */
-  data: JsonObject | null;
-  /** What was released just before it. */
-  before: JsonObject | null;
-  /** Null for a version that no release has had. */
-  change: Change["change"] | null;
-  run: number;
-  at: Date;
-  rollback: boolean;
-  released: boolean;
-  place: VersionPlace;
-}
-
-/** A record's real sequence, newest first: each step of its releases, and the versions that no release took. */
+/**
+ * A record's real sequence, newest first: each step of its releases, and the versions that no release took, which have no
+ * `change`. A removal has no `data`, and `before` is what was released just before.
+ */
 export function pageVersions(session: Session, record: string, before: VersionPlace | undefined, limit: number) {
-  return session.rows(sql<VersionEvent>`
-    with steps as (
-      select version, lag(version) over (order by release) as before, release, restores is not null as rollback,
-        coalesce(releases.run, restores_run, outputs.run) as run, coalesce(released_at, outputs.fetched_at) as at,
-        case when version is null then 'removed' when lag(version) over (order by release) is null then 'added' else 'changed' end as change,
-        version is not null and lead(release) over (order by release) is null as released
-      from published_history h left join releases on releases.id = release left join outputs on outputs.id = h.output where record = ${record}
-    ), unreleased as (
-      select version, first_run as run, greatest(first_seen_at, (select started_at from runs where id = first_run)) as at
-      from record_versions where record = ${record} and version not in (select version from published_history where record = ${record} and version is not null)
+  const history = db.selectFrom("published_history as h").where("record", "=", record);
+  const steps = history
+    .leftJoin("releases", "releases.id", "h.release")
+    .leftJoin("outputs", "outputs.id", "h.output")
+    .select(({ eb, fn }) => {
+      const neighbour = (side: "lag" | "lead", column: "version" | "release") =>
+        fn.agg<string | null>(side, [column]).over((all) => all.orderBy("release"));
+      return [
+        "record",
+        "version as after",
+        neighbour("lag", "version").as("before"),
+        "release",
+        eb("restores", "is not", null).$castTo<boolean>().as("rollback"),
+        fn.coalesce("releases.run", "restoresRun", "outputs.run").$notNull().as("run"),
+        fn.coalesce("releasedAt", "outputs.fetchedAt").$notNull().as("at"),
+        eb("version", "is not", null).and(neighbour("lead", "release"), "is", null).$castTo<boolean>().as("released"),
+      ];
+    });
+  const unreleased = db
+    .selectFrom("record_versions")
+    .select(({ fn, selectFrom }) => {
+      const start = selectFrom("runs").select("startedAt").whereRef("id", "=", "firstRun");
+      return ["record", "version", "firstRun", fn<Date>("greatest", ["firstSeenAt", start]).as("at")];
+    })
+    .where("record", "=", record)
+    .where("version", "not in", history.select("version").where("version", "is not", null));
+  const events = db
+    .with("steps", () => steps)
+    .with("events", (query) =>
+      query
+        .selectFrom("steps")
+        .selectAll()
+        .select(CHANGE_TYPE.$castTo<Change["change"] | null>().as("change"))
+        .unionAll(
+          query
+            .selectFrom(unreleased.as("unreleased"))
+            .select(({ selectFrom }) => [
+              "record",
+              "version as after",
+              selectFrom("steps")
+                .select("after")
+                .whereRef("steps.at", "<=", "unreleased.at")
+                .orderBy("release", "desc")
+                .limit(literal(1))
+                .as("before"),
+              literal(0).as("release"),
+              literal(false).as("rollback"),
+              "firstRun as run",
+              "at",
+              literal(false).as("released"),
+              NULL.as("change"),
+            ]),
+        ),
     )
-    select ${versionData("own.record", "steps.version")} as data, ${versionData("own.record", "steps.before")} as before,
-      change, run, at, rollback, released,
-      json_build_array(at, release, replace(place.version::text, '-', '')) as place
-    from (
-      select * from steps
-      union all
-      select version, (select version from steps where at <= unreleased.at order by release desc limit 1), 0, false, run, at, null, false
-      from unreleased
-    ) as steps, (select ${record}::uuid as record) as own, lateral (select coalesce(steps.version, ${record}) as version) as place
-    ${before ? sql`where (at, release, place.version) < (${before[0]}::timestamptz, ${before[1]}::integer, ${before[2]}::uuid)` : sql``}
-    order by at desc, release desc, place.version desc limit ${limit}`);
+    .selectFrom("events");
+  const version = sql<string>`coalesce(after, record)`;
+  return session.rows(
+    (before ? events.where(sql<boolean>`(at, release, ${version}) < (${join(before)})`) : events)
+      .select(["change", "run", "at", "rollback", "released"])
+      .select([dataOf("events.after").as("data"), dataOf("events.before").as("before")])
+      .select(sql<VersionPlace>`json_build_array(at, release, ${undashed(version)})`.as("place"))
+      .orderBy(sql`at desc, release desc, ${version} desc`)
+      .limit(limit),
+  );
 }

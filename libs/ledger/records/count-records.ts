@@ -1,48 +1,106 @@
 /** A run's exact numbers of records. They are those of the last release's run, corrected for the outputs that differ. */
-import { addCount, type Counts, countsOf } from "../../model/counts.ts";
-import type { Session } from "../db/ledger.ts";
-import { type Query, sql } from "../db/sql.ts";
-import type { Run } from "../runs/runs.ts";
-import { giversOf, observationsOf } from "./observed.ts";
 
-interface Difference {
-  base: Counts | null;
-  kinds: { kind: string; records: number; conflicts: number }[] | null;
-}
+import type { Expression } from "kysely";
+import { addCount, countsOf } from "../../model/counts.ts";
+import { jsonRows, materialized } from "../db/expressions.ts";
+import type { Session } from "../db/ledger.ts";
+import { db, literal, sql } from "../db/sql.ts";
+import type { Run } from "../runs/runs.ts";
+import { giversOf, observationsIn } from "./observed.ts";
 
 /** The run of the collection's last release, if its citations still are what its counts were taken from. */
-function baseOf({ id, source, paramsKey }: Run): Query {
-  return sql`
-    select runs.id, runs.counts
-    from (select run, released_at from releases where (source, params_key) = (${source}, ${paramsKey}) order by id desc limit 1) as last
-    join runs on runs.id = last.run
-    where runs.id <> ${id} and ended_at <= released_at and pruned_at is null and reads_anew`;
+function baseOf({ id, source, paramsKey }: Run) {
+  const releases = db.selectFrom("releases").select(["run", "releasedAt"]);
+  const last = releases.where("source", "=", source).where("paramsKey", "=", paramsKey).orderBy("id", "desc");
+  return db
+    .selectFrom(last.limit(literal(1)).as("last"))
+    .innerJoin("runs", "runs.id", "last.run")
+    .select(["runs.id", "runs.counts"])
+    .where("runs.id", "<>", id)
+    .whereRef("endedAt", "<=", "releasedAt")
+    .where("prunedAt", "is", null)
+    .where("readsAnew", "=", literal(true));
 }
 
-function differenceFromBase(run: Run): Query<Difference> {
-  const cited = (id: number | Query) =>
-    sql`select output from citations where run = ${id} and probe is distinct from 'direct'`;
-  return sql`
-    with base as (${baseOf(run)}), sides as materialized (
-      select output, now.output is not null as is_now, before.output is not null as was_before
-      from (${cited(run.id)}) as now full join (${cited(sql`(select id from base)`)}) as before using (output)
-    ), moved as materialized (
-      select record, version, kind, is_now, was_before from sides ${observationsOf("sides.output")} where is_now <> was_before
-    ), staying as (
-      select record, version, kind, true, true
-      from (select distinct record from moved) as touched cross join lateral ${giversOf(run.id, "touched.record")} as giver
-      where exists (select from sides where is_now and was_before)
-        and giver.output in (select output from sides where is_now and was_before)
-    ), versions as (
-      select kind, count(*) filter (where is_now) as now, count(*) filter (where was_before) as before from (
-        select record, kind, bool_or(is_now) as is_now, bool_or(was_before) as was_before
-        from (select * from moved union all select * from staying) as seen group by record, kind, version
-      ) as each_version group by record, kind
+function citedBy(run: number | Expression<number>) {
+  return db
+    .selectFrom("citations")
+    .select("output")
+    .where("run", "=", run)
+    .where("probe", "is distinct from", literal("direct"));
+}
+
+/** How many more records of each kind have over that many versions in the run than in the base. */
+function moreWithOver(versions: number) {
+  return sql<number>`sum((now > ${literal(versions)})::integer - (before > ${literal(versions)})::integer)`;
+}
+
+function differenceFromBase(run: Run) {
+  return db
+    .with("base", () => baseOf(run))
+    .with(materialized("sides"), (query) =>
+      query
+        .selectFrom(citedBy(run.id).as("now"))
+        .fullJoin(
+          citedBy(query.selectFrom("base").select("id").$asScalar()).as("before"),
+          "before.output",
+          "now.output",
+        )
+        .select((eb) => [
+          eb.fn.coalesce("now.output", "before.output").as("output"),
+          eb("now.output", "is not", null).as("isNow"),
+          eb("before.output", "is not", null).as("wasBefore"),
+        ]),
     )
-    select (select counts from base) as base, json_agg(kinds) as kinds from (
-      select kind, sum((now > 0)::integer - (before > 0)::integer) as records, sum((now > 1)::integer - (before > 1)::integer) as conflicts
-      from versions group by kind
-    ) as kinds`;
+    .with(materialized("moved"), (query) =>
+      query
+        .selectFrom("sides")
+        .crossJoinLateral(observationsIn("sides.output").as("o"))
+        .select(["record", "version", "kind", "isNow", "wasBefore"])
+        .whereRef("isNow", "<>", "wasBefore"),
+    )
+    .with("seen", (query) => {
+      const both = query
+        .selectFrom("sides")
+        .select("output")
+        .where((eb) => eb.and([eb.ref("isNow"), eb.ref("wasBefore")]));
+      const staying = query
+        .selectFrom(query.selectFrom("moved").select("record").distinct().as("touched"))
+        .crossJoinLateral(giversOf(run.id, "touched.record").as("giver"))
+        .select(["record", "version", "kind", literal(true).as("isNow"), literal(true).as("wasBefore")])
+        .where(({ exists }) => exists(both))
+        .where("giver.output", "in", both);
+      return query.selectFrom("moved").selectAll().unionAll(staying);
+    })
+    .with("versions", (query) =>
+      query
+        .selectFrom("seen")
+        .select(({ fn }) => [
+          "record",
+          "kind",
+          fn<boolean>("bool_or", ["isNow"]).as("isNow"),
+          fn<boolean>("bool_or", ["wasBefore"]).as("wasBefore"),
+        ])
+        .groupBy(["record", "kind", "version"]),
+    )
+    .with("counted", (query) =>
+      query
+        .selectFrom("versions")
+        .select(({ fn, ref }) => [
+          "kind",
+          fn.countAll().filterWhere(ref("isNow")).as("now"),
+          fn.countAll().filterWhere(ref("wasBefore")).as("before"),
+        ])
+        .groupBy(["record", "kind"]),
+    )
+    .selectNoFrom(({ selectFrom }) => [
+      selectFrom("base").select("counts").as("base"),
+      jsonRows(
+        selectFrom("counted")
+          .select(["kind", moreWithOver(0).as("records"), moreWithOver(1).as("conflicts")])
+          .groupBy("kind"),
+      ).as("kinds"),
+    ]);
 }
 
 /** Gives the run's counts with its exact numbers of records, by kind, and of conflicts. It reads, and locks nothing. */

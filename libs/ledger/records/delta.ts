@@ -1,11 +1,14 @@
 /** What brings a copy of a dataset level with the latest release. */
+
 import type { ExportedRecord } from "../../model/exported-record.ts";
 import { peek } from "../../util/peek.ts";
+import { materialized, NULL } from "../db/expressions.ts";
+import { anyRowOf, lookUp } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
-import { db, sql } from "../db/sql.ts";
+import { db, literal } from "../db/sql.ts";
 import { cursorAt, feedOf, readCursor } from "./feed.ts";
 import { requireRelease } from "./read-records.ts";
-import { byKindAndId, type RecordRow, selectExported } from "./select-exported.ts";
+import { asOfRelease, byKindAndId, rowsOf, selectExported } from "./select-exported.ts";
 
 export type DeltaRow = ExportedRecord | { kind: string; id: string; data: null; provenance: null };
 
@@ -16,28 +19,43 @@ export interface DeltaHead {
   isWhole: boolean;
 }
 
-function streamRows(ledger: Ledger, source: string, since: number | undefined, until: number) {
+function touchedBetween(source: string, since: number, until: number) {
+  const releases = db.selectFrom("releases").select("id").where("source", "=", source);
+  const touched = db
+    .selectFrom("history")
+    .select("record")
+    .distinct()
+    .where("release", "=", anyRowOf(releases.where("id", ">", since).where("id", "<=", until)));
+  return db
+    .selectFrom(touched.as("touched"))
+    .crossJoinLateral(({ ref }) => lookUp(rowsOf("records").where("record", "=", ref("touched.record"))).as("r"))
+    .selectAll("r");
+}
+
+function streamRows(
+  ledger: Ledger,
+  source: string,
+  since: number | undefined,
+  { id: until, run }: { id: number; run: number },
+) {
   const records =
-    since === undefined
-      ? sql`select record, source, kind, id from records where source = ${source}`
-      : sql`select r.* from (
-          select distinct record from history
-          where release = any(array(select id from releases where source = ${source} and id > ${since} and id <= ${until}))
-        ) as touched cross join lateral (select record, source, kind, id from records where record = touched.record offset 0) as r`;
-  const state = sql<RecordRow>`(
-    select * from (${records}) as r cross join lateral (
-      select version, output from history where record = r.record and release <= ${until} order by release desc limit 1) as last)`;
-  const delta = selectExported(sql`state`, { source })
-    .where("r.version", "is not", null)
-    .$castTo<DeltaRow>()
-    .unionAll(sql<DeltaRow>`select kind, id, null, null from state where version is null and ${since !== undefined}`);
+    since === undefined ? rowsOf("records").where("source", "=", source) : touchedBetween(source, since, until);
   return ledger.stream(
     db
-      .with(
-        (named) => named("state").materialized(),
-        () => state,
-      )
-      .selectFrom(delta.as("delta"))
+      .with(materialized("state"), () => asOfRelease(records, until))
+      .with("delta", (query) => {
+        const state = query.selectFrom("state");
+        const kept = state
+          .selectAll()
+          .where("version", "is not", null)
+          .$narrowType<{ version: string; output: number }>();
+        const gone = state
+          .select(["kind", "id", NULL.as("data"), NULL.as("provenance")])
+          .where("version", "is", null)
+          .where(literal(since !== undefined));
+        return selectExported(kept, { usualRun: run }).$castTo<DeltaRow>().unionAll(gone);
+      })
+      .selectFrom("delta")
       .selectAll()
       .orderBy(byKindAndId("delta"))
       .$castTo<DeltaRow>(),
@@ -58,7 +76,7 @@ export async function readDelta(
   const latest = await requireRelease(ledger, source);
   const cursor = await cursorAt(ledger, source, latest.id);
   const since = start?.release && start.release >= droppedRelease ? start.release : undefined;
-  const { all: batches } = await peek(streamRows(ledger, source, since, latest.id));
+  const { all: batches } = await peek(streamRows(ledger, source, since, latest));
   // Only now that the snapshot has been taken is it certain that retention did not come between.
   const now = await feedOf(ledger, source).catch(() => undefined);
   if (now?.feed === feed && now.droppedRelease <= (since ?? latest.id))

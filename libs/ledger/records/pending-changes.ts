@@ -1,4 +1,5 @@
 /** What releasing a run would do. */
+
 import type { ExpressionBuilder } from "kysely";
 import { type Counts, totalOf } from "../../model/counts.ts";
 import { canHoldRecords, wasRemovedSinceCapture } from "../archives/precedence.ts";
@@ -6,6 +7,7 @@ import { WHOLE } from "../db/slices.ts";
 import { join, type Query, sql } from "../db/sql.ts";
 import { whyNothingIsRemoved } from "../runs/coverage.ts";
 import type { Run } from "../runs/runs.ts";
+import type { Draft } from "../schema/records.ts";
 import {
   citesStanding,
   collectionOf,
@@ -34,11 +36,12 @@ function allWinners(run: Run): Query {
 
 /** Of `w`: other params have a later word on the record, which is the version that stands. */
 function isOutranked(run: Run): Query {
-  return sql`exists (
+  const hasOtherParams = sql`exists (select from runs where source = ${run.source} and params_key <> ${run.paramsKey})`;
+  return sql`case when ${hasOtherParams} then exists (
     select from ${standingGiversOf("w.record")} as k,
       lateral (select k.fetched_at, window_start from runs where id = k.run) as theirs,
       (select fetched_at, ${run.windowStart}::timestamptz as window_start from outputs where id = w.output) as ours
-    where k.collection <> ${collectionOf(run)} and k.version = w.before and not ${supersedes("ours", "theirs")})`;
+    where k.collection <> ${collectionOf(run)} and k.version = w.before and not ${supersedes("ours", "theirs")}) else false end`;
 }
 
 /** Of `w`: only fields that the source ignores differ. */
@@ -77,9 +80,9 @@ export function pendingChanges(
   run: Run,
   winners = allWinners(run),
   disproved: Query = sql`(select record from verdicts where run = ${run.id} and verdict = 'removed')`,
-): Query<PendingChange> {
+): Query<PendingChange & { kind: string; draft: Draft | null }> {
   const isHeldByOthers = sql`collection <> ${collectionOf(run)} and ${canHoldRecords(run)}`;
-  return sql`
+  return sql`(
     select * from (${pendingVersions(run, winners)}) as pending
     where probe is distinct from 'direct' or (select verdict <> 'removed' from verdicts where (run, record) = (${run.id}, pending.record))
     union all
@@ -87,7 +90,7 @@ export function pendingChanges(
     from (select record, ${releasedVersion("disproved.record")} as before from ${disproved} as disproved offset 0) as v
     where before is not null
       and (select true from ${standingGiversOf("v.record")} as k where ${isHeldByOthers} limit 1) is null
-      and (select true from doubts where record = v.record and ${isHeldByOthers} limit 1) is null`;
+      and (select true from doubts where record = v.record and ${isHeldByOthers} limit 1) is null)`;
 }
 
 export interface ChangeCounts {

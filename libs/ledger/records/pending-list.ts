@@ -1,12 +1,13 @@
 /** The changes that releasing a run would make, one by one. Their data is read apart, for the few that are shown. */
 import type { Change } from "../../model/change.ts";
-import type { JsonObject } from "../../util/json.ts";
-import { given } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { db, sql } from "../db/sql.ts";
+import { sentRows } from "../db/sent-rows.ts";
+import { db } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
-import { versionData } from "./observed.ts";
+import { integer, uuid } from "../schema/columns.ts";
+import { recordId, versionData } from "./observed.ts";
 import { pendingChanges } from "./pending-changes.ts";
+import { byKindAndId } from "./select-exported.ts";
 
 /** Of each of the added, the changed and the removed. A list is kept in memory, at some 300 bytes a change. */
 const MOST_LISTED = 250_000;
@@ -24,24 +25,11 @@ export function changeOf({ before, after }: ListedChange): Change["change"] {
 
 /** In the order that the release would give them. The totals also count those that are not listed. */
 export async function listPendingChanges(ledger: Ledger, run: Run) {
-  const pending = sql<Omit<ListedChange, "id"> & { isSilent: boolean }>`(${pendingChanges(run)})`;
   const named = db
-    .selectFrom(pending.as("pending"))
-    .select((eb) => [
-      "record",
-      "kind",
-      "before",
-      "after",
-      eb
-        .selectFrom("records")
-        .select("id")
-        .whereRef("records.record", "=", "pending.record")
-        .$asScalar()
-        .$notNull()
-        .as("id"),
-    ])
+    .selectFrom(pendingChanges(run).as("pending"))
+    .select(["record", "kind", "before", "after", recordId("pending.record").as("id")])
     .where(({ not }) => not("isSilent"));
-  const ordered = db.selectFrom(named.as("named")).selectAll().orderBy(sql`kind collate "C", id collate "C"`);
+  const ordered = db.selectFrom(named.as("named")).selectAll().orderBy(byKindAndId("named"));
   const changes: ListedChange[] = [];
   const totals = { added: 0, changed: 0, removed: 0 };
   for await (const batch of ledger.stream(ordered))
@@ -53,14 +41,10 @@ export async function withData(session: Session, changes: ListedChange[]): Promi
   const wanted = changes.map(({ record, before, after }, place) => ({ place, record, before, after }));
   const rows = await session.rows(
     db
-      .selectFrom(
-        sql<{
-          place: number;
-        }>`(select * from ${given(wanted, "place integer, record uuid, before uuid, after uuid")})`.as("c"),
-      )
+      .selectFrom(sentRows(wanted, { place: integer, record: uuid, before: uuid.nullable, after: uuid.nullable }))
       .select([
-        versionData("c.record", "c.before").$castTo<JsonObject | null>().as("before"),
-        versionData("c.record", "c.after").$castTo<JsonObject | null>().as("after"),
+        versionData("given.record", "given.before").as("before"),
+        versionData("given.record", "given.after").as("after"),
       ])
       .orderBy("place"),
   );

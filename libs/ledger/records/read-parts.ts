@@ -1,9 +1,12 @@
 /** What a run's merged records are made from. */
+
 import type { Part } from "../../policy/merge/choose-parts.ts";
 import { anyOf, lookUp } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
+import { sentRows } from "../db/sent-rows.ts";
 import { db, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
+import { boolean, uuid } from "../schema/columns.ts";
 import { collectionOf, releasedVersion } from "./observed.ts";
 
 /** A record of which the run has parts. */
@@ -52,15 +55,14 @@ export async function readParts(
   records: readonly PartedRecord[],
   tooLarge: (record: PartedRecord) => boolean,
 ): Promise<Map<string, GivenPart[]>> {
-  const wanted = records.flatMap((one) => one.pages.map((page) => [one.record, page, !tooLarge(one)]));
-  const [keys, pages, withData] = [0, 1, 2].map((column) => wanted.map((row) => row[column]));
-  const asked = sql<{ record: string; page: string; withData: boolean }>`
-    (select * from unnest(${keys}::uuid[], ${pages}::uuid[], ${withData}::boolean[]) as asked (record, page, with_data))`;
+  const wanted = records.flatMap((one) =>
+    one.pages.map((page) => ({ record: one.record, page, withData: !tooLarge(one) })),
+  );
   const parts = session.rows(
     db
-      .selectFrom(asked.as("asked"))
+      .selectFrom(sentRows(wanted, { record: uuid, page: uuid, withData: boolean }))
       .crossJoinLateral((eb) =>
-        lookUp(eb.selectFrom("citations").selectAll().where("run", "=", run.id).whereRef("page", "=", "asked.page")).as(
+        lookUp(eb.selectFrom("citations").selectAll().where("run", "=", run.id).whereRef("page", "=", "given.page")).as(
           "c",
         ),
       )
@@ -70,17 +72,17 @@ export async function readParts(
             .selectFrom("parts")
             .selectAll()
             .whereRef("output", "=", "c.output")
-            .whereRef("record", "=", "asked.record"),
+            .whereRef("record", "=", "given.record"),
         ).as("p"),
       )
       .crossJoinLateral((eb) =>
         lookUp(
-          eb.selectFrom("discovered_requests").selectAll().where("run", "=", run.id).whereRef("key", "=", "asked.page"),
+          eb.selectFrom("discovered_requests").selectAll().where("run", "=", run.id).whereRef("key", "=", "given.page"),
         ).as("r"),
       )
       .select((eb) => [
-        "asked.record",
-        "asked.page",
+        "given.record",
+        "given.page",
         "c.output",
         "p.kind",
         "p.id",
@@ -128,14 +130,19 @@ export async function readParts(
 export async function readReleasedParts(session: Session, run: Run, records: readonly string[]) {
   const rows = await session.rows(
     db
-      .selectFrom(sql<{ record: string }>`(select unnest(${records}::uuid[]) as record)`.as("asked"))
+      .selectFrom(
+        sentRows(
+          records.map((record) => ({ record })),
+          { record: uuid },
+        ),
+      )
       .crossJoinLateral((eb) =>
         lookUp(
           eb
             .selectFrom("merged_versions")
             .select(["version", "parts"])
-            .whereRef("record", "=", "asked.record")
-            .where("version", "=", releasedVersion("asked.record").$castTo<string>())
+            .whereRef("record", "=", "given.record")
+            .where("version", "=", releasedVersion("given.record"))
             .where("collection", "=", collectionOf(run)),
         ).as("merged"),
       )

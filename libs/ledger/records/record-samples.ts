@@ -3,7 +3,7 @@ import type { JsonObject } from "../../util/json.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, type Query, sql } from "../db/sql.ts";
 import type { Run } from "../runs/runs.ts";
-import { collectionOf, releasedVersion, versionData } from "./observed.ts";
+import { collectionOf, recordId, releasedVersion, versionData } from "./observed.ts";
 import { pendingVersions } from "./pending-changes.ts";
 
 const SAMPLE_SIZE = 400;
@@ -37,7 +37,7 @@ function asPairs(rows: Query) {
   return db
     .selectFrom(rows.as("s"))
     .select([
-      sql<string>`coalesce(draft ->> 'id', (select id from records where record = s.record))`.as("id"),
+      sql<string>`coalesce(draft ->> 'id', ${recordId("s.record")})`.as("id"),
       versionData("s.record", "s.released").$castTo<JsonObject | null>().as("before"),
       sql<JsonObject>`coalesce(draft -> 'data', ${versionData("s.record", "s.version")})`.as("after"),
     ]);

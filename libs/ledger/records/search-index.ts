@@ -1,11 +1,14 @@
 /** The index is brought up to a release by the first search after it, so a source that nobody searches pays nothing. */
+
 import { Mutex } from "async-mutex";
 import { exactTermsOf } from "../../extract/content/exact-terms.ts";
 import { asWords, languageOf, partsOf, titleOf } from "../../extract/content/search-text.ts";
 import { given } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { idRanges } from "./id-ranges.ts";
 import { versionData } from "./observed.ts";
+import { pageReleases } from "./release-series.ts";
 
 /** Embedded, a crawl's statements wait behind each of these. */
 const CHARACTERS_A_STATEMENT = 300_000;
@@ -41,23 +44,24 @@ async function isIndexed(session: Session, source: string, release: number): Pro
   return marks.length > 0;
 }
 
-async function addMissing(ledger: Ledger, source: string): Promise<void> {
+async function* missingRecords(ledger: Ledger, source: string) {
   const indexed = db
     .selectFrom("search_index")
     .select("part")
     .where("record", "=", sql.ref<string>("r.record"))
     .where("version", "=", sql.ref<string>("r.version"))
     .where("part", "=", 0);
-  const missing = ledger.stream(
-    db
-      .selectFrom("released as r")
-      .select(["record", "version", "id", versionData("r.record", "r.version").as("data")])
-      .where("source", "=", source)
-      .where(indexed, "is", null),
-  );
+  const missing = db
+    .selectFrom("released as r")
+    .select(["record", "version", "id", versionData("r.record", "r.version").as("data")])
+    .where(indexed, "is", null);
+  for await (const { includes } of idRanges(ledger, source)) yield* ledger.stream(missing.where(includes));
+}
+
+async function addMissing(ledger: Ledger, source: string): Promise<void> {
   const pending: Part[] = [];
   let characters = 0;
-  for await (const rows of missing) {
+  for await (const rows of missingRecords(ledger, source)) {
     for (const { record, version, id, data } of rows) {
       const facts = { record, version, language: languageOf(data), title: asWords(titleOf(data) ?? "") };
       // Part 0 goes last, since it stands for the whole record being there.
@@ -88,4 +92,15 @@ export async function indexRelease(ledger: Ledger, source: string, release: numb
       on conflict (source) do update set release = excluded.release, stemmers = excluded.stemmers
       where excluded.release > search_marks.release`);
   });
+}
+
+/** How many of the released records the index has. It is read from the ledger, since any coordinator may be at the work. */
+export async function indexProgress(session: Session, source: string): Promise<{ indexed: number; records: number }> {
+  const [latest] = await pageReleases(session, source, undefined, 1);
+  const records = latest?.records ?? 0;
+  if (!latest || (await isIndexed(session, source, Number(latest.release)))) return { indexed: records, records };
+  const firstParts = db.selectFrom("search_index").where("source", "=", source).where("part", "=", 0);
+  const [counted] = await session.rows(firstParts.select(({ fn }) => fn.countAll<number>().as("count")));
+  // Those of an earlier release are counted until a search has begun to catch up.
+  return { indexed: Math.min(counted?.count ?? 0, records), records };
 }

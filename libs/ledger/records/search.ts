@@ -1,12 +1,15 @@
+import type { Expression } from "kysely";
 import { exactTermsFor } from "../../extract/content/exact-terms.ts";
 import { asQuery, literalSnippet, partsOf, titleOf } from "../../extract/content/search-text.ts";
 import type { ExportedRecord } from "../../model/exported-record.ts";
-import { given } from "../db/fragments.ts";
+import { lookUp } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { db, type Query, type Statement, sql } from "../db/sql.ts";
+import { sentRows } from "../db/sent-rows.ts";
+import { db, literal, type Statement, sql } from "../db/sql.ts";
+import { integer, text } from "../schema/columns.ts";
 import { requireRelease } from "./read-records.ts";
 import { indexRelease } from "./search-index.ts";
-import { type RecordRow, selectExported } from "./select-exported.ts";
+import { rowsOf, selectExported } from "./select-exported.ts";
 
 const SNIPPET_STYLE = "StartSel=**, StopSel=**, MaxFragments=2, MaxWords=24, MinWords=10, FragmentDelimiter=…";
 const SNIPPET_LENGTH = 500;
@@ -24,30 +27,61 @@ type Match = ExportedRecord & { score: number; record: string; part: number; ste
 
 export type Hit = ExportedRecord & { score: number; title: string | null; snippet: string; place: HitPlace };
 
-/** As `parsed.config` and `parsed.query`, for the column `stemmer`. Where stemming leaves no word, they count as written. */
-function parsed(query: string): Query {
-  return sql`lateral (
-    select config, websearch_to_tsquery(config, ${query}) as query from (
-      select case numnode(websearch_to_tsquery(stemmer::regconfig, ${query})) when 0 then 'simple' else stemmer end::regconfig as config
-    ) as chosen offset 0) as parsed`;
+/** For a lateral join: the `config` and the `query` for a stemmer. Where stemming leaves no word, they count as written. */
+function parsed(stemmer: Expression<string>, typed: string) {
+  const query = asQuery(typed);
+  const config = sql`case numnode(websearch_to_tsquery(${stemmer}::regconfig, ${query}))
+    when 0 then 'simple' else ${stemmer} end::regconfig`;
+  return lookUp(
+    db
+      .selectFrom(db.selectNoFrom(config.as("config")).as("chosen"))
+      .select(({ fn, val }) => ["config", fn<string>("websearch_to_tsquery", ["config", val(query)]).as("query")]),
+  ).as("parsed");
 }
 
-/** Each record that matches, with its `version`, its `score`, and its best `part` and that one's `stemmer`. */
-function matchesOf(source: string, query: string): Query<{ record: string }> {
-  return sql`(
-    select record, version, max(score) + max(bonus) as score,
-      (array_agg(part order by score desc, part))[1] as part, min(stemmer) as stemmer
-    from (
-      select found.*, 0 as bonus
-      from (select unnest(stemmers) as stemmer from search_marks where source = ${source}) as used, ${parsed(asQuery(query))}, lateral (
-        select record, version, part, stemmer, ts_rank(words, parsed.query, 1)::float8 as score from search_index i
-        where source = ${source} and i.stemmer = used.stemmer and words @@ parsed.query offset 0
-      ) as found
-      union all
-      select record, version, part, stemmer, 0, bonus from ${given(exactTermsFor(query), "term text, bonus integer")},
-        lateral (select * from search_index where exact @> array[term] offset 0) as named
-      where source = ${source}
-    ) as hits group by record, version)`;
+/** Each record that matches, with its best part. */
+function matchesOf(source: string, query: string) {
+  const stemmers = db
+    .selectFrom("search_marks")
+    .select(({ fn }) => fn<string>("unnest", ["stemmers"]).as("stemmer"))
+    .where("source", "=", source);
+  const byWords = db
+    .selectFrom(stemmers.as("used"))
+    .crossJoinLateral(({ ref }) => parsed(ref("used.stemmer"), query))
+    .crossJoinLateral(({ selectFrom }) =>
+      lookUp(
+        selectFrom("search_index as i")
+          .select(["record", "version", "part", "i.stemmer"])
+          .select(({ ref }) => sql<number>`ts_rank(${ref("words")}, ${ref("parsed.query")}, 1)::float8`.as("score"))
+          .where("source", "=", source)
+          .whereRef("i.stemmer", "=", "used.stemmer")
+          .whereRef("words", "@@", "parsed.query"),
+      ).as("found"),
+    )
+    .selectAll("found")
+    .select(literal<number>(0).as("bonus"));
+  const byName = db
+    .selectFrom(sentRows(exactTermsFor(query), { term: text, bonus: integer }))
+    .crossJoinLateral(({ selectFrom, ref }) =>
+      lookUp(
+        selectFrom("search_index")
+          .selectAll("search_index")
+          .where("exact", "@>", sql<string[]>`array[${ref("term")}]`),
+      ).as("named"),
+    )
+    .select(["record", "version", "part", "stemmer", literal(0).as("score"), "bonus"])
+    .where("source", "=", source);
+  const hits = db.selectFrom(byWords.unionAll(byName).as("hits"));
+  const best = hits
+    .select(({ eb, fn, ref }) => [
+      "record",
+      "version",
+      eb(fn.max("score"), "+", fn.max("bonus")).as("score"),
+      sql<number>`(array_agg(${ref("part")} order by ${ref("score")} desc, ${ref("part")}))[1]`.as("part"),
+      fn.min("stemmer").as("stemmer"),
+    ])
+    .groupBy(["record", "version"]);
+  return db.selectFrom(best.as("matches"));
 }
 
 /** Reads from an index that holds the latest release. */
@@ -70,14 +104,20 @@ async function readIndex<Row>(ledger: Ledger, source: string, statement: Stateme
 }
 
 function pageOfMatches({ source, query, kind }: Search, after: HitPlace | undefined, limit: number) {
-  const page = sql<RecordRow>`(
-      select r.*, score, part, stemmer from (
-        select * from ${matchesOf(source, query)} as matches
-        ${after ? sql`where (-score, record) > (${-after[0]}::float8, ${after[1]}::uuid)` : sql``}
-        order by score desc, record offset 0
-      ) as best
-      cross join lateral (select * from released where record = best.record and version = best.version offset 0) as r
-      where r.kind = coalesce(${kind ?? null}::text, r.kind) order by score desc, best.record limit ${limit})`;
+  let best = matchesOf(source, query).selectAll().orderBy("score", "desc").orderBy("record");
+  if (after) best = best.where(sql<boolean>`(-score, record) > (${-after[0]}::float8, ${after[1]}::uuid)`);
+  const released = rowsOf("released")
+    .where("record", "=", sql.ref<string>("best.record"))
+    .where("version", "=", sql.ref<string>("best.version"));
+  let page = db
+    .selectFrom(lookUp(best).as("best"))
+    .crossJoinLateral(lookUp(released).as("r"))
+    .selectAll("r")
+    .select(["score", "part", "stemmer"])
+    .orderBy("score", "desc")
+    .orderBy("best.record")
+    .limit(limit);
+  if (kind !== undefined) page = page.where("r.kind", "=", kind);
   const of = <Value>(column: string) => sql.ref<Value>(`r.${column}`);
   return selectExported(page)
     .select([
@@ -92,16 +132,19 @@ function pageOfMatches({ source, query, kind }: Search, after: HitPlace | undefi
 
 /** The keys of all the records that a search finds. */
 export async function matchingRecords(ledger: Ledger, source: string, query: string): Promise<string[]> {
-  const matches = db.selectFrom(matchesOf(source, query).as("matches")).select("record");
+  const matches = matchesOf(source, query).select("record");
   return (await readIndex(ledger, source, matches)).map(({ record }) => record);
 }
 
 async function snippetsOf(session: Session, matches: Match[], query: string): Promise<string[]> {
   const parts = matches.map(({ data, part, stemmer }, position) => ({ position, stemmer, body: partsOf(data)[part] }));
   const snippet = sql<string>`left(ts_headline(parsed.config, body, parsed.query, ${SNIPPET_STYLE}), ${SNIPPET_LENGTH})`;
-  const texts = sql`(select * from ${given(parts, "position integer, stemmer text, body text")}, ${parsed(asQuery(query))})`;
   const rows = await session.rows(
-    db.selectFrom(texts.as("parsed")).select(snippet.as("snippet")).orderBy(sql`position`),
+    db
+      .selectFrom(sentRows(parts, { position: integer, stemmer: text, body: text }))
+      .crossJoinLateral(({ ref }) => parsed(ref("stemmer"), query))
+      .select(snippet.as("snippet"))
+      .orderBy("position"),
   );
   return rows.map(({ snippet }, position) =>
     (literalSnippet(parts[position]?.body ?? "", query) ?? snippet).replace(/\s+/g, " ").trim(),

@@ -1,16 +1,20 @@
 /** Records as consumers get them, with their data and provenance. */
 import type { Expression, Selectable } from "kysely";
 import type { Provenance } from "../../model/exported-record.ts";
+import type { Usage } from "../../model/usage.ts";
 import { isoTime } from "../db/clock.ts";
+import { inHex, jsonObject, nested } from "../db/expressions.ts";
 import { lookUp } from "../db/fragments.ts";
-import { db, sql } from "../db/sql.ts";
+import { db, literal, sql } from "../db/sql.ts";
 import type { Tables } from "../schema/tables.ts";
 
 /** As `records` and `released` have it. */
-export type RecordRow = Selectable<Tables["released"]>;
+type RecordRow = Selectable<Tables["released"]>;
 
-/** Also has the response's `url`, `status`, `engine`, `fetched_at`, `sha256` and `usage`. */
-type Citation = { run: number; page: string | null };
+type Citation = Pick<
+  Selectable<Tables["outputs"]>,
+  "run" | "url" | "status" | "engine" | "fetchedAt" | "sha256" | "page" | "usage"
+>;
 
 const LATEST_CITATION = sql<Citation>`citation_of(r.record, r.version, r.output)`;
 
@@ -29,30 +33,74 @@ const VERSION = db
   .where("v.record", "=", sql.ref<string>("r.record"))
   .where("v.version", "=", sql.ref<string>("r.version"));
 
-const RUNS = db
-  .selectFrom("runs")
-  .select(["id", "parserVersion", "creelVersion", sql`settings -> 'license'`.as("license")]);
+/** A look-up for each record. Given a join, the planner may go through all the records once for each run. */
+function citedRun(usualRun: number) {
+  const runs = db.selectFrom("runs");
+  const usual = runs.select(({ ref }) => ref("settings", "->").key("license").as("license")).where("id", "=", usualRun);
+  return runs
+    .select(["parserVersion", "creelVersion"])
+    .select(({ eb, ref }) =>
+      eb
+        .case("id")
+        .when(usualRun)
+        .then(usual.$asScalar())
+        .else(ref("settings", "->").key("license"))
+        .end()
+        .as("license"),
+    )
+    .where("id", "=", sql.ref<number>("cited.run"));
+}
 
-const FACTS = sql`'source', r.source, 'run', cited.run::text, 'url', cited.url, 'status', cited.status,
-  'fetchedAt', ${isoTime(sql`cited.fetched_at`)}, 'sha256', encode(coalesce(version.cites, cited.sha256), 'hex'),
-  'engine', cited.engine, 'parserVersion', runs.parser_version, 'creelVersion', runs.creel_version, 'license', runs.license`;
+interface Citing {
+  citation?: Expression<Citation>;
+  /** The run that most of many rows cite. Its settings are then parsed once, and not for each. */
+  usualRun?: number;
+}
 
-const PROVENANCE = sql<Provenance>`case when coalesce(version.usage, cited.usage) is null then json_build_object(${FACTS})
-  else json_build_object(${FACTS}, 'usage', coalesce(version.usage, cited.usage)::json) end`;
-
-/** The rows are named `r`. For many rows, name their `source`, whose runs are then read once and not for each. */
-export function selectExported(
-  rows: Expression<RecordRow>,
-  { source, citation = LATEST_CITATION }: { source?: string; citation?: Expression<Citation> } = {},
-) {
-  const runs =
-    source === undefined ? RUNS.where("id", "=", sql.ref<number>("cited.run")) : RUNS.where("source", "=", source);
+/** The rows are named `r`. */
+export function selectExported(rows: Expression<RecordRow>, { citation = LATEST_CITATION, usualRun = 0 }: Citing = {}) {
   return db
-    .selectFrom(sql<RecordRow>`${rows}`.as("r"))
-    .crossJoinLateral(sql<Citation>`${citation}`.as("cited"))
+    .selectFrom(nested(rows).as("r"))
+    .crossJoinLateral(nested(citation).as("cited"))
     .crossJoinLateral(lookUp(VERSION).as("version"))
-    .innerJoinLateral(lookUp(runs).as("runs"), (join) => join.onRef("runs.id", "=", "cited.run"))
-    .select(["r.kind", "r.id", "version.data", PROVENANCE.as("provenance")]);
+    .crossJoinLateral(lookUp(citedRun(usualRun)).as("runs"))
+    .select(({ eb, ref, fn, cast }) => {
+      const facts = {
+        source: ref("r.source"),
+        run: cast<string>("cited.run", "text"),
+        url: ref("cited.url"),
+        status: ref("cited.status"),
+        fetchedAt: isoTime(ref("cited.fetchedAt")),
+        sha256: inHex(fn.coalesce("version.cites", "cited.sha256")),
+        engine: ref("cited.engine"),
+        parserVersion: ref("runs.parserVersion"),
+        creelVersion: ref("runs.creelVersion"),
+        license: ref("runs.license"),
+      };
+      const usage = fn.coalesce("version.usage", "cited.usage");
+      const provenance = eb
+        .case()
+        .when(usage, "is", null)
+        .then(jsonObject<Provenance>(facts))
+        .else(jsonObject<Provenance>({ ...facts, usage: cast<Usage>(usage, "json") }));
+      return ["r.kind", "r.id", "version.data", provenance.end().as("provenance")];
+    });
+}
+
+/** Each record that had a history by then, as `last` has it: with no version if it was removed. */
+export function asOfRelease(records: Expression<Omit<RecordRow, "version" | "output">>, release: number) {
+  return db
+    .selectFrom(nested(records).as("known"))
+    .crossJoinLateral(({ selectFrom }) =>
+      selectFrom("history")
+        .select(["version", "output"])
+        .whereRef("history.record", "=", "known.record")
+        .where("release", "<=", release)
+        .orderBy("release", "desc")
+        .limit(literal(1))
+        .as("last"),
+    )
+    .select(["record", "source", "kind", "id", "last.version", "last.output"]);
 }
 
 export function rowsOf(table: "records" | "released") {

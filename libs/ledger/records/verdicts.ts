@@ -49,7 +49,8 @@ export function carryDoubts(transaction: Transaction, run: Run, forced: boolean,
       and (${isFound("doubts.record")} or ${verdictOn("doubts.record")} = 'removed' or ${releasedVersion("doubts.record")} is null)`);
   transaction.send(sql`
     insert into doubts (record, collection, page, verdict, runs)
-    select record, ${collection}, key, 'unchecked', 0 from (select * from ${outgoingPages(run, slice)} as k offset 0) as k ${recordsLostIn(run)}
+    select record, ${collection}, key, 'unchecked', 0 from (select * from ${outgoingPages(run, slice)} as k offset 0) as k
+      cross join lateral ${recordsLostIn(run)} as o
     where not ${isFound("o.record")} and ${verdictOn("o.record")} is null and ${releasedVersion("o.record")} is not null
     on conflict do nothing`);
   // A second look has found these, which ends the doubt, though no released page gives them.

@@ -3,6 +3,7 @@ import type { BodyLocation, PackedBody } from "../../backends/store/segment-writ
 import type { RecordReference } from "../../backends/store/warc-record.ts";
 import type { Coded } from "../../backends/store/warc-writer.ts";
 import { isoTime } from "../db/clock.ts";
+import { inHex } from "../db/expressions.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { sentRows } from "../db/sent-rows.ts";
@@ -26,10 +27,6 @@ export function segmentName(id: Expression<number | null>) {
 
 export function segmentId(name: Expression<string>) {
   return db.selectFrom("segments").select("id").where("name", "=", name).$asScalar();
-}
-
-export function inHex<Bytes extends Buffer | null>(bytes: Expression<Bytes>): Query<string | Exclude<Bytes, Buffer>> {
-  return sql`encode(${bytes}, 'hex')`;
 }
 
 function anyHash(hashes: readonly string[]): Query<Buffer> {

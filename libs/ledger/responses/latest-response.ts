@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { inHex } from "../db/expressions.ts";
 import { isSameExchange, lookUp } from "../db/fragments.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
-import { inHex } from "./bodies.ts";
 
 export const latestResponseSchema = z.object({
   url: z.string(),

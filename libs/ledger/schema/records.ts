@@ -4,8 +4,21 @@ import type { JsonObject } from "../../util/json.ts";
 import { bigint, boolean, bytea, integer, json, oneOf, text, timestamptz, tsvector, uuid } from "./columns.ts";
 import { traitColumns } from "./traits.ts";
 
+/** A preview's record, which is stored nowhere else. */
+export type Draft = { id: string; data: JsonObject };
+
+const history = {
+  output: bigint.nullable,
+  release: integer,
+  record: uuid,
+  version: uuid.nullable,
+  isSilent: boolean.defaulted,
+  ordinal: integer.nullable,
+};
+
 /** For reading only. */
 export const recordViews = {
+  published_history: history,
   released: { record: uuid, source: text, kind: text, id: text, version: uuid, output: bigint },
   changes: {
     release: integer,
@@ -55,7 +68,7 @@ export const recordTables = {
     version: uuid,
     isLive: boolean.defaulted,
     kind: text,
-    draft: json<JsonObject>().nullable,
+    draft: json<Draft>().nullable,
   },
   citations: {
     output: bigint,
@@ -78,14 +91,7 @@ export const recordTables = {
     changed: bigint.defaulted,
     removed: bigint.defaulted,
   },
-  history: {
-    output: bigint.nullable,
-    release: integer,
-    record: uuid,
-    version: uuid.nullable,
-    isSilent: boolean.defaulted,
-    ordinal: integer.nullable,
-  },
+  history,
   known_pages: {
     output: bigint.nullable,
     fetchedAt: timestamptz.nullable,

@@ -74,7 +74,6 @@ inConsole("on a fleet", "data", (rig) => {
     ]);
     await tab.button("Download").nth(1).click();
     expect(JSON.parse(await save(tab, "json"))[0].data).toMatchObject({ price: 99 });
-    await tab.page.getByText("Preparing 1 download").waitFor({ state: "detached" });
     expect((await creel.api("/runs?source=prices")).items).toMatchObject([{ rolledBack: true }, { rolledBack: false }]);
     await tab.visit("sources/prices/record?kind=item&id=A-17");
     await tab.hasRows(3);
@@ -113,11 +112,14 @@ inConsole("on a fleet", "data", (rig) => {
     await until("the place", () => last.evaluate((link) => link.matches(":focus")));
     expect(await tab.page.evaluate("scrollY")).toBeGreaterThan(500);
 
+    const progress = () => rig.creel.api("/sources/prices/search/progress");
+    expect(await progress()).toEqual({ indexed: 0, records: 64 });
     for (const [query, id] of Object.entries({ "a-17": "A-17", "B-17": "B-17", "item-3": "item-3", 東京: "B-17" })) {
       await tab.visit(`sources/prices/records?query=${query}`);
       await tab.page.locator("mark").getByText(query).first().waitFor();
       expect((await texts(tab, "tbody a"))[0]).toBe(id);
     }
+    expect(await progress()).toEqual({ indexed: 64, records: 64 });
     await tab.button("Download").click();
     expect(JSON.parse(await save(tab, "jsonl"))).toMatchObject({ id: "B-17" });
     expect(urls.filter((url) => url.includes(READ_TOKEN))).toEqual([]);

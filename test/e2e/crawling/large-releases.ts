@@ -1,5 +1,9 @@
 import pg from "pg";
 import { expect, test } from "vitest";
+import { openPostgres } from "../../../libs/ledger/db/postgres.ts";
+import { requireRelease } from "../../../libs/ledger/records/read-records.ts";
+import { streamLatestRelease } from "../../../libs/ledger/records/stream-records.ts";
+import { peek } from "../../../libs/util/peek.ts";
 import { TOKEN } from "../../support/fleet.ts";
 import { onBothSides } from "../../support/side.ts";
 import { FAST } from "../../support/sources.ts";
@@ -125,6 +129,10 @@ onBothSides("large releases", (side) => {
 
     // Both wait for the dead process's lease, and then one for the other.
     day = 2;
+    const ledger = openPostgres(url);
+    onTestFinished(() => ledger.close());
+    const latest = await requireRelease(ledger, SOURCE);
+    const { all: slowExport } = await peek(streamLatestRelease(ledger, { source: SOURCE }, latest));
     const rollingBack = creel.api(`/sources/${SOURCE}/rollback`, { to: beforeSecond[0][0][0].provenance.run });
     const third = await creel.api("/runs", { source: SOURCE });
     await lapse();
@@ -132,5 +140,13 @@ onBothSides("large releases", (side) => {
     const { items } = await creel.api(`/sources/${SOURCE}/releases`);
     expect(items).toHaveLength(4);
     await expectFeedToLeadTo(items[0].rollback ? first : onSite());
+
+    // An export that began before them ends as it began, and one whose release has been dropped says so.
+    const exported = [];
+    for await (const batch of slowExport) exported.push(...batch);
+    expect(exported).toEqual(beforeRollback[0][0]);
+    await expect(peek(streamLatestRelease(ledger, { source: SOURCE }, { ...latest, id: 0 }))).rejects.toThrow(
+      "dropped",
+    );
   });
 });

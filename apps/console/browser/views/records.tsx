@@ -1,11 +1,13 @@
 import type { ComponentChildren } from "preact";
-import { CALM_MS, PAGE_SIZE, useCall } from "../api/reading.ts";
+import { Refusal } from "../api/client.ts";
+import { CALM_MS, LIVE_MS, PAGE_SIZE, useCall } from "../api/reading.ts";
 import type { StoredRecord, StoredSource } from "../api/types.ts";
 import { go, here, useRoute } from "../route.ts";
 import { DataSummary } from "../widgets/data.tsx";
 import { DownloadRecords } from "../widgets/download.tsx";
 import { Field, Form } from "../widgets/form.tsx";
 import { Empty, Loaded, Tabs } from "../widgets/layout.tsx";
+import { Progress } from "../widgets/progress.tsx";
 import { idColumn } from "../widgets/record-column.tsx";
 import { EarlierRelease, NoRelease, SourceScreen } from "../widgets/source-screen.tsx";
 import { type Column, Pager, Table } from "../widgets/table.tsx";
@@ -71,12 +73,23 @@ function Snippet({ text }: { text: string }) {
   return <bdi>{text.split("**").map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}</bdi>;
 }
 
+function Searching({ source }: { source: string }) {
+  const { indexed = 0, records = 0 } = useCall("getSearchProgress", { source }, LIVE_MS).value ?? {};
+  if (indexed === records) return <p class="loading">Searching…</p>;
+  return (
+    <p class="notice plain">
+      The first search after a release indexes its records.{" "}
+      <Progress shares={[["indexed", indexed, "busy"]]} total={records} />
+    </p>
+  );
+}
+
 function Matches({ stored: { name: source, latestRelease }, query }: { stored: StoredSource; query: string }) {
   const { kind, cursor } = useRoute().query;
   const asked = { source, query, kind, cursor, limit: PAGE_SIZE };
   const reading = useCall("search", asked, undefined, latestRelease?.release);
-  if (!reading.value && !reading.error)
-    return <p class="loading">Searching… The first search after a release waits for it to be indexed.</p>;
+  // One that has run out of time is made again, and finds more indexed.
+  if (!reading.value && !(reading.error instanceof Refusal)) return <Searching source={source} />;
   return (
     <Loaded reading={reading}>
       {(page) => (

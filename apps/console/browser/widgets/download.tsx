@@ -3,9 +3,7 @@ import { useState } from "preact/hooks";
 import type { Input } from "#built/libs/client/api-client.js";
 import { CHANGE_FORMAT_NAMES, DOWNLOADS } from "#built/libs/model/format-names.js";
 import { USES, type Use } from "#built/libs/model/usage.js";
-import { awaitedFiles, download } from "../api/download.ts";
-import { counted } from "../format.ts";
-import { useStore } from "../store.ts";
+import { download } from "../api/download.ts";
 import { actionFault, Dialog } from "./action.tsx";
 import { Choice, type Values } from "./form.tsx";
 
@@ -31,18 +29,6 @@ const USE_LABELS: Record<Use, string> = {
 
 export function sayRefused(why: string): void {
   actionFault.set(`The download failed. ${why}`);
-}
-
-/** Most formats must see every record before their first byte, and until then the browser shows nothing. */
-export function AwaitedFiles() {
-  const awaited = useStore(awaitedFiles);
-  if (awaited === 0) return null;
-  return (
-    <p class="notice plain" role="status">
-      <progress aria-hidden="true" /> Preparing {counted(awaited, "download")}. A large one takes a while to begin. Keep
-      this tab open until then.
-    </p>
-  );
 }
 
 interface DownloadProps<Offered> {

@@ -70,6 +70,17 @@ export const CONTENT_CALLS = {
       );
     },
   ),
+  getSearchProgress: call(
+    {
+      method: "GET",
+      path: "/v1/sources/:source/search/progress",
+      summary: "Count the released records that are indexed. A search waits until it has indexed them all",
+      input: options({ source: text }),
+      output: z.object({ indexed: z.number(), records: z.number() }),
+    },
+    async ({ backends }, { source }) =>
+      (await import("../../../ledger/records/search-index.ts")).indexProgress(backends.ledger, source),
+  ),
   exportRevisions: call(
     {
       method: "GET",

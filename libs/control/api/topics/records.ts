@@ -1,14 +1,14 @@
 import { z } from "zod";
-import type { Session } from "../../../ledger/db/ledger.ts";
+import type { Ledger, Session } from "../../../ledger/db/ledger.ts";
 import { cursorAt } from "../../../ledger/records/feed.ts";
+import { latestRelease, type RecordFilter, requireRelease } from "../../../ledger/records/read-records.ts";
+import { releaseOf } from "../../../ledger/records/release-series.ts";
 import {
-  latestRelease,
   recordsIn,
-  requireRelease,
+  streamLatestRelease,
   streamRecords,
   streamRelease,
-} from "../../../ledger/records/read-records.ts";
-import { releaseOf } from "../../../ledger/records/release-series.ts";
+} from "../../../ledger/records/stream-records.ts";
 import { reportSchema } from "../../../ledger/reports/report.ts";
 import { FORMAT_NAMES } from "../../../model/format-names.ts";
 import { USES, type Use } from "../../../model/usage.ts";
@@ -77,12 +77,19 @@ export async function namedRelease(
   return release === undefined ? undefined : releaseOf(session, source, release);
 }
 
+/** A search may first have to index the release, which a download does not wait for to begin. */
+async function* streamMatches(ledger: Ledger, filter: RecordFilter, query: string | undefined) {
+  if (query === undefined) return yield* streamRecords(ledger, filter);
+  const { matchingRecords } = await import("../../../ledger/records/search.ts");
+  yield* streamRecords(ledger, filter, await matchingRecords(ledger, filter.source, query));
+}
+
 export const RECORD_CALLS = {
   exportRecords: call(
     {
       method: "GET",
       path: "/v1/sources/:source/export",
-      summary: "Stream a source's records from one snapshot. The header creel-release names its release",
+      summary: "Stream a source's records, all of one release. The header creel-release names its release",
       input: options({
         source: text,
         kind: text.optional(),
@@ -109,20 +116,16 @@ export const RECORD_CALLS = {
       if (!known && !filter.latest) throw new NotFoundError(`${filter.source} has no release yet`);
       const unreleased = wanted ? {} : await unreleasedHeader(ledger, filter.source);
       if (format) await requireKind(ledger, source, kind);
-      const only =
-        query === undefined
-          ? undefined
-          : await (await import("../../../ledger/records/search.ts")).matchingRecords(ledger, source, query);
-      const { first, all } = await peek(
-        wanted ? streamRelease(ledger, filter, wanted) : streamRecords(ledger, filter, only),
-      );
-      const held = first ? first[0]?.release : known;
-      const release = held?.run.toString() ?? null;
-      const cursor =
-        held && !filter.latest && !only ? await cursorAt(ledger, source, held.id).catch(() => undefined) : undefined;
+      const isWhole = known && !filter.latest && query === undefined;
+      const release = known?.run.toString() ?? null;
+      const cursor = isWhole && (await cursorAt(ledger, source, known.id).catch(() => undefined));
       const headers = { "creel-release": release ?? "", ...(cursor && { "creel-cursor": cursor }), ...unreleased };
-      const chunks = recordsIn(all, omitReserved);
-      if (!format) return { headers, chunks };
+      const stream = wanted ? streamRelease : streamLatestRelease;
+      const chunks = recordsIn(
+        isWhole ? stream(ledger, filter, known) : streamMatches(ledger, filter, query),
+        omitReserved,
+      );
+      if (!format) return { headers, chunks: (await peek(chunks)).all };
       const { downloadRecords } = await import("../../../delivery/download.ts");
       const label = [kind, asked && `release-${asked}`].filter(Boolean).join("-");
       const file = await downloadRecords(backends, { source, release, records: flatten(chunks) }, format, label);
