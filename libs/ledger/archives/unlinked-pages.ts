@@ -1,4 +1,6 @@
 import { addCount } from "../../model/counts.ts";
+import { materialized, NULL } from "../db/expressions.ts";
+import { anyOf } from "../db/fragments.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
 import { openAdditions } from "../frontier/additions.ts";
@@ -9,14 +11,39 @@ const URLS_A_BATCH = 1000;
 
 /** The archive's pages that the run has not asked for. Those are its HTML, or where it has none, all that it has. */
 function unlinkedPages({ id, reuses }: Run) {
-  return sql<{ url: string }>`(
-    with archived as materialized (
-      select key, url, coalesce(headers ->> 'content-type' ~* 'html', false) as is_html from responses
-      where run = any(${[id, ...reuses]}::integer[]) and status < 300 and request ->> 'method' = 'GET'
-    ), pages as (select * from archived where is_html = (select bool_or(is_html) from archived))
-    select min(url) as url from (
-      select key, url from pages union all select response_key, null from requests where run = ${id}
-    ) as known group by key having count(url) = count(*))`.as("unlinked");
+  const archived = db
+    .selectFrom("responses")
+    .select(({ ref }) => [
+      "key",
+      "url",
+      sql<boolean>`coalesce(${ref("headers")} ->> 'content-type' ~* 'html', false)`.as("isHtml"),
+    ])
+    .where("run", "=", anyOf([id, ...reuses], "integer"))
+    .where("status", "<", 300)
+    .where(({ ref }) => sql`${ref("request")} ->> 'method'`, "=", "GET");
+  const asked = db
+    .selectFrom("requests")
+    .select(["responseKey as key", NULL.as("url")])
+    .where("run", "=", id);
+  return db
+    .with(materialized("archived"), () => archived)
+    .with("known", (query) => {
+      const pages = query.selectFrom("archived");
+      return pages
+        .select(["key", "url"])
+        .where(
+          "isHtml",
+          "=",
+          pages.select(({ fn }) => fn<boolean>("bool_or", ["isHtml"]).as("hasHtml")),
+        )
+        .$castTo<{ key: string; url: string | null }>()
+        .unionAll(asked);
+    })
+    .selectFrom("known")
+    .select(({ fn }) => fn.min("url").as("url"))
+    .groupBy("key")
+    .having(({ eb, fn }) => eb(fn.count("url"), "=", fn.countAll()))
+    .as("unlinked");
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import type { Expression, Selectable } from "kysely";
 import type { Tables } from "../schema/tables.ts";
-import { type db, join, literal, type Query, type Statement, sql } from "./sql.ts";
+import { type db, join, literal, type Query, sql } from "./sql.ts";
 
 export const NULL = sql<null>`null`;
 
@@ -18,7 +18,7 @@ export function when<Value>(condition: Expression<unknown>, value: Expression<Va
 }
 
 /** An expression as a fragment. A subquery gets its brackets. */
-export function nested<Row>(query: Expression<Row> | Statement<Row>): Query<Row> {
+export function nested<Row>(query: Expression<Row>): Query<Row> {
   return sql`${query}`;
 }
 

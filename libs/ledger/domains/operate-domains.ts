@@ -1,11 +1,13 @@
 /** Domains as an operator sees and restrains them. Fetchers read the restraints with every claim. */
 
+import type { Expression, OrderByItemBuilder } from "kysely";
 import { z } from "zod";
 import { domainOf, isPublicSuffix } from "../../model/domain.ts";
 import { isoTime } from "../db/clock.ts";
-import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
+import { nested, when } from "../db/expressions.ts";
+import { inMs, lookUp, NOW, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { db, type Query, sql } from "../db/sql.ts";
+import { db, literal, type Query, sql } from "../db/sql.ts";
 import { isStopped } from "../frontier/cutoffs.ts";
 
 const ERRORS_SHOWN = 5;
@@ -37,24 +39,66 @@ export const domainSchema = z.object({
 
 export type Domain = z.output<typeof domainSchema>;
 
+const OPEN_REQUESTS = db.selectFrom("frontier").where(({ not }) => not(isStopped("frontier")));
+
+const newestFirst = (order: OrderByItemBuilder) => order.desc().nullsLast();
+
 /** Requests that wait for a retry, and the last failures of recent runs, newest first. */
 async function recentErrors(session: Session): Promise<Map<string, Domain["lastErrors"]>> {
-  const rows = await session.rows(sql<z.output<typeof errorSchema> & { origin: string }>`
-    select origin, run::text, url, cause, reason, ${isoTime(sql`fetched_at`)} as at, state = 'waiting' as will_retry from (
-      select *, row_number() over (partition by origin order by fetched_at desc nulls last, id desc) as age from (
-        select id from frontier where due_at is not null and state = 'waiting' and not ${isStopped("frontier")}
-        union all
-        select failed.* from (
-          (select id from runs order by id desc limit ${RECENT_RUNS})
-          union select id from runs where state in ('running', 'paused') and mode <> 'preview'
-        ) as recent cross join lateral (
-          select id from ended_requests where run = recent.id and state = 'failed' and stage = 'fetch'
-          order by id desc limit ${FAILURES_A_RUN}
-        ) as failed
-      ) as found
-      cross join lateral (select run, url, origin, cause, reason, fetched_at, state from requests where id = found.id offset 0) as errors
-      where cause is not null and reason is not null and origin <> ''
-    ) as errors where age <= ${ERRORS_SHOWN} order by fetched_at desc nulls last`);
+  const runs = db.selectFrom("runs").select("id");
+  const recent = db
+    .selectFrom(runs.orderBy("id", "desc").limit(RECENT_RUNS).as("latest"))
+    .selectAll()
+    .union(runs.where("state", "in", [literal("running"), literal("paused")]).where("mode", "<>", literal("preview")));
+  const failed = db
+    .selectFrom(recent.as("recent"))
+    .crossJoinLateral(({ selectFrom }) =>
+      selectFrom("ended_requests")
+        .select("ended_requests.id")
+        .whereRef("run", "=", "recent.id")
+        .where("state", "=", literal("failed"))
+        .where("stage", "=", literal("fetch"))
+        .orderBy("ended_requests.id", "desc")
+        .limit(FAILURES_A_RUN)
+        .as("failed"),
+    )
+    .select("failed.id");
+  const waiting = OPEN_REQUESTS.select("id").where("dueAt", "is not", null).where("state", "=", literal("waiting"));
+  const errors = db
+    .selectFrom(waiting.unionAll(failed).as("found"))
+    .crossJoinLateral(({ selectFrom }) =>
+      lookUp(
+        selectFrom("requests")
+          .select(["run", "url", "origin", "cause", "reason", "fetchedAt", "state"])
+          .whereRef("requests.id", "=", "found.id"),
+      ).as("request"),
+    )
+    .selectAll("request")
+    .select(({ fn }) =>
+      fn
+        .agg<number>("row_number")
+        .over((all) => all.partitionBy("origin").orderBy("fetchedAt", newestFirst).orderBy("id", "desc"))
+        .as("age"),
+    )
+    .where("cause", "is not", null)
+    .where("reason", "is not", null)
+    .where("origin", "<>", "")
+    .$narrowType<{ cause: string; reason: string }>();
+  const rows = await session.rows(
+    db
+      .selectFrom(errors.as("errors"))
+      .select(({ eb, cast, ref }) => [
+        "origin",
+        cast<string>("run", "text").as("run"),
+        "url",
+        "cause",
+        "reason",
+        isoTime(ref("fetchedAt")).as("at"),
+        eb("state", "=", "waiting").$castTo<boolean>().as("willRetry"),
+      ])
+      .where("age", "<=", ERRORS_SHOWN)
+      .orderBy("fetchedAt", newestFirst),
+  );
   const byDomain = new Map<string, Domain["lastErrors"]>();
   for (const { origin, ...error } of rows) {
     const domain = domainOf(new URL(origin));
@@ -63,23 +107,46 @@ async function recentErrors(session: Session): Promise<Map<string, Domain["lastE
   return byDomain;
 }
 
-async function describeDomains(session: Session, names: Query): Promise<Domain[]> {
-  const rows = await session.rows(sql<Omit<Domain, "isSuffix" | "lastErrors">>`
-    with unsettled as (
-      select domain, count(*) from frontier
-      where due_at is not null and state in ('waiting', 'fetching') and kind <> 'robots' and not ${isStopped("frontier")} group by domain
-    )
-    select name as domain, coalesce(delay_ms, 0) as learned_delay_ms, 1000 / set_interval_ms as slowed_to, blocked,
-      1000 / greatest(nullif(delay_ms, 0), set_interval_ms, (
-        select max(greatest(interval_ms, crawl_delay_ms)) from sites join runs on runs.id = sites.run
-        where domain = name and ${RUN_IS_ACTIVE} and mode = 'crawl')) as rate,
-      ${isoTime(sql`case when paused_until > now() then paused_until end`)} as refusing_until,
-      coalesce(held_until > now(), false) as paused,
-      ${isoTime(sql`case when held_until > now() and isfinite(held_until) then held_until end`)} as paused_until,
-      coalesce(unsettled.count, 0) + (
-        select count(*) from frontier where domain = name and state = 'queued' and not ${isStopped("frontier")}) as backlog
-    from (${names}) as wanted left join domains using (name) left join unsettled on unsettled.domain = name
-    order by name`);
+async function describeDomains(session: Session, names: Expression<{ name: string }>): Promise<Domain[]> {
+  const counted = OPEN_REQUESTS.select(({ fn }) => fn.countAll<number>().as("count"));
+  const unsettled = counted
+    .select("domain")
+    .where("dueAt", "is not", null)
+    .where("state", "in", [literal("waiting"), literal("fetching")])
+    .where("kind", "<>", "robots")
+    .groupBy("domain");
+  const intervals = db
+    .selectFrom("sites")
+    .innerJoin("runs", "runs.id", "sites.run")
+    .select(({ fn }) => fn.max(fn<number>("greatest", ["intervalMs", "crawlDelayMs"])).as("longest"))
+    .where(RUN_IS_ACTIVE)
+    .where("mode", "=", literal("crawl"));
+  const rows = await session.rows(
+    db
+      .selectFrom(nested(names).as("wanted"))
+      .leftJoin("domains", "domains.name", "wanted.name")
+      .leftJoin(unsettled.as("unsettled"), "unsettled.domain", "wanted.name")
+      .select(({ eb, fn, ref }) => {
+        const name = ref("wanted.name");
+        const rateAt = (intervalMs: Expression<unknown>) => sql<number | null>`1000 / ${intervalMs}`;
+        const ifAhead = (time: "pausedUntil" | "heldUntil") =>
+          isoTime(when(eb(time, ">", NOW).and(fn<boolean>("isfinite", [time])), ref(time)));
+        const learned = fn("nullif", ["delayMs", literal(0)]);
+        const queued = counted.where("domain", "=", name).where("state", "=", literal("queued"));
+        return [
+          name.as("domain"),
+          fn.coalesce("delayMs", literal(0)).as("learnedDelayMs"),
+          rateAt(ref("setIntervalMs")).as("slowedTo"),
+          "blocked",
+          rateAt(fn("greatest", [learned, "setIntervalMs", intervals.where("domain", "=", name)])).as("rate"),
+          ifAhead("pausedUntil").as("refusingUntil"),
+          sql<boolean>`coalesce(${ref("heldUntil")} > now(), false)`.as("paused"),
+          ifAhead("heldUntil").as("pausedUntil"),
+          sql<number>`coalesce(${ref("unsettled.count")}, 0) + ${queued}`.as("backlog"),
+        ];
+      })
+      .orderBy("wanted.name"),
+  );
   const errors = await recentErrors(session);
   return rows.map((row) => ({
     ...row,
@@ -90,15 +157,20 @@ async function describeDomains(session: Session, names: Query): Promise<Domain[]
 
 /** `active` leaves out those with neither an open run nor a restraint. */
 export function listDomains(session: Session, active: boolean, after: string, limit: number): Promise<Domain[]> {
-  return describeDomains(
-    session,
-    sql`select name from domains where name > ${after} and (not ${active} or exists (select from sites where domain = name)
-      or set_interval_ms is not null or held_until > now() or blocked is not null) order by name limit ${limit}`,
+  const names = db.selectFrom("domains").select("name").where("name", ">", after).orderBy("name").limit(limit);
+  const inUse = names.where(({ eb, or, exists, selectFrom }) =>
+    or([
+      exists(selectFrom("sites").select("run").whereRef("domain", "=", "name")),
+      eb("setIntervalMs", "is not", null),
+      eb("heldUntil", ">", NOW),
+      eb("blocked", "is not", null),
+    ]),
   );
+  return describeDomains(session, active ? inUse : names);
 }
 
 export async function getDomain(session: Session, name: string): Promise<Domain> {
-  const [domain] = await describeDomains(session, sql`select ${name}::text as name`);
+  const [domain] = await describeDomains(session, db.selectNoFrom(sql<string>`${name}::text`.as("name")));
   if (!domain) throw new Error("The ledger returned no row for a domain");
   return domain;
 }

@@ -4,9 +4,9 @@
  * request that it cannot see yet keeps its own row, and no wake-up is lost. A domain with nothing queued drops out.
  */
 
-import { type FetchQueue, inMs, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
+import { anyRowOf, type FetchQueue, inMs, lookUp, NOW, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { type Query, raw, sql } from "../db/sql.ts";
+import { db, literal, type Query, raw, sql } from "../db/sql.ts";
 
 /** A domain with work that has made no claim for this long is woken again. */
 export const WAKE_AGAIN_MS = 3000;
@@ -39,36 +39,112 @@ export interface DueDomain {
   concurrency: number;
 }
 
+const QUEUES = db
+  .selectNoFrom(literal<boolean>(false).as("browser"))
+  .unionAll(db.selectNoFrom(literal(true).as("browser")));
+
 /** Of `taken` and `queues`: the runs that have requests queued there, at one index look-up for each. */
-const RUNS_QUEUED = sql`
-  with recursive queued (run) as (
-    select 0
-    union all
-    select (select run from frontier where domain = taken.domain and browser = queues.browser and state = 'queued'
-              and run > queued.run order by run, origin, priority desc, id limit 1)
-    from queued where run is not null
-  ) select run from queued where run > 0`;
+const RUNS_QUEUED = db
+  .withRecursive("queued(run)", (query) =>
+    db.selectNoFrom(literal<number>(0).as("run")).unionAll(
+      query
+        .selectFrom("queued")
+        .select(({ selectFrom }) =>
+          selectFrom("frontier")
+            .select("frontier.run")
+            .where("domain", "=", sql.ref<string>("taken.domain"))
+            .where("browser", "=", sql.ref<boolean>("queues.browser"))
+            .where("state", "=", literal("queued"))
+            .whereRef("frontier.run", ">", "queued.run")
+            .orderBy("frontier.run")
+            .orderBy("origin")
+            .orderBy("priority", "desc")
+            .orderBy("id")
+            .limit(literal(1))
+            .$asScalar()
+            .as("run"),
+        )
+        .where("run", "is not", null),
+    ),
+  )
+  .selectFrom("queued")
+  .select("run")
+  .where("run", ">", literal(0));
+
+/** Every wake-up of the domains that are longest due, but for those that another sweep has. */
+function deleteDue(limit: number) {
+  const place = sql.ref<string>("ctid");
+  const due = db.selectFrom("wakeups").select("domain").where("dueAt", "<=", NOW).orderBy("dueAt");
+  const domains = db
+    .selectFrom(due.limit(sql<number>`(select ${limit}::integer)`).as("due"))
+    .select("domain")
+    .distinct();
+  const locked = db
+    .selectFrom(domains.as("due"))
+    .crossJoinLateral(({ selectFrom }) =>
+      selectFrom("wakeups")
+        .select(place.as("place"))
+        .whereRef("wakeups.domain", "=", "due.domain")
+        .forUpdate()
+        .skipLocked()
+        .as("own"),
+    )
+    .select("place");
+  return db.deleteFrom("wakeups").where(WITHOUT_SYNC).where(place, "=", anyRowOf(locked)).returning("domain");
+}
 
 /** The domains that have requests to claim and may have no fetch job, the longest due first. Each is then left alone for a while. */
 export function takeDueDomains(session: Session, limit: number): Promise<DueDomain[]> {
-  return session.rows(sql<DueDomain>`
-    with deleted as (
-      delete from wakeups where ${WITHOUT_SYNC} and ctid = any(array(
-        select own.ctid from (
-          select distinct domain from (select domain from wakeups where due_at <= now() order by due_at limit (select ${limit}::integer)) as due
-        ) as due cross join lateral (select ctid from wakeups where domain = due.domain for update skip locked) as own))
-      returning domain
-    ), busy as (
-      select taken.domain, queues.browser, max(runs.interval_ms) as interval_ms, min(runs.concurrency) as concurrency,
-        (select case when queues.browser then browser_wake_at else wake_at end from domains where name = taken.domain) as wake_at
-      from (select distinct domain from deleted) as taken cross join (values (false), (true)) as queues (browser)
-      cross join lateral (${RUNS_QUEUED}) as queued
-      cross join lateral (select * from runs where id = queued.run offset 0) as runs
-      where ${RUN_IS_ACTIVE} and runs.discovered group by taken.domain, queues.browser
-    ), again as (
-      insert into wakeups (domain, due_at)
-      select domain, min(case when wake_at > now() then wake_at else ${inMs(WAKE_AGAIN_MS)} end) from busy group by domain
-    )
-    select domain, case when browser then 'browser' else 'fetch' end as queue, interval_ms, concurrency
-    from busy where (wake_at > now()) is not true`);
+  return session.rows(
+    db
+      .with("deleted", () => deleteDue(limit))
+      .with("busy", (query) =>
+        query
+          .selectFrom(query.selectFrom("deleted").select("domain").distinct().as("taken"))
+          .crossJoin(QUEUES.as("queues"))
+          .crossJoinLateral(RUNS_QUEUED.as("queued"))
+          .crossJoinLateral(({ selectFrom }) =>
+            lookUp(selectFrom("runs").selectAll("runs").whereRef("id", "=", "queued.run")).as("runs"),
+          )
+          .select(({ fn, selectFrom }) => [
+            "domain",
+            "browser",
+            fn.max("intervalMs").as("intervalMs"),
+            fn.min("concurrency").as("concurrency"),
+            selectFrom("domains")
+              .select(({ eb, ref }) =>
+                eb.case().when(ref("browser")).then(ref("browserWakeAt")).else(ref("wakeAt")).end().as("at"),
+              )
+              .whereRef("name", "=", "taken.domain")
+              .as("wakeAt"),
+          ])
+          .where(RUN_IS_ACTIVE)
+          .where(({ ref }) => ref("discovered"))
+          .groupBy(["domain", "browser"]),
+      )
+      .with("again", (query) =>
+        query
+          .insertInto("wakeups")
+          .columns(["domain", "dueAt"])
+          .expression(
+            query
+              .selectFrom("busy")
+              .select(({ eb, fn, ref }) => [
+                "domain",
+                fn
+                  .min(eb.case().when("wakeAt", ">", NOW).then(ref("wakeAt")).else(inMs(WAKE_AGAIN_MS)).end())
+                  .as("dueAt"),
+              ])
+              .groupBy("domain"),
+          ),
+      )
+      .selectFrom("busy")
+      .select(({ eb, ref }) => [
+        "domain",
+        eb.case().when(ref("browser")).then(literal("browser")).else(literal("fetch")).end().as("queue"),
+        "intervalMs",
+        "concurrency",
+      ])
+      .where((eb) => eb("wakeAt", "is", null).or("wakeAt", "<=", NOW)),
+  );
 }

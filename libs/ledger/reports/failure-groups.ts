@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { jsonObject, NULL } from "../db/expressions.ts";
 import type { Session } from "../db/ledger.ts";
-import { db, literal, sql } from "../db/sql.ts";
+import { db, literal } from "../db/sql.ts";
 import { failureSchema, IS_FAILURE } from "./failures.ts";
 
 export const failureGroupSchema = failureSchema.pick({ stage: true, cause: true }).extend({
@@ -23,24 +24,27 @@ export function groupFailures(session: Session, run: number): Promise<FailureGro
     );
   const found = db
     .selectFrom("ended_requests")
-    .select(({ fn }) => [
-      "stage",
-      "cause",
-      fn.min("id").as("request"),
-      sql`null`.as("reason"),
-      fn.countAll().as("count"),
-    ])
+    .select(({ fn }) => ["stage", "cause", fn.min("id").as("request"), NULL.as("reason"), fn.countAll().as("count")])
     .where("run", "=", run)
     .where(IS_FAILURE)
     .groupBy(["stage", "cause"])
     .$castTo<Omit<FailureGroup, "example"> & { request: number; reason: string | null }>()
     .unionAll(rejected);
-  const example = sql<FailureGroup["example"]>`(
-    select json_build_object('url', url, 'reason', coalesce(found.reason, reason)) from requests where id = found.request)`;
   return session.rows(
     db
       .selectFrom(found.as("found"))
-      .select(["stage", "cause", "count", example.as("example")])
+      .select(["stage", "cause", "count"])
+      .select(({ selectFrom }) =>
+        selectFrom("requests")
+          .select(({ fn, ref }) =>
+            jsonObject({ url: ref("url"), reason: fn.coalesce("found.reason", "requests.reason").$notNull() }).as(
+              "example",
+            ),
+          )
+          .whereRef("id", "=", "found.request")
+          .$asScalar()
+          .as("example"),
+      )
       .orderBy("count", "desc")
       .orderBy("stage")
       .orderBy("cause"),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isoTime } from "../db/clock.ts";
+import { columnsOf, inHex, jsonObject } from "../db/expressions.ts";
 import { lookUp } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, type Query, sql } from "../db/sql.ts";
@@ -20,11 +21,21 @@ export const failureSchema = z.object({
 
 export type Failure = z.output<typeof failureSchema>;
 
+const ofRequest = columnsOf("requests");
+
 /** Of a row of `requests`. */
-export const RESPONSE_OF_REQUEST = sql<Failure["response"]>`(
-  select json_build_object('url', url, 'status', status, 'sha256', encode(sha256, 'hex'),
-    'fetchedAt', ${isoTime(sql`fetched_at`)})
-  from responses where (key, run) = (requests.response_key, requests.response_run))`;
+export const RESPONSE_OF_REQUEST = db
+  .selectFrom("responses")
+  .select(({ ref }) =>
+    jsonObject({
+      url: ref("url"),
+      status: ref("status"),
+      sha256: inHex(ref("sha256")),
+      fetchedAt: isoTime(ref("fetchedAt")),
+    }).as("response"),
+  )
+  .where("key", "=", ofRequest("responseKey"))
+  .where("run", "=", ofRequest("responseRun").$notNull());
 
 /** Of `ended_requests`. A site's robots.txt fails its pages, not itself. */
 export const IS_FAILURE = sql<boolean>`state = 'failed' and (select kind <> 'robots' from discovered_requests where id = ended_requests.id)`;
@@ -55,7 +66,7 @@ export async function listFailures(
   const rejected = db
     .selectFrom("rejections")
     .select(["request", "position", literal("validate").as("stage"), literal("rejected").as("cause"), "reason"])
-    .select(sql<Failure["record"]>`json_build_object('kind', kind, 'data', data)`.as("record"))
+    .select(({ ref }) => jsonObject({ kind: ref("kind"), data: ref("data") }).as("record"))
     .where("run", "=", run)
     .where(({ eb, refTuple, tuple }) => eb(refTuple("request", "position"), ">", tuple(request, position)))
     .where(isWanted(literal("validate"), literal("rejected")))

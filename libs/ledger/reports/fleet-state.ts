@@ -3,6 +3,7 @@
 import { ONLY_ADDED } from "../../model/additions.ts";
 import type { Counts } from "../../model/counts.ts";
 import type { CheckResult } from "../../model/results.ts";
+import { materialized, nested, when } from "../db/expressions.ts";
 import { type FetchQueue, isFor, lookUp, msBetween, NOW, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
@@ -41,14 +42,11 @@ export async function readOpenRuns(session: Session): Promise<OpenRun[]> {
     .selectFrom(lookUp(requests.orderBy("dueAt")).as("requests"))
     .select("run")
     .select(({ fn }) => states.map((state) => fn.countAll<number>().filterWhere("state", "=", state).as(state)))
-    .where(IS_COUNTED.$castTo<boolean>())
+    .where(IS_COUNTED)
     .groupBy("run");
   const rows = await session.rows(
     db
-      .with(
-        (named) => named("timed").materialized(),
-        () => timed,
-      )
+      .with(materialized("timed"), () => timed)
       .selectFrom("runs")
       .leftJoin("timed", "timed.run", "runs.id")
       .select(["source", "discovered", RUN_IS_ACTIVE.as("isActive"), COUNT_PARTS.as("counts"), UNPARSED.as("unparsed")])
@@ -68,35 +66,79 @@ export interface FetchBacklog {
   queuedForMs: number;
 }
 
-export async function readFetchBacklog(session: Session, queue: FetchQueue = "fetch"): Promise<FetchBacklog> {
-  // A request has no time of its own until it is first tried, but the page that linked to it has.
-  const queuedAt = sql`coalesce(next.fetched_at, (
-    select fetched_at from ended_requests where id = (select parent from discovered_requests where id = next.id)), runs.started_at)`;
-  const [backlog] = await session.rows(sql<FetchBacklog>`
-    with heads as (
-      select sites.domain, runs.concurrency, head.queued, head.queued_at,
-        case when runs.mode = 'crawl'
-          then greatest(runs.interval_ms, sites.crawl_delay_ms, domains.set_interval_ms, domains.delay_ms) end as interval_ms
-      from (select distinct domain from (select domain from wakeups order by domain offset 0) as wakeups) as busy
-      cross join lateral (select * from sites where domain = busy.domain offset 0) as sites
-      cross join lateral (select * from runs where id = sites.run offset 0) as runs
-      cross join lateral (select * from domains where name = sites.domain offset 0) as domains
-      cross join lateral (
-        select count(*) as queued, min(${queuedAt}) as queued_at from (
-          select id, fetched_at from frontier
-          where domain = sites.domain and run = sites.run and origin = sites.origin and state = 'queued' and ${isFor(queue)}
-            and priority >= case when sites.awaits_robots then ${literal(ROBOTS_PRIORITY)} else ${literal(-ROBOTS_PRIORITY)} end
-          order by priority desc, id limit runs.concurrency
-        ) as next
-      ) as head
-      where ${RUN_IS_ACTIVE} and runs.discovered and ${UNPARSED} < ${literal(MAX_UNPARSED)} and head.queued > 0
-        and (runs.mode <> 'crawl' or coalesce(greatest(domains.paused_until, domains.held_until) <= now(), true))
-      limit ${SITES_COUNTED}
-    ), by_domain as (
-      select least(sum(queued), min(concurrency), 1000 / nullif(max(interval_ms), 0)) as workable, min(queued_at) as queued_at
-      from heads group by domain
+/** Of `sites` and `runs`: the requests that are next in line, as many as may be in flight. */
+function headOfQueue(queue: FetchQueue) {
+  const outer = sql.ref;
+  const next = db
+    .selectFrom("frontier")
+    .select(["id", "fetchedAt"])
+    .where("domain", "=", outer<string>("sites.domain"))
+    .where("run", "=", outer<number>("sites.run"))
+    .where("origin", "=", outer<string>("sites.origin"))
+    .where("state", "=", literal("queued"))
+    .where(isFor(queue))
+    .where(
+      "priority",
+      ">=",
+      sql<number>`case when sites.awaits_robots then ${literal(ROBOTS_PRIORITY)} else ${literal(-ROBOTS_PRIORITY)} end`,
     )
-    select coalesce(sum(workable), 0) as workable, ${msBetween(sql`min(queued_at)`, sql`now()`)} as queued_for_ms from by_domain`);
+    .orderBy("priority", "desc")
+    .orderBy("id")
+    .limit(outer<number>("runs.concurrency"));
+  return db.selectFrom(next.as("next")).select(({ fn, selectFrom }) => {
+    // A request has no time of its own until it is first tried, but the page that linked to it has.
+    const parent = selectFrom("discovered_requests as own").select("parent").whereRef("own.id", "=", "next.id");
+    const linkedAt = selectFrom("ended_requests as linking")
+      .select("linking.fetchedAt")
+      .where("linking.id", "=", parent);
+    const queuedAt = fn.coalesce("next.fetchedAt", linkedAt.$asScalar(), outer<Date>("runs.startedAt"));
+    return [fn.countAll<number>().as("queued"), fn.min(queuedAt).as("queuedAt")];
+  });
+}
+
+export async function readFetchBacklog(session: Session, queue: FetchQueue = "fetch"): Promise<FetchBacklog> {
+  const wakeups = lookUp(db.selectFrom("wakeups").select("domain").orderBy("domain"));
+  const heads = db
+    .selectFrom(db.selectFrom(wakeups.as("wakeups")).select("domain").distinct().as("busy"))
+    .crossJoinLateral(({ selectFrom }) =>
+      lookUp(selectFrom("sites").selectAll("sites").whereRef("sites.domain", "=", "busy.domain")).as("sites"),
+    )
+    .crossJoinLateral(({ selectFrom }) =>
+      lookUp(selectFrom("runs").selectAll("runs").whereRef("id", "=", "sites.run")).as("runs"),
+    )
+    .crossJoinLateral(({ selectFrom }) =>
+      lookUp(selectFrom("domains").selectAll("domains").whereRef("name", "=", "sites.domain")).as("domains"),
+    )
+    .crossJoinLateral(headOfQueue(queue).as("head"))
+    .select(({ eb, fn }) => {
+      const intervalMs = fn<number>("greatest", ["intervalMs", "crawlDelayMs", "setIntervalMs", "delayMs"]);
+      const ofCrawl = when(eb("mode", "=", literal("crawl")), intervalMs);
+      return ["sites.domain", "concurrency", "queued", "queuedAt", ofCrawl.as("intervalMs")];
+    })
+    .where(RUN_IS_ACTIVE)
+    .where(({ ref }) => ref("discovered"))
+    .where(UNPARSED, "<", literal(MAX_UNPARSED))
+    .where("queued", ">", literal(0))
+    .where(({ eb, fn }) =>
+      eb("mode", "<>", literal("crawl")).or(fn("greatest", ["pausedUntil", "heldUntil", NOW]), "=", NOW),
+    )
+    .limit(SITES_COUNTED);
+  const byDomain = db
+    .selectFrom(heads.as("heads"))
+    .select(({ fn }) => {
+      const perSecond = sql`1000 / nullif(${fn.max("intervalMs")}, 0)`;
+      const workable = fn<number>("least", [fn.sum("queued"), fn.min("concurrency"), perSecond]);
+      return [workable.as("workable"), fn.min("queuedAt").as("queuedAt")];
+    })
+    .groupBy("domain");
+  const [backlog] = await session.rows(
+    db
+      .selectFrom(byDomain.as("domains"))
+      .select(({ fn }) => [
+        fn.coalesce(fn.sum<number | null>("workable"), literal(0)).as("workable"),
+        msBetween(nested(fn.min("queuedAt")), NOW).as("queuedForMs"),
+      ]),
+  );
   return backlog ?? { workable: 0, queuedForMs: 0 };
 }
 

@@ -1,6 +1,8 @@
 /** The pages that served the last release, and gave a run nothing usable or much less. */
+
 import { z } from "zod";
 import { isoTime } from "../db/clock.ts";
+import { inHex, jsonObject } from "../db/expressions.ts";
 import { anyOf, lookUp } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
@@ -36,7 +38,7 @@ function withReleasedPage(run: Run) {
     .selectFrom("known_pages")
     .select(["url", "landedUrl", "status", "fetchedAt", "sha256", "recordCount", "linkCount"])
     .where("collection", "=", collectionOf(run))
-    .where("responseKey", "=", firstResponseKey("requests").$castTo<string>())
+    .where("responseKey", "=", firstResponseKey("requests"))
     .where("key", "=", sql.ref<string>("requests.key"))
     .where("sha256", "is not", null);
   return db.selectFrom("requests").crossJoinLateral(lookUp(known).as("known"));
@@ -62,19 +64,20 @@ export async function findLostPages(session: Session, run: Run): Promise<number[
 export async function describeLostPages(session: Session, run: Run, requests: number[]): Promise<LostPage[]> {
   const emptied = sql<string>`case when ${LOST_RECORDS} then 'it gave no records'
     else format('it led to %s pages, and now to %s', ${figure("known", "linkCount")}, ${figure("requests", "linkCount")}) end`;
-  const before = sql<
-    LostPage["before"]
-  >`json_build_object('url', coalesce(landed_url, known.url), 'status', known.status,
-    'sha256', encode(known.sha256, 'hex'), 'fetchedAt', ${isoTime(sql`known.fetched_at`)})`;
   return session.rows(
     withReleasedPage(run)
-      .select(({ fn }) => [
+      .select(({ fn, ref }) => [
         "requests.url",
         fn.coalesce("cause", sql.lit("emptied")).as("cause"),
         sql<string>`case when cause is null then ${emptied} else coalesce(reason, cause) end`.as("reason"),
         figure("known", "recordCount").as("records"),
-        before.as("before"),
-        RESPONSE_OF_REQUEST.$castTo<LostPage["after"]>().as("after"),
+        jsonObject({
+          url: fn.coalesce("landedUrl", "known.url"),
+          status: ref("known.status").$notNull(),
+          sha256: inHex(ref("known.sha256")),
+          fetchedAt: isoTime(ref("known.fetchedAt").$notNull()),
+        }).as("before"),
+        RESPONSE_OF_REQUEST.as("after"),
       ])
       .where("id", "=", anyOf(requests, "bigint"))
       .orderBy(sql`array_position(${requests}::bigint[], id)`),

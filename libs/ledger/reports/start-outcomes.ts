@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../util/json.ts";
 import { isoTime } from "../db/clock.ts";
+import { inHex, jsonObject } from "../db/expressions.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
 
@@ -21,10 +22,6 @@ export interface StartOutcome {
 /** What became of each start request of a preview whose pages each emit one record, with the `url` of their data as its id. */
 export function startOutcomes(session: Session, run: number): Promise<StartOutcome[]> {
   const asked = sql<string | null>`details::json #>> '{data,url}'`;
-  const record = sql<
-    StartOutcome["record"]
-  >`json_build_object('data', draft -> 'data', 'finalUrl', outputs.url, 'status', status,
-    'sha256', encode(sha256, 'hex'), 'fetchedAt', ${isoTime(sql`outputs.fetched_at`)}, 'engine', engine)`;
   return session.rows(
     db
       .selectFrom("requests")
@@ -35,10 +32,19 @@ export function startOutcomes(session: Session, run: number): Promise<StartOutco
           .selectFrom("citations as c")
           .innerJoin("outputs", "outputs.id", "c.output")
           .innerJoin("observations as o", "o.output", "c.output")
-          .select(record.as("record"))
+          .select(({ ref }) =>
+            jsonObject({
+              data: ref("draft", "->").key("data").$notNull(),
+              finalUrl: ref("outputs.url"),
+              status: ref("status"),
+              sha256: inHex(ref("sha256")),
+              fetchedAt: isoTime(ref("outputs.fetchedAt")),
+              engine: ref("engine"),
+            }).as("record"),
+          )
           .where("c.run", "=", run)
           .whereRef("c.page", "=", "requests.key")
-          .where(sql`draft ->> 'id'`, "=", asked)
+          .where(({ ref }) => ref("draft", "->>").key("id"), "=", asked)
           .as("record"),
       ])
       .where("run", "=", run)

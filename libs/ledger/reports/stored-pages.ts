@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { Json } from "../../util/json.ts";
+import { isoTime } from "../db/clock.ts";
+import { inHex, jsonObject, jsonRows, textField } from "../db/expressions.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
-import { observationsOf, versionData } from "../records/observed.ts";
+import { recordId, recordsOfPage, versionData } from "../records/observed.ts";
 
 const json = z.unknown() as z.ZodType<Json>;
 
@@ -32,14 +34,11 @@ export type StoredPage = z.output<typeof storedPageSchema>;
 
 /** Those of a run's pages whose bodies the store still has, by URL. */
 export function streamStoredPages(ledger: Ledger, run: number): AsyncIterable<StoredPage[]> {
-  const response = sql<
-    StoredPage["response"]
-  >`json_build_object('url', responses.url, 'status', status, 'headers', headers,
-    'fetchedAt', responses.fetched_at, 'sha256', encode(responses.sha256, 'hex'), 'engine', engine, 'attachments', attachments)`;
-  const records = sql<StoredPage["records"]>`(
-    select coalesce(json_agg(json_build_object('kind', o.kind, 'id', (select id from records where record = o.record),
-      'data', ${versionData("o.record", "o.version")})), '[]')
-    from citations c ${observationsOf("c.output")} where (c.run, c.page) = (${run}, requests.key))`;
+  const records = recordsOfPage(run).select([
+    "kind",
+    recordId("o.record").as("id"),
+    versionData("o.record", "o.version").as("data"),
+  ]);
   return ledger.stream(
     db
       .selectFrom("requests")
@@ -47,8 +46,22 @@ export function streamStoredPages(ledger: Ledger, run: number): AsyncIterable<St
         join.onRef("responses.key", "=", "responseKey").onRef("responses.run", "=", "responseRun"),
       )
       .innerJoin("bodies", "bodies.sha256", "responses.sha256")
-      .select(["requests.key", "requests.url", sql<string>`details::json ->> 'handler'`.as("handler")])
-      .select([sql<Json>`details::json -> 'data'`.as("data"), response.as("response"), records.as("records")])
+      .select(({ ref }) => [
+        "requests.key",
+        "requests.url",
+        textField(ref("details"), "handler").$notNull().as("handler"),
+        sql<Json>`${ref("details")}::json -> 'data'`.as("data"),
+        jsonObject({
+          url: ref("responses.url"),
+          status: ref("status"),
+          headers: ref("headers"),
+          fetchedAt: isoTime(ref("responses.fetchedAt")),
+          sha256: inHex(ref("bodies.sha256")),
+          engine: ref("engine"),
+          attachments: ref("attachments"),
+        }).as("response"),
+        jsonRows(records).as("records"),
+      ])
       .where("requests.run", "=", run)
       .where("kind", "=", "page")
       .where("status", "<", 300)

@@ -2,9 +2,11 @@ import { z } from "zod";
 import type { ExportedRecord } from "../../model/exported-record.ts";
 import { REFUSED_CALLS } from "../../model/rendering.ts";
 import type { Hop, RequestDetails } from "../../model/request.ts";
+import { columnsOf, jsonRows } from "../db/expressions.ts";
+import { listOf, lookUp } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, type Query, sql } from "../db/sql.ts";
-import { observationsOf } from "../records/observed.ts";
+import { recordId, recordsOfPage } from "../records/observed.ts";
 import { rowsOf, selectExported } from "../records/select-exported.ts";
 import { failureSchema, RESPONSE_OF_REQUEST } from "./failures.ts";
 
@@ -36,30 +38,48 @@ export type TracedRequest = z.output<typeof tracedRequestSchema>;
 
 async function trace(session: Session, run: number, condition: Query<boolean>): Promise<TracedRequest[]> {
   const state = sql<string>`case when state in ('done', 'skipped', 'failed') then state else 'open' end`;
-  const refused = sql<string | null>`(select headers ->> ${REFUSED_CALLS}::text from responses
-        where (key, run) = (requests.response_key, requests.response_run) and engine = 'browser')`;
-  const path = sql<string[]>`array(
-        with recursive ancestry as (
-          select requests.url, requests.parent, 0 as steps
-          union all
-          select up.url, up.parent, steps + 1 from ancestry
-          cross join lateral (select url, parent from requests where id = ancestry.parent offset 0) as up
-        ) select url from ancestry order by steps desc
-      )`;
-  const records = sql<TracedRequest["records"]>`(select coalesce(json_agg(found), '[]') from (
-        select kind, (select id from records where record = o.record) from citations c ${observationsOf("c.output")}
-        where (c.run, c.page) = (${run}, requests.key) order by kind, id limit ${MOST_SHOWN}
-      ) as found)`;
-  const rejected = sql<TracedRequest["rejected"]>`(select coalesce(json_agg(found), '[]') from (
-        select kind, reason from rejections where (run, request) = (${run}, requests.id) order by position limit ${MOST_SHOWN}
-      ) as found)`;
+  const ofRequest = columnsOf("requests");
+  const refused = db
+    .selectFrom("responses")
+    .select(({ ref }) => ref("headers", "->>").key(REFUSED_CALLS).as("calls"))
+    .where("key", "=", ofRequest("responseKey"))
+    .where("run", "=", ofRequest("responseRun").$notNull())
+    .where("engine", "=", "browser");
+  const path = db
+    .withRecursive("ancestry(url, parent, steps)", (query) =>
+      db
+        .selectNoFrom([ofRequest("url").as("url"), ofRequest("parent").as("parent"), literal<number>(0).as("steps")])
+        .unionAll(
+          query
+            .selectFrom("ancestry")
+            .crossJoinLateral(({ selectFrom }) =>
+              lookUp(
+                selectFrom("requests as r").select(["r.url", "r.parent"]).whereRef("r.id", "=", "ancestry.parent"),
+              ).as("up"),
+            )
+            .select((eb) => ["up.url", "up.parent", eb("steps", "+", 1).as("steps")]),
+        ),
+    )
+    .selectFrom("ancestry")
+    .select("url")
+    .orderBy("steps", "desc");
+  const records = recordsOfPage(run)
+    .select(["kind", recordId("o.record").as("id")])
+    .orderBy("kind")
+    .orderBy("id");
+  const rejected = db
+    .selectFrom("rejections")
+    .select(["kind", "reason"])
+    .where("run", "=", run)
+    .where("request", "=", ofRequest("id"))
+    .orderBy("position");
   const requests = db.selectFrom("requests").selectAll().where("run", "=", run).where("kind", "<>", "robots");
   const rows = await session.rows(
     db
       .selectFrom(requests.where(condition).orderBy("id").limit(MOST_SHOWN).as("requests"))
       .select(["url", state.as("state"), "cause", "reason", "depth", "probe", "details", "hop"])
-      .select([RESPONSE_OF_REQUEST.as("response"), refused.as("refused"), path.as("path")])
-      .select([records.as("records"), rejected.as("rejected")]),
+      .select([RESPONSE_OF_REQUEST.as("response"), refused.as("refused"), listOf(path).as("path")])
+      .select([jsonRows(records.limit(MOST_SHOWN)).as("records"), jsonRows(rejected.limit(MOST_SHOWN)).as("rejected")]),
   );
   return rows.map(({ details, hop, refused, ...row }) => ({
     ...row,

@@ -1,10 +1,12 @@
 /** What is still needed of the segments that have garbage, and the move of it to a new segment. */
 
 import type { CapturedHead } from "../../backends/store/warc-writer.ts";
-import { givenKeys } from "../db/fragments.ts";
+import { isoTime } from "../db/clock.ts";
+import { inHex, jsonObject, NULL, when } from "../db/expressions.ts";
+import { anyOf, givenKeys } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
-import { literal, sql } from "../db/sql.ts";
-import { type StoredBody, segmentId } from "../responses/bodies.ts";
+import { db, literal, sql } from "../db/sql.ts";
+import { type StoredBody, segmentId, segmentName } from "../responses/bodies.ts";
 
 /** With its URL and headers, no less than a `revisit` record takes, so that none is taken for garbage. */
 const REVISIT_OVERHEAD_BYTES = 600;
@@ -15,19 +17,40 @@ export interface SegmentUse {
   liveBytes: number;
 }
 
+/** What each response's own records take up, beside its body. */
+const RESPONSE_BYTES = db
+  .selectFrom("responses")
+  .leftJoin("bodies", "bodies.sha256", "responses.sha256")
+  .select(({ eb, fn, ref }) => {
+    const bytes = (column: "url" | "headers" | "request") => sql`octet_length(${ref(column)}::text)`;
+    const copies = fn.countAll().over((all) => all.partitionBy(["responses.segment", "responses.sha256"]));
+    const isRevisit = eb("bodies.segment", "<>", ref("responses.segment"))
+      .or(copies, ">", 1)
+      .or("recordDate", "<>", ref("fetchedAt"));
+    const own = sql<number>`
+      case when ${isRevisit} then ${bytes("url")} + ${bytes("headers")} + ${literal(REVISIT_OVERHEAD_BYTES)} else 0 end
+      + coalesce(2 * ${bytes("url")} + ${bytes("request")} + ${literal(REQUEST_OVERHEAD_BYTES)}, 0)`;
+    return ["responses.segment", own.as("bytes"), literal<boolean>(false).as("lost")];
+  })
+  .where(
+    "responses.segment",
+    "in",
+    db
+      .selectFrom("segments")
+      .select("id")
+      .where(({ ref }) => ref("hasGarbage")),
+  );
+
 /** A segment with a lost body is left as it is, for a restore from a backup to mend. */
-export const SEGMENTS_WITH_GARBAGE = sql<SegmentUse>`
-  select name, sum(bytes) as live_bytes from (
-    select segment, length as bytes, lost from bodies
-    union all
-    select responses.segment, case when bodies.segment <> responses.segment or count(*) over copies > 1 or record_date <> fetched_at
-      then octet_length(url) + octet_length(headers::text) + ${literal(REVISIT_OVERHEAD_BYTES)} else 0 end
-      + coalesce(2 * octet_length(url) + octet_length(request::text) + ${literal(REQUEST_OVERHEAD_BYTES)}, 0), false
-    from responses left join bodies using (sha256)
-    where responses.segment in (select id from segments where has_garbage)
-    window copies as (partition by responses.segment, sha256)
-  ) as live
-  join segments on id = segment where has_garbage group by name having not bool_or(lost)`;
+export const SEGMENTS_WITH_GARBAGE = db
+  .selectFrom(
+    RESPONSE_BYTES.unionAll(db.selectFrom("bodies").select(["segment", "length as bytes", "lost"])).as("live"),
+  )
+  .innerJoin("segments", "segments.id", "live.segment")
+  .select(({ fn }) => ["name", fn.sum<number>("bytes").as("liveBytes")])
+  .where(({ ref }) => ref("hasGarbage"))
+  .groupBy("name")
+  .having(({ fn, not }) => not(fn<boolean>("bool_or", ["lost"])));
 
 export function segmentsWithGarbage(session: Session): Promise<SegmentUse[]> {
   return session.rows(SEGMENTS_WITH_GARBAGE);
@@ -45,20 +68,46 @@ export type LiveRecord = { body: StoredBody; response: null } | { body: null; re
 
 /** Segment by segment: the bodies in their order, and then the responses. */
 export function streamLiveRecords(ledger: Ledger, segments: readonly string[]): AsyncIterable<LiveRecord[]> {
-  return ledger.stream(sql<LiveRecord>`
-    with wanted as (select id as segment, name from segments where name = any(${segments}))
-    select body, response from (
-      select name, "offset", null::json as response, json_build_object(
-        'sha256', encode(sha256, 'hex'), 'size', size, 'segment', name, 'offset', "offset", 'length', length) as body
-      from bodies join wanted using (segment)
-      union all
-      select name, null, json_build_object('key', key, 'run', run, 'segment', name, 'head',
-        case when b.segment is not null then json_build_object(
-          'url', url, 'status', status, 'headers', headers, 'fetchedAt', fetched_at, 'sha256', encode(sha256, 'hex'), 'size', size,
-          'request', request, 'bodySegment', (select name from segments where id = b.segment))
-        end), null
-      from responses r join wanted using (segment) left join bodies b using (sha256)
-    ) as live order by name, "offset"`);
+  const wanted = db
+    .selectFrom("segments")
+    .select(["id", "name"])
+    .where("name", "=", anyOf(segments, "text"))
+    .as("wanted");
+  const bodies = db
+    .selectFrom("bodies")
+    .innerJoin(wanted, "wanted.id", "segment")
+    .select(({ ref }) => {
+      const place = { segment: ref("name"), offset: ref("offset"), length: ref("length") };
+      const body = jsonObject<StoredBody>({ sha256: inHex(ref("sha256")), size: ref("size"), ...place });
+      return ["name", "offset", sql<null>`null::json`.as("response"), body.as("body")];
+    });
+  const responses = db
+    .selectFrom("responses as r")
+    .innerJoin(wanted, "wanted.id", "r.segment")
+    .leftJoin("bodies as b", "b.sha256", "r.sha256")
+    .select(({ eb, ref }) => {
+      const head = jsonObject({
+        url: ref("url"),
+        status: ref("status"),
+        headers: ref("headers"),
+        fetchedAt: isoTime(ref("fetchedAt")),
+        sha256: inHex(ref("r.sha256").$notNull()),
+        size: ref("size").$notNull(),
+        request: ref("request"),
+        bodySegment: segmentName(ref("b.segment")),
+      });
+      const response = jsonObject<LiveResponse>({
+        key: ref("key"),
+        run: ref("run"),
+        segment: ref("name"),
+        head: when(eb("b.segment", "is not", null), head),
+      });
+      return ["name", NULL.as("offset"), response.as("response"), NULL.as("body")];
+    });
+  const live = bodies.$castTo<LiveRecord & { name: string; offset: number | null }>().unionAll(responses);
+  return ledger.stream(
+    db.selectFrom(live.as("live")).select(["body", "response"]).orderBy("name").orderBy("offset").$castTo<LiveRecord>(),
+  );
 }
 
 export interface Move {

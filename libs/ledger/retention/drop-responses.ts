@@ -1,16 +1,16 @@
 /** Deletes the responses that no run uses, and the bodies that nothing cites. Their segments then have garbage. */
 
-import { anyOf } from "../db/fragments.ts";
+import { anyOf, anyRowOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { sentRows } from "../db/sent-rows.ts";
-import { db, identifier, type Query, sql } from "../db/sql.ts";
+import { db, identifier, type Statement, sql } from "../db/sql.ts";
 import { integer, uuid } from "../schema/columns.ts";
 import { blockRanges } from "./batches.ts";
 
 const RUN_IS_IN_USE = sql`run in (select unnest(id || reuses) from runs where pruned_at is null)`;
 
 /** Of `responses`: a run that is kept has it, or the next may reuse it. */
-export const RESPONSE_IS_IN_USE = sql`(${RUN_IS_IN_USE} or (
+export const RESPONSE_IS_IN_USE = sql<boolean>`(${RUN_IS_IN_USE} or (
   select true from refresh_states where (response_key, response_run) = (responses.key, responses.run) limit 1) is not null)`;
 
 const ATTACHED = sql`
@@ -24,12 +24,22 @@ export const BODY_IS_UNCITED = sql<boolean>`
   and not exists (select from known_pages where known_pages.sha256 = bodies.sha256)
   and not exists (select from record_versions where cites = bodies.sha256)`;
 
-async function deleteFromSegments(session: Session, deletion: Query): Promise<number> {
-  const [deleted] = await session.rows(sql<{ count: number }>`
-    with deleted as (${deletion} returning segment), noted as (
-      update segments set has_garbage = true where id = any(array(select distinct segment from deleted)) and not has_garbage
-    )
-    select count(*) from deleted`);
+type Deleted = { segment: number | null };
+
+async function deleteFromSegments(session: Session, deletion: Statement<Deleted>): Promise<number> {
+  const [deleted] = await session.rows(
+    db
+      .with("deleted", () => sql<Deleted>`(${deletion})`)
+      .with("noted", (query) =>
+        query
+          .updateTable("segments")
+          .set({ hasGarbage: true })
+          .where("id", "=", anyRowOf(query.selectFrom("deleted").select("segment").distinct()))
+          .where(({ not }) => not("hasGarbage")),
+      )
+      .selectFrom("deleted")
+      .select(({ fn }) => fn.countAll<number>().as("count")),
+  );
   return deleted?.count ?? 0;
 }
 
@@ -42,7 +52,10 @@ export async function dropUnusedResponses(session: Session, signal: AbortSignal)
     signal.throwIfAborted();
     dropped += await deleteFromSegments(
       session,
-      sql`delete from stored_responses responses where ${range} and not ${RESPONSE_IS_IN_USE}`,
+      db
+        .deleteFrom("stored_responses as responses")
+        .where(sql<boolean>`${range} and not ${RESPONSE_IS_IN_USE}`)
+        .returning("segment"),
     );
   }
   return dropped;
@@ -77,10 +90,13 @@ function dropUnlessFetched(ledger: Ledger, hashes: Buffer[]): Promise<number> {
     );
     return deleteFromSegments(
       transaction,
-      sql`delete from bodies where sha256 = any(array(
+      db
+        .deleteFrom("bodies")
+        .where(sql<boolean>`sha256 = any(array(
           select unnest(${locked.map(({ sha256 }) => sha256)}::bytea[]) except ${ATTACHED}))
         and (select true from responses
-          where substr(sha256, 1, 6) = substr(bodies.sha256, 1, 6) and sha256 = bodies.sha256 limit 1) is null`,
+          where substr(sha256, 1, 6) = substr(bodies.sha256, 1, 6) and sha256 = bodies.sha256 limit 1) is null`)
+        .returning("segment"),
     );
   });
 }

@@ -1,6 +1,8 @@
+import type { Expression } from "kysely";
+import { jsonObject } from "../db/expressions.ts";
 import { inMs } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
-import { sql } from "../db/sql.ts";
+import { db, sql } from "../db/sql.ts";
 import { SEGMENTS_WITH_GARBAGE, type SegmentUse } from "./compaction.ts";
 import { BODY_IS_UNCITED, RESPONSE_IS_IN_USE } from "./drop-responses.ts";
 import { UNUSED_SEGMENTS } from "./segments.ts";
@@ -19,25 +21,62 @@ interface Forecast {
  * The bodies that only the dropped releases cite are not counted.
  */
 export async function forecastPrune(session: Session, runs: number[], graceMs: number): Promise<Forecast> {
-  const [forecast] = await session.rows(sql<Forecast>`
-    with runs as (select * from runs where id <> all(${runs}::integer[])),
-      unused as (select segment from responses where not ${RESPONSE_IS_IN_USE}),
-      responses as not materialized (select * from responses where ${RESPONSE_IS_IN_USE}),
-      outputs as (
-        select sha256 from outputs where run in (select id from runs where ended_at is null) or id in (
-          select output from citations where run in (select id from runs where pruned_at is null)
-          union select output from known_pages union select output from history union select output from records)
-      ),
-      uncited as (select sha256, segment from bodies where ${BODY_IS_UNCITED}),
-      bodies as (select * from bodies where not exists (select from uncited where uncited.sha256 = bodies.sha256)),
-      segments as (
-        select id, name, marked_at, has_garbage or id in (select segment from unused union select segment from uncited) as has_garbage
-        from segments
+  const runsNotYet = (ended: "endedAt" | "prunedAt") => db.selectFrom("runs").select("id").where(ended, "is", null);
+  const outputsIn = (table: "known_pages" | "history" | "records") => db.selectFrom(table).select("output");
+  const cited = outputsIn("known_pages")
+    .union([outputsIn("history"), outputsIn("records")])
+    .union(db.selectFrom("citations").select("output").where("run", "in", runsNotYet("prunedAt")));
+  const responses = db.selectFrom("responses");
+  const count = (rows: Expression<unknown>) => sql<number>`(select count(*) from ${rows} as counted)`;
+  const [forecast] = await session.rows(
+    db
+      .with("runs", () => db.selectFrom("runs").selectAll().where("id", "<>", sql<number>`all(${runs}::integer[])`))
+      .with("unused", () => responses.select("segment").where(({ not }) => not(RESPONSE_IS_IN_USE)))
+      .with(
+        (named) => named("responses").notMaterialized(),
+        () => responses.selectAll().where(RESPONSE_IS_IN_USE),
       )
-    select (select count(*) from unused) as responses, (select count(*) from uncited) as bodies,
-      (select count(*) from ${UNUSED_SEGMENTS} as names) as unused,
-      (select count(*) from segments where marked_at <= ${inMs(-graceMs)}) as past_grace,
-      (select coalesce(json_agg(json_build_object('name', name, 'liveBytes', live_bytes)), '[]')
-       from (${SEGMENTS_WITH_GARBAGE}) as uses) as with_garbage`);
-  return forecast as Forecast;
+      .with("outputs", () =>
+        db
+          .selectFrom("outputs")
+          .select("sha256")
+          .where((eb) => eb("run", "in", runsNotYet("endedAt")).or("id", "in", cited)),
+      )
+      .with("uncited", () => db.selectFrom("bodies").select(["sha256", "segment"]).where(BODY_IS_UNCITED))
+      .with("bodies", (query) =>
+        query
+          .selectFrom("bodies")
+          .selectAll()
+          .where(({ not, exists, selectFrom }) =>
+            not(exists(selectFrom("uncited").select("segment").whereRef("uncited.sha256", "=", "bodies.sha256"))),
+          ),
+      )
+      .with("segments", (query) => {
+        const spoilt = query
+          .selectFrom("unused")
+          .select("segment")
+          .union(query.selectFrom("uncited").select("segment"));
+        return query
+          .selectFrom("segments")
+          .select((eb) => [
+            "id",
+            "name",
+            "markedAt",
+            eb("id", "in", spoilt).or(eb.ref("hasGarbage")).$castTo<boolean>().as("hasGarbage"),
+          ]);
+      })
+      .selectNoFrom(({ selectFrom }) => [
+        count(selectFrom("unused").selectAll()).as("responses"),
+        count(selectFrom("uncited").selectAll()).as("bodies"),
+        count(UNUSED_SEGMENTS).as("unused"),
+        count(selectFrom("segments").select("id").where("markedAt", "<=", inMs(-graceMs))).as("pastGrace"),
+        selectFrom(SEGMENTS_WITH_GARBAGE.as("uses"))
+          .select(({ fn, ref }) =>
+            fn.jsonAgg(jsonObject({ name: ref("name"), liveBytes: ref("liveBytes") })).as("uses"),
+          )
+          .as("withGarbage"),
+      ]),
+  );
+  if (!forecast) throw new Error("The ledger gave no forecast");
+  return { ...forecast, withGarbage: forecast.withGarbage ?? [] };
 }

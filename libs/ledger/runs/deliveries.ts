@@ -1,7 +1,9 @@
 /** The webhook calls, exports and syncs that releases owe. Each is tried until it succeeds, by one process at a time. */
+
 import { z } from "zod";
 import { DELIVERY_STATES, DELIVERY_TYPES, type DeliveryState, type DeliveryType } from "../../model/destinations.ts";
 import { isoTime } from "../db/clock.ts";
+import { columnsOf, jsonObject, undashed, when } from "../db/expressions.ts";
 import { anyOf, anyRowOf, inMs, NOW } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
@@ -130,15 +132,28 @@ export const deliverySchema = z.object({
 
 export type DeliveryReport = z.output<typeof deliverySchema>;
 
-/** Of `deliveries`. */
-const DELIVERY_REPORT = sql<DeliveryReport>`json_build_object(
-  'delivery', replace(deliveries.id::text, '-', ''), 'run', run::text, 'release', release::text, 'type', type, 'to', recipient,
-  'state', deliveries.state, 'attempts', attempts, 'error', last_error, 'queuedAt', ${isoTime(sql`queued_at`)},
-  'nextAttemptAt', case when deliveries.state = 'pending' then ${isoTime(sql`due_at`)} end, 'endedAt', ${isoTime(sql`deliveries.ended_at`)})`;
+const of = columnsOf("deliveries");
+
+const DELIVERY_REPORT = jsonObject<DeliveryReport>({
+  delivery: undashed(of("id")),
+  run: sql`${of("run")}::text`,
+  release: sql`${of("release")}::text`,
+  type: of("type"),
+  to: of("recipient"),
+  state: of("state"),
+  attempts: of("attempts"),
+  error: of("lastError"),
+  queuedAt: isoTime(of("queuedAt")),
+  nextAttemptAt: when(sql`${of("state")} = 'pending'`, isoTime(of("dueAt"))),
+  endedAt: isoTime(of("endedAt")),
+});
 
 /** Of `runs`: its exports and syncs, or null. A webhook's call carries the report, and so is no part of it. */
-export const TRANSFERS_OF_RUN = sql<DeliveryReport[] | null>`(
-  select json_agg(${DELIVERY_REPORT} order by number) from deliveries where run = runs.id and type <> 'webhook')`;
+export const TRANSFERS_OF_RUN = db
+  .selectFrom("deliveries")
+  .select(({ fn }) => fn.jsonAgg(DELIVERY_REPORT).orderBy("number").as("transfers"))
+  .where("run", "=", columnsOf("runs")("id"))
+  .where("type", "<>", literal("webhook"));
 
 /** Of `deliveries`: it waits for its next attempt, or was given up and its release is still kept. */
 const CAN_BE_RETRIED = sql<boolean>`(state = 'pending' and attempts > 0 and claim is null
