@@ -1,9 +1,8 @@
 /** The WARC files among those that a user names. A WACZ file is a ZIP archive of some. */
-import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { openPromise } from "yauzl";
-import { digest } from "../util/digest.ts";
+import { digest, sha256OfStream } from "../util/digest.ts";
 import { codeOf, messageOf, UsageError } from "../util/errors.ts";
 import { discard } from "./content.ts";
 import { warcRecords } from "./warc-records.ts";
@@ -62,19 +61,13 @@ async function warcsAt(path: string): Promise<WarcFile[]> {
   return [{ name: path, size: stats.size, open: async () => createReadStream(path) }];
 }
 
-async function hashOf(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(path, { highWaterMark: 1024 * 1024 })) hash.update(chunk);
-  return hash.digest("hex");
-}
-
 /** Refuses at once what is no archive. A file that is named twice is read once. */
 export async function openArchive(paths: string[]): Promise<ArchiveFiles> {
   const byHash = new Map<string, WarcFile[]>();
   for (const path of paths) {
     try {
       const warcs = await warcsAt(path);
-      byHash.set(await hashOf(path), warcs);
+      byHash.set(await sha256OfStream(createReadStream(path, { highWaterMark: 1024 * 1024 })), warcs);
     } catch (error) {
       if (error instanceof UsageError) throw error;
       throw new UsageError(

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readMembers, streamBody } from "../backends/store/segment-reader.ts";
 import { DamagedError } from "../backends/store/store.ts";
 import { unpackBody } from "../backends/store/warc-record.ts";
@@ -16,7 +15,7 @@ import { pendingDeliveries } from "../ledger/runs/deliveries.ts";
 import type { CheckResult } from "../model/results.ts";
 import type { Backends } from "../pipeline/backends.ts";
 import { followingMoves } from "../pipeline/moved-bodies.ts";
-import { sha256 } from "../util/digest.ts";
+import { sha256, sha256OfStream } from "../util/digest.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Coordination } from "./context.ts";
 import { COPY_NOTICE } from "./store-ownership.ts";
@@ -51,9 +50,8 @@ async function corruptBodies(backends: Backends, bodies: StoredBody[]): Promise<
     try {
       const member = members.get(body);
       if (member instanceof DamagedError) throw member;
-      const hash = createHash("sha256");
-      if (!member) for await (const chunk of await streamBody(store, body)) hash.update(chunk);
-      if ((member ? sha256(unpackBody(member)) : hash.digest("hex")) !== body.sha256) corrupt.push(body);
+      const found = member ? sha256(unpackBody(member)) : await sha256OfStream(await streamBody(store, body));
+      if (found !== body.sha256) corrupt.push(body);
     } catch (error) {
       if (!(error instanceof DamagedError)) throw error;
       // A prune may have deleted it since the list was made.

@@ -14,7 +14,7 @@ export interface Cursor extends Position {
   stamp?: string | undefined;
 }
 
-export const BEGINNING = "0";
+const BEGINNING = "0";
 
 const CURSOR = /^([01]\d{9})-([01]\d{9})-([\da-f]{8})([\da-f]{4})$/;
 

@@ -2,7 +2,7 @@ import { parseContentType } from "../util/text/content-type.ts";
 
 export const PDF = "application/pdf";
 /** In `accept`, it stands for the many types of Office and OpenDocument files. */
-export const OFFICE = "office/*";
+const OFFICE = "office/*";
 const OFFICE_TYPE =
   /^application\/(?:msword|rtf|vnd\.(?:ms-(?:word|excel|powerpoint)|openxmlformats-officedocument|oasis\.opendocument))/;
 /** A ZIP archive whose first file is one that only these formats have, or the compound file of Office before 2007. */

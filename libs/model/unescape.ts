@@ -33,7 +33,7 @@ function bytesOf(escaped: string): string {
 }
 
 /** A text with some levels of escaping taken off. */
-export class Layer {
+class Layer {
   /** `marks` has four numbers for each escape: its start and end in this text, and then in the outer one. */
   constructor(
     readonly text: string,

@@ -5,6 +5,7 @@ import { createGzip, gzipSync } from "node:zlib";
 import type { ArchivedRequest } from "../../model/archived-request.ts";
 import { isCredentialInResponse } from "../../model/credentials.ts";
 import type { Coding } from "../../util/codings.ts";
+import { HTTP_TOKEN } from "../../util/text/http-token.ts";
 import { DamagedError } from "./store.ts";
 import { BLANK_LINE, type RecordReference, WIRE_HEADERS } from "./warc-record.ts";
 
@@ -14,8 +15,6 @@ const UNCOMPRESSED = { level: 0 };
 /** Room for what gzip adds to a record, so that zlib fills one buffer. */
 const WRAPPING_BYTES = 256;
 const STREAM_CHUNK_BYTES = 64 * 1024;
-
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** How a body is stored that is kept compressed, as it came. */
 export interface Coded {
@@ -169,7 +168,7 @@ function targetUri(url: string): string {
 
 function isArchived(name: string): boolean {
   const lower = name.toLowerCase();
-  return HEADER_NAME.test(name) && !WIRE_HEADERS.includes(lower) && !isCredentialInResponse(lower);
+  return HTTP_TOKEN.test(name) && !WIRE_HEADERS.includes(lower) && !isCredentialInResponse(lower);
 }
 
 /** Those of a response's headers that its record would have. */

@@ -23,7 +23,7 @@ export interface Attempt {
 
 type Auditor = Pick<Backends, "ledger" | "log">;
 
-export function isAudited({ method, audit }: Call): boolean {
+function isAudited({ method, audit }: Call): boolean {
   return method !== "GET" && audit !== false;
 }
 

@@ -1,9 +1,8 @@
-import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { digest } from "../../util/digest.ts";
+import { digest, sha256OfStream } from "../../util/digest.ts";
 import { unlessMissing } from "../../util/durable-files.ts";
 import { validate } from "../../util/validate.ts";
 import type { Delivery } from "./delivery.ts";
@@ -55,9 +54,7 @@ async function isFreeOrHolds(path: string, checksums: (string | undefined)[]): P
   try {
     const existing = await unlessMissing(lstat(path));
     if (!existing?.isFile()) return !existing;
-    const hash = createHash("sha256");
-    for await (const chunk of createReadStream(path)) hash.update(chunk);
-    return checksums.includes(hash.digest("hex"));
+    return checksums.includes(await sha256OfStream(createReadStream(path)));
   } catch (error) {
     throw writeFault(path, error);
   }

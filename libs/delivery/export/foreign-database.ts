@@ -1,5 +1,5 @@
 /** An export replaces a whole file, and a database may hold much that no export can bring back. */
-import { createHash } from "node:crypto";
+
 import { createWriteStream } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -8,6 +8,7 @@ import { pipeline, type Readable } from "node:stream";
 import { pipeline as pipe } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { blameDisk } from "../../net/spool.ts";
+import { sha256OfStream } from "../../util/digest.ts";
 import { codeOf, messageOf, UsageError } from "../../util/errors.ts";
 import type { Folder } from "./folder.ts";
 
@@ -23,12 +24,6 @@ async function startOf(open: Open): Promise<string> {
     if (!codeOf(error)?.startsWith("Z_")) throw error;
   }
   return "";
-}
-
-async function checksumOf(open: Open): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of await open()) hash.update(chunk);
-  return hash.digest("hex");
 }
 
 /** Reads a copy, since the file may be on S3, and SQLite writes beside a file that it opens. */
@@ -54,7 +49,7 @@ async function whyKept(folder: Folder, name: string, exported: string | undefine
   const content: Open = isGzipped ? async () => pipeline(await open(), createGunzip(), () => {}) : open;
   if ((await startOf(content)) !== SQLITE_HEADER) return undefined;
   if (await folder.sizeOf(name, "-wal")) return "is a SQLite database with changes that are still in its -wal file";
-  return exported && exported === (await checksumOf(open)) ? undefined : whyNotAnExport(content);
+  return exported && exported === (await sha256OfStream(await open())) ? undefined : whyNotAnExport(content);
 }
 
 /** Rejects where the file is a SQLite database with more in it than an export. `exported` is the manifest's checksum. */

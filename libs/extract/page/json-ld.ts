@@ -1,4 +1,5 @@
 import type { Document, Element } from "domhandler";
+import { isPlainObject } from "../../util/json.ts";
 import { lazyPackage } from "../../util/lazy-package.ts";
 import { parseJson } from "../../util/parse-json.ts";
 import { rawTextOf } from "./text.ts";
@@ -44,5 +45,5 @@ function parseRepaired(source: string): unknown {
 }
 
 function isFilledObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && Object.keys(value).length > 0;
+  return isPlainObject(value) && Object.keys(value).length > 0;
 }

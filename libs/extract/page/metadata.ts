@@ -11,7 +11,7 @@ export function hasToken(list: string | undefined, token: string): boolean {
 }
 
 /** A page's elements of one name. Other types of body have none. */
-export function elementsNamed(document: PageDocument, name: string): Element[] {
+function elementsNamed(document: PageDocument, name: string): Element[] {
   return document.isWebPage ? document.find(document.root, (element) => element.name === name) : [];
 }
 

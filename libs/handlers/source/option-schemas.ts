@@ -6,11 +6,11 @@ import type { RequestDetails } from "../../model/request.ts";
 import { parseDurationMs } from "../../util/duration.ts";
 import { isPlainObject } from "../../util/json.ts";
 import { encodingNamed } from "../../util/text/encode.ts";
+import { HTTP_TOKEN } from "../../util/text/http-token.ts";
 import { describeIssues, options } from "../../util/validate.ts";
 import { actions, selector } from "./action-schemas.ts";
 
 const MAX_PRIORITY = 1_000_000_000;
-const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const CHECKSUM = /^(md5:[\da-f]{32}|sha1:[\da-f]{40}|sha256:[\da-f]{64}|sha512:[\da-f]{128})$/;
 
 /** z.function() would wrap the function, and hide the user's own frames. */

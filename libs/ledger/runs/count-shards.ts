@@ -11,9 +11,6 @@ export const COUNT_PARTS = sql<
 /** Of `runs`: its requests that are fetched and not yet parsed. */
 export const UNPARSED = sql<number>`(runs.unparsed + (select coalesce(sum(unparsed), 0) from count_shards where run = runs.id))`;
 
-/** A row as it is read, with `COUNT_PARTS` as its counts. */
-export type WithCountParts<Row> = Omit<Row, "counts"> & { counts: Counts[] };
-
 export function sumCounts<Row extends { counts: Counts[] }>(row: Row): Omit<Row, "counts"> & { counts: Counts } {
   return { ...row, counts: mergeCounts(row.counts) };
 }

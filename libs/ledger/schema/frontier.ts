@@ -5,7 +5,7 @@ import type { Json } from "../../util/json.ts";
 import { bigint, boolean, integer, json, oneOf, text, timestamptz, uuid } from "./columns.ts";
 import { traitColumns } from "./traits.ts";
 
-export type RequestState = "waiting" | "queued" | "fetching" | "fetched" | "parsing" | "done" | "skipped" | "failed";
+type RequestState = "waiting" | "queued" | "fetching" | "fetched" | "parsing" | "done" | "skipped" | "failed";
 
 const discovered = {
   id: bigint.defaulted,

@@ -1,4 +1,5 @@
 import querystring from "node:querystring";
+import { HTTP_TOKEN } from "../../util/text/http-token.ts";
 import { ACCEPT_ENCODING } from "../content-coding.ts";
 import { type EngineRequest, FetchFault } from "../engine.ts";
 import { cookieBytes } from "./cookie-bytes.ts";
@@ -39,7 +40,6 @@ const ENGINE_HEADERS = new Set([
   "upgrade",
 ]);
 
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const PLAIN_VALUE = /^[\t -~]*$/;
 const CONTROL_CHARACTER = /[^\t -~\x80-\uffff]/;
 const URL_PARTS = /^(https?:\/\/[^/?#\\]+)(?:([/?][^#]*)|#|$)/i;
@@ -52,7 +52,7 @@ export function composeMessage(request: EngineRequest): { target: Endpoint; mess
   const path = written.replace(/^\?/, "/?").replace(/[^!-~]+/g, (text) => encodeURI(text.toWellFormed()));
 
   const { method } = request;
-  if (!TOKEN.test(method) || method === "CONNECT") {
+  if (!HTTP_TOKEN.test(method) || method === "CONNECT") {
     throw new FetchFault("invalid", `${JSON.stringify(method)} is not a method that can be sent`);
   }
 
@@ -82,7 +82,7 @@ export function basicAuthorization({ username, password }: URL): string | undefi
 }
 
 function headerBytes(name: string, value: string): string {
-  if (!TOKEN.test(name)) {
+  if (!HTTP_TOKEN.test(name)) {
     // A whole header line may have been given as the name, secret and all.
     const start = JSON.stringify(name.replace(/(?<=[:\r\n]).+/s, "…"));
     throw new FetchFault("invalid", `${start} is not a valid name for a header`);

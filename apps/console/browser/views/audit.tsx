@@ -3,8 +3,8 @@ import { CALM_MS, PAGE_SIZE, useCall } from "../api/reading.ts";
 import { utc, valueText } from "../format.ts";
 import { go, here, to, useRoute } from "../route.ts";
 import { Field, Form } from "../widgets/form.tsx";
-import { Heading, Loaded } from "../widgets/layout.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { Heading } from "../widgets/layout.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { Badge, None, type Tone } from "../widgets/text.tsx";
 
 type Entry = Output<"listAudit">["items"][number];
@@ -55,18 +55,11 @@ export function Audit() {
         <Field name="subject" label="Subject" example="run 12" initial={subject} />
         <Field name="within" label="Within the last" example="7d" initial={within} />
       </Form>
-      <Loaded reading={useCall("listAudit", { ...filter, cursor, limit: PAGE_SIZE }, CALM_MS)}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={COLUMNS}
-              empty={Object.values(filter).some(Boolean) ? "No entry matches." : "Nothing has been changed yet."}
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={useCall("listAudit", { ...filter, cursor, limit: PAGE_SIZE }, CALM_MS)}
+        columns={COLUMNS}
+        empty={Object.values(filter).some(Boolean) ? "No entry matches." : "Nothing has been changed yet."}
+      />
     </>
   );
 }

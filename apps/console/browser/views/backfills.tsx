@@ -6,9 +6,9 @@ import { go, to, useRoute } from "../route.ts";
 import { Action } from "../widgets/action.tsx";
 import { BackfillProgress, rangeOf } from "../widgets/backfill-summary.tsx";
 import { Choice, Field, readNumber, type Values } from "../widgets/form.tsx";
-import { Heading, Loaded } from "../widgets/layout.tsx";
+import { Heading } from "../widgets/layout.tsx";
 import { readParams, SourceAndParamFields, SourceField } from "../widgets/param-fields.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { StateBadge, Time } from "../widgets/text.tsx";
 
 const COLUMNS: Column<Backfill>[] = [
@@ -60,18 +60,11 @@ export function Backfills() {
           <Choice name="allowEmpty">A window may have no records</Choice>
         </Action>
       </Heading>
-      <Loaded reading={useCall("listBackfills", { cursor, limit: PAGE_SIZE }, CALM_MS)}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={COLUMNS}
-              empty='There are no backfills. One runs a source for each window of a date range, given as the params "from" and "to".'
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={useCall("listBackfills", { cursor, limit: PAGE_SIZE }, CALM_MS)}
+        columns={COLUMNS}
+        empty='There are no backfills. One runs a source for each window of a date range, given as the params "from" and "to".'
+      />
     </>
   );
 }

@@ -10,7 +10,7 @@ import { DownloadChanges } from "../widgets/download.tsx";
 import { Field, Form } from "../widgets/form.tsx";
 import { Loaded, Tabs } from "../widgets/layout.tsx";
 import { EarlierRelease, NoRelease, SourceScreen } from "../widgets/source-screen.tsx";
-import { Pager, Table } from "../widgets/table.tsx";
+import { PagedTable } from "../widgets/table.tsx";
 import { ReleasedBy } from "../widgets/text.tsx";
 
 const NAME_CHARACTERS = 40;
@@ -112,24 +112,15 @@ function ChangeList({ stored }: { stored: StoredSource }) {
       {!listed.error && (
         <Loaded reading={totals}>{(value) => <Filters {...{ source, filter }} totals={value} />}</Loaded>
       )}
-      <Loaded reading={listed}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={[
-                ...changeColumns(source, items),
-                ["By", (item) => <ReleasedBy run={item.run} rollback={item.rollback} />],
-              ]}
-              keyOf={(item) => `${item.release} ${item.kind} ${item.id}`}
-              empty={
-                (change ?? kind ?? field) ? "No change fits this filter." : "No record was added, changed or removed."
-              }
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={listed}
+        columns={(items) => [
+          ...changeColumns(source, items),
+          ["By", (item) => <ReleasedBy run={item.run} rollback={item.rollback} />],
+        ]}
+        keyOf={(item) => `${item.release} ${item.kind} ${item.id}`}
+        empty={(change ?? kind ?? field) ? "No change fits this filter." : "No record was added, changed or removed."}
+      />
     </>
   );
 }

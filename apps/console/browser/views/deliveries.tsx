@@ -4,9 +4,9 @@ import { PAGE_SIZE, useCall } from "../api/reading.ts";
 import { count } from "../format.ts";
 import { to, useRoute } from "../route.ts";
 import { Action } from "../widgets/action.tsx";
-import { Loaded, Tabs } from "../widgets/layout.tsx";
+import { Tabs } from "../widgets/layout.tsx";
 import { SourceScreen } from "../widgets/source-screen.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { Badge, RunLink, Time, type Tone } from "../widgets/text.tsx";
 
 const EVERY_MS = 2000;
@@ -72,23 +72,16 @@ function DeliveryList({ source }: { source: string }) {
           )}
         </div>
       </div>
-      <Loaded reading={reading}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={columnsOf(source)}
-              keyOf={({ delivery }) => delivery}
-              empty={
-                only
-                  ? "No delivery is in this state."
-                  : 'There have been no deliveries. A source names them in "webhook" and "onRelease".'
-              }
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={reading}
+        columns={columnsOf(source)}
+        keyOf={({ delivery }) => delivery}
+        empty={
+          only
+            ? "No delivery is in this state."
+            : 'There have been no deliveries. A source names them in "webhook" and "onRelease".'
+        }
+      />
     </>
   );
 }

@@ -4,8 +4,8 @@ import { clip, count, perSecond } from "../format.ts";
 import { go, here, to, useRoute } from "../route.ts";
 import { DomainActions, DomainState } from "../widgets/domain-controls.tsx";
 import { Field, Form } from "../widgets/form.tsx";
-import { Heading, Loaded, Tabs } from "../widgets/layout.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { Heading, Tabs } from "../widgets/layout.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { None } from "../widgets/text.tsx";
 
 const REASON_CHARACTERS = 120;
@@ -34,19 +34,12 @@ export function Domains() {
       <Form class="toolbar" verb="Open" submit={({ name = "" }) => go(to.domain(name))}>
         <Field name="name" label="Any host or URL" example="example.com" required />
       </Form>
-      <Loaded reading={useCall("listDomains", { active, cursor, limit: PAGE_SIZE }, CALM_MS)}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={COLUMNS}
-              keyOf={({ domain }) => domain}
-              empty={`${active ? "No domain is being crawled or held" : "No domain has been crawled"}. Open one above to restrain it beforehand.`}
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={useCall("listDomains", { active, cursor, limit: PAGE_SIZE }, CALM_MS)}
+        columns={COLUMNS}
+        keyOf={({ domain }) => domain}
+        empty={`${active ? "No domain is being crawled or held" : "No domain has been crawled"}. Open one above to restrain it beforehand.`}
+      />
     </>
   );
 }

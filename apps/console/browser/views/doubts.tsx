@@ -2,10 +2,10 @@ import { PAGE_SIZE, useCall } from "../api/reading.ts";
 import type { Doubt, StoredSource } from "../api/types.ts";
 import { count, pairs } from "../format.ts";
 import { here, to, useRoute } from "../route.ts";
-import { Loaded, Tabs } from "../widgets/layout.tsx";
+import { Tabs } from "../widgets/layout.tsx";
 import { idColumn } from "../widgets/record-column.tsx";
 import { EarlierRelease, NoRelease, SourceScreen } from "../widgets/source-screen.tsx";
-import { Pager, Table } from "../widgets/table.tsx";
+import { PagedTable } from "../widgets/table.tsx";
 import { Badge, CrawledUrl, None, Time } from "../widgets/text.tsx";
 
 function Cause({ doubt: { reason, url, params } }: { doubt: Doubt }) {
@@ -47,26 +47,19 @@ function DoubtList({ stored }: { stored: StoredSource }) {
           [labelled("Unlinked", totals?.unlinked), here({ verdict: "unlinked" }), verdict === "unlinked"],
         ]}
       />
-      <Loaded reading={listed}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={[
-                idColumn(source, items),
-                ["Kind", ({ kind }) => kind],
-                ["Kept as", (doubt) => <Badge tone="warn">{doubt.verdict}</Badge>],
-                ["Why", (doubt) => <Cause doubt={doubt} />, "wide"],
-                ["Since", ({ since }) => <Time at={since} />, "number"],
-                ["Runs", ({ runs }) => runs, "number"],
-                ["Path", ({ run, url }) => (run ? <a href={to.why(run, url)}>Trace</a> : <None />)],
-              ]}
-              empty={`No released record is ${verdict ?? "unconfirmed or unlinked"}.`}
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={listed}
+        columns={(items) => [
+          idColumn(source, items),
+          ["Kind", ({ kind }) => kind],
+          ["Kept as", (doubt) => <Badge tone="warn">{doubt.verdict}</Badge>],
+          ["Why", (doubt) => <Cause doubt={doubt} />, "wide"],
+          ["Since", ({ since }) => <Time at={since} />, "number"],
+          ["Runs", ({ runs }) => runs, "number"],
+          ["Path", ({ run, url }) => (run ? <a href={to.why(run, url)}>Trace</a> : <None />)],
+        ]}
+        empty={`No released record is ${verdict ?? "unconfirmed or unlinked"}.`}
+      />
     </>
   );
 }

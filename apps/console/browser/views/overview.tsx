@@ -7,7 +7,7 @@ import { Heading, Loaded, Section } from "../widgets/layout.tsx";
 import { RunProgress } from "../widgets/progress.tsx";
 import { Dismiss, Retry, StartRun } from "../widgets/run-actions.tsx";
 import { RunState, recordsFound } from "../widgets/run-columns.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { Badge, None, RunLink, Time } from "../widgets/text.tsx";
 import { Throughput } from "../widgets/throughput.tsx";
 import { Waits } from "../widgets/waits.tsx";
@@ -131,19 +131,12 @@ export function Overview() {
       </Section>
       <Running />
       <Section title="Sources">
-        <Loaded reading={useCall("listSources", { cursor }, EVERY_MS)}>
-          {({ items, next }) => (
-            <>
-              <Table
-                rows={items}
-                columns={SOURCE_COLUMNS}
-                keyOf={({ name }) => name}
-                empty="There are no sources. Put source files in the folder that CREEL_SOURCES names, and they appear here."
-              />
-              <Pager next={next} />
-            </>
-          )}
-        </Loaded>
+        <PagedTable
+          reading={useCall("listSources", { cursor }, EVERY_MS)}
+          columns={SOURCE_COLUMNS}
+          keyOf={({ name }) => name}
+          empty="There are no sources. Put source files in the folder that CREEL_SOURCES names, and they appear here."
+        />
       </Section>
     </>
   );

@@ -1,47 +1,38 @@
 import type { ComponentChildren } from "preact";
 import { Refusal } from "../api/client.ts";
-import { CALM_MS, LIVE_MS, PAGE_SIZE, useCall } from "../api/reading.ts";
+import { CALM_MS, LIVE_MS, PAGE_SIZE, type Reading, useCall } from "../api/reading.ts";
 import type { StoredRecord, StoredSource } from "../api/types.ts";
 import { go, here, useRoute } from "../route.ts";
 import { DataSummary } from "../widgets/data.tsx";
 import { DownloadRecords } from "../widgets/download.tsx";
 import { Field, Form } from "../widgets/form.tsx";
-import { Empty, Loaded, Tabs } from "../widgets/layout.tsx";
+import { Empty, Tabs } from "../widgets/layout.tsx";
 import { Progress } from "../widgets/progress.tsx";
 import { idColumn } from "../widgets/record-column.tsx";
 import { EarlierRelease, NoRelease, SourceScreen } from "../widgets/source-screen.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { Time } from "../widgets/text.tsx";
 
 interface RecordTableProps<Row> {
   source: string;
-  page: { items: Row[]; next: string | null };
+  reading: Reading<{ items: Row[]; next: string | null }>;
   content: Column<Row>;
   empty: ComponentChildren;
 }
 
-function RecordTable<Row extends StoredRecord>({
-  source,
-  page: { items, next },
-  content,
-  empty,
-}: RecordTableProps<Row>) {
+function RecordTable<Row extends StoredRecord>({ source, content, ...table }: RecordTableProps<Row>) {
   const { latest } = useRoute().query;
   return (
-    <>
-      <Table
-        rows={items}
-        columns={[
-          idColumn(source, items, latest),
-          ["Kind", ({ kind }) => kind],
-          content,
-          ["Fetched", ({ provenance }) => <Time at={provenance.fetchedAt} />, "number"],
-        ]}
-        keyOf={({ kind, id }) => `${kind} ${id}`}
-        empty={empty}
-      />
-      <Pager next={next} />
-    </>
+    <PagedTable
+      {...table}
+      columns={(items) => [
+        idColumn(source, items, latest),
+        ["Kind", ({ kind }) => kind],
+        content,
+        ["Fetched", ({ provenance }) => <Time at={provenance.fetchedAt} />, "number"],
+      ]}
+      keyOf={({ kind, id }) => `${kind} ${id}`}
+    />
   );
 }
 
@@ -56,16 +47,12 @@ function Listing({ stored: { name: source, latestRelease, latestRun } }: { store
   );
   const none = `no ${cursor ? "further " : ""}records${kind ? ` of the kind “${kind}”` : ""}`;
   return (
-    <Loaded reading={reading}>
-      {(page) => (
-        <RecordTable
-          source={source}
-          page={page}
-          content={["Data", ({ data }) => <DataSummary data={data} />, "wide"]}
-          empty={latest ? `Runs have stored ${none}.` : `The release has ${none}.`}
-        />
-      )}
-    </Loaded>
+    <RecordTable
+      source={source}
+      reading={reading}
+      content={["Data", ({ data }) => <DataSummary data={data} />, "wide"]}
+      empty={latest ? `Runs have stored ${none}.` : `The release has ${none}.`}
+    />
   );
 }
 
@@ -91,16 +78,12 @@ function Matches({ stored: { name: source, latestRelease }, query }: { stored: S
   // One that has run out of time is made again, and finds more indexed.
   if (!reading.value && !(reading.error instanceof Refusal)) return <Searching source={source} />;
   return (
-    <Loaded reading={reading}>
-      {(page) => (
-        <RecordTable
-          source={source}
-          page={page}
-          content={["Match", ({ snippet }) => <Snippet text={snippet} />, "wide"]}
-          empty={`No released record${kind ? ` of the kind “${kind}”` : ""} matches.`}
-        />
-      )}
-    </Loaded>
+    <RecordTable
+      source={source}
+      reading={reading}
+      content={["Match", ({ snippet }) => <Snippet text={snippet} />, "wide"]}
+      empty={`No released record${kind ? ` of the kind “${kind}”` : ""} matches.`}
+    />
   );
 }
 

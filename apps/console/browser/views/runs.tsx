@@ -1,8 +1,8 @@
 import { LIVE_MS, PAGE_SIZE, useCall } from "../api/reading.ts";
 import { here, to, useRoute } from "../route.ts";
-import { Heading, Loaded, Tabs } from "../widgets/layout.tsx";
+import { Heading, Tabs } from "../widgets/layout.tsx";
 import { RUN_COLUMNS } from "../widgets/run-columns.tsx";
-import { Pager, Table } from "../widgets/table.tsx";
+import { PagedTable } from "../widgets/table.tsx";
 
 export function Runs() {
   const { cursor, open } = useRoute().query;
@@ -16,18 +16,11 @@ export function Runs() {
           ["Open", here({ open: "true" }), Boolean(open)],
         ]}
       />
-      <Loaded reading={useCall("listRuns", { open, cursor, limit: PAGE_SIZE }, LIVE_MS)}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={[["Source", ({ source }) => <a href={to.source(source)}>{source}</a>], ...RUN_COLUMNS]}
-              empty={`${open ? "No run is open" : "Nothing has run yet"}. Start a run from the overview.`}
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={useCall("listRuns", { open, cursor, limit: PAGE_SIZE }, LIVE_MS)}
+        columns={[["Source", ({ source }) => <a href={to.source(source)}>{source}</a>], ...RUN_COLUMNS]}
+        empty={`${open ? "No run is open" : "Nothing has run yet"}. Start a run from the overview.`}
+      />
     </>
   );
 }

@@ -5,9 +5,9 @@ import { clockTime, counted, pairs } from "../format.ts";
 import { to, useRoute } from "../route.ts";
 import { Action } from "../widgets/action.tsx";
 import { Field, type Values } from "../widgets/form.tsx";
-import { Heading, Loaded } from "../widgets/layout.tsx";
+import { Heading } from "../widgets/layout.tsx";
 import { readParams, SourceAndParamFields } from "../widgets/param-fields.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { Badge, None, RunLink, Time } from "../widgets/text.tsx";
 
 function ScheduleState({ of: { paused, problem, skipped } }: { of: Schedule }) {
@@ -94,19 +94,12 @@ export function Schedules() {
           <Field name="timeZone" label="Time zone" example="UTC" suggestions={Intl.supportedValuesOf("timeZone")} />
         </Action>
       </Heading>
-      <Loaded reading={useCall("listSchedules", { cursor, limit: PAGE_SIZE }, CALM_MS)}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={COLUMNS}
-              keyOf={({ schedule }) => schedule}
-              empty='There are no schedules. Add one here, or give a source a "schedule" field.'
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={useCall("listSchedules", { cursor, limit: PAGE_SIZE }, CALM_MS)}
+        columns={COLUMNS}
+        keyOf={({ schedule }) => schedule}
+        empty='There are no schedules. Add one here, or give a source a "schedule" field.'
+      />
     </>
   );
 }

@@ -5,8 +5,8 @@ import { CALM_MS, PAGE_SIZE, useCall } from "../api/reading.ts";
 import { href, useRoute } from "../route.ts";
 import { Action } from "../widgets/action.tsx";
 import { Choice, Field, type Values } from "../widgets/form.tsx";
-import { Heading, Loaded } from "../widgets/layout.tsx";
-import { type Column, Pager, Table } from "../widgets/table.tsx";
+import { Heading } from "../widgets/layout.tsx";
+import { type Column, PagedTable } from "../widgets/table.tsx";
 import { Badge, Time } from "../widgets/text.tsx";
 
 const ROLES = ["read", "operate", "admin"] as const;
@@ -97,19 +97,12 @@ export function Tokens() {
         </Action>
       </Heading>
       {made && <Secret key={made.name} of={made} done={() => setMade(null)} />}
-      <Loaded reading={useCall("listTokens", { cursor, limit: PAGE_SIZE }, CALM_MS)}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={COLUMNS}
-              keyOf={({ name }) => name}
-              empty="There are no named tokens. Give each team or program its own."
-            />
-            <Pager next={next} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        reading={useCall("listTokens", { cursor, limit: PAGE_SIZE }, CALM_MS)}
+        columns={COLUMNS}
+        keyOf={({ name }) => name}
+        empty="There are no named tokens. Give each team or program its own."
+      />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
+import type { Reading } from "../api/reading.ts";
 import { here, useRoute } from "../route.ts";
-import { Empty } from "./layout.tsx";
+import { Empty, Loaded } from "./layout.tsx";
 
 export type Column<Row> = [
   title: string,
@@ -56,5 +57,27 @@ export function Pager({ next, name = "cursor" }: { next: string | null; name?: s
       {cursor && <a href={here({ [name]: undefined })}>First page</a>}
       {next && <a href={here({ [name]: next })}>Next page</a>}
     </nav>
+  );
+}
+
+interface PagedTableProps<Row> extends Pick<TableProps<Row>, "keyOf" | "empty"> {
+  reading: Reading<{ items: Row[]; next: string | null }>;
+  /** A function, where a cell depends on the other rows. */
+  columns: Column<Row>[] | ((rows: Row[]) => Column<Row>[]);
+  /** As for `Pager`. */
+  name?: string;
+}
+
+/** One page of a list that the API gives. */
+export function PagedTable<Row>({ reading, columns, name, ...table }: PagedTableProps<Row>) {
+  return (
+    <Loaded reading={reading}>
+      {({ items, next }) => (
+        <>
+          <Table {...table} rows={items} columns={typeof columns === "function" ? columns(items) : columns} />
+          <Pager name={name} next={next} />
+        </>
+      )}
+    </Loaded>
   );
 }

@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../../../util/printable.ts";
 import type { Format } from "../format.ts";
 
 export const jsonl: Format<object> = {
@@ -22,8 +23,4 @@ export const json: Format<object> = {
 /** Also escapes the characters that JSON allows but that some readers take for the end of a line. */
 export function oneLine(record: object): string {
   return JSON.stringify(record).replace(/[\x85\u2028\u2029]/g, unicodeEscape);
-}
-
-function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

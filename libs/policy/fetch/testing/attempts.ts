@@ -2,7 +2,7 @@ import type { Hop, RequestDetails } from "../../../model/request.ts";
 import { Scope } from "../../../model/scope.ts";
 import type { AttemptFacts, RequestFacts, RunFacts, SiteFacts } from "../attempt.ts";
 
-export const PAGE_URL = "https://shop.example/p/1";
+const PAGE_URL = "https://shop.example/p/1";
 
 export interface Differences extends Partial<Omit<RequestFacts, "site">> {
   site?: Partial<SiteFacts>;

@@ -3,7 +3,7 @@ import { useCall } from "../../api/reading.ts";
 import { clip, count, counted, size } from "../../format.ts";
 import { to, useRoute } from "../../route.ts";
 import { Disclosure, Loaded, Section } from "../layout.tsx";
-import { type Column, Pager, Table } from "../table.tsx";
+import { type Column, PagedTable } from "../table.tsx";
 import { CrawledUrl } from "../text.tsx";
 
 const PAGES_SHOWN = 10;
@@ -65,13 +65,15 @@ const COLUMNS: Column<LostPage>[] = [
 
 export function LostPages({ run }: { run: string }) {
   const reading = useCall("listLostPages", { run, cursor: useRoute().query.lost, limit: PAGES_SHOWN });
-  const { total, next = null } = reading.value ?? {};
+  const total = reading.value?.total;
   return (
     <Section title="Lost pages" aside={total ? counted(total, "page") : null}>
-      <Loaded reading={reading}>
-        {({ items }) => <Table rows={items} columns={COLUMNS} empty="No page that served the last release was lost." />}
-      </Loaded>
-      <Pager name="lost" next={next} />
+      <PagedTable
+        name="lost"
+        reading={reading}
+        columns={COLUMNS}
+        empty="No page that served the last release was lost."
+      />
     </Section>
   );
 }

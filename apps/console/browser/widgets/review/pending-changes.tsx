@@ -5,9 +5,9 @@ import type { Report } from "../../api/types.ts";
 import { count, counted } from "../../format.ts";
 import { here, useRoute } from "../../route.ts";
 import { changeColumns } from "../change-columns.tsx";
-import { Loaded, Section, Tabs } from "../layout.tsx";
+import { Section, Tabs } from "../layout.tsx";
 import { effectOf } from "../run-actions.tsx";
-import { Pager, Table } from "../table.tsx";
+import { PagedTable } from "../table.tsx";
 
 const CHANGES_SHOWN = 20;
 
@@ -32,7 +32,7 @@ export function PendingChanges({ report: { run, source } }: { report: Report }) 
   // The API refuses a change that is none, and says so.
   const only = change as Change["change"] | undefined;
   const reading = useCall("listPendingChanges", { run, change: only, cursor, limit: CHANGES_SHOWN }, CALM_MS);
-  const { totals, next = null } = reading.value ?? {};
+  const totals = reading.value?.totals;
   return (
     <Section title="What Release would do">
       <Tabs
@@ -43,17 +43,13 @@ export function PendingChanges({ report: { run, source } }: { report: Report }) 
           type === only,
         ])}
       />
-      <Loaded reading={reading}>
-        {({ items }) => (
-          <Table
-            rows={items}
-            columns={changeColumns(source, items, "true")}
-            keyOf={({ kind, id }) => `${kind} ${id}`}
-            empty={`No record would be ${only ?? "added, changed or removed"}.`}
-          />
-        )}
-      </Loaded>
-      <Pager name="changes" next={next} />
+      <PagedTable
+        name="changes"
+        reading={reading}
+        columns={(items) => changeColumns(source, items, "true")}
+        keyOf={({ kind, id }) => `${kind} ${id}`}
+        empty={`No record would be ${only ?? "added, changed or removed"}.`}
+      />
     </Section>
   );
 }

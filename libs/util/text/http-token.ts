@@ -1,0 +1,2 @@
+/** A method, or a header's name. */
+export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
