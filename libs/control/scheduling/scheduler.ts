@@ -12,6 +12,8 @@ import { type Coordination, codeOfRun } from "../context.ts";
 import { Setbacks } from "./setbacks.ts";
 
 const EVERY_MS = 500;
+/** Declaring looks at every source's file, which is most of an idle coordinator's work. */
+const DECLARE_EVERY_MS = 1500;
 
 /** Enters the schedules that the code in CREEL_SOURCES declares. */
 export async function declareSchedules({ backends, catalog }: Coordination): Promise<ScheduleSpec[]> {
@@ -29,8 +31,15 @@ export function startScheduler(coordination: Coordination): PeriodicTask {
   const { backends, catalog, sourceNamed, nudge } = coordination;
   const { ledger, log } = backends;
   const setbacks = new Setbacks(log, "Schedule", (id, problem) => noteScheduleProblem(ledger, id, problem));
+  let declared: ScheduleSpec[] = [];
+  let declaredAt = Number.NEGATIVE_INFINITY;
   return new PeriodicTask(log, EVERY_MS, async (stopping) => {
-    const declared = await declareSchedules(coordination);
+    // No tick is fired on an old reading, since its schedule may have left the file.
+    const isRecent = performance.now() - declaredAt < DECLARE_EVERY_MS;
+    if (isRecent && (await dueSchedules(ledger, declared)).length === 0) return;
+    const began = performance.now();
+    declared = await declareSchedules(coordination);
+    declaredAt = began;
     await retireSchedules(ledger);
     for (const { id, source, params, guarded } of await dueSchedules(ledger, declared)) {
       if (stopping.aborted) return;

@@ -111,7 +111,10 @@ export class Catalog {
 
   /** A name that no file owns goes to its only claimant, or to the one that is named after it. */
   async #awardName(scan: Scan, name: string, claimants: Listed[], homes: Homes): Promise<void> {
-    const owner = await this.#ownerOf(name, homes, true);
+    // Nearly every file is where it was last run from, and has just been looked at.
+    const place = homes.find((home) => home.name === name && !isBuiltInFile(home.file))?.place;
+    const atHome = claimants.find(({ listedAs }) => listedAs === place?.listedAs);
+    const owner = atHome?.bundle.file ?? (await this.#ownerOf(name, homes, true));
     const winner = owner
       ? claimants.find(({ bundle }) => bundle.file === owner)
       : claimants.length === 1
