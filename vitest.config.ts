@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestUserConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { PROXY_VARIABLES } from "./test/support/environment.ts";
 
@@ -11,12 +11,21 @@ const ROOT = fileURLToPath(new URL(".", import.meta.url));
 const STARTS_SOMETHING =
   /from "[^"]*(support\/(services|ledgers|fleet|side|creel)|testing\/(servers|ledgers)|\/thread(-pool)?|\/pglite|\/bundle|node:(child_process|http|net))(\.ts)?"/;
 
-const UNIT_TESTS = ["apps", "libs"]
+/** A test that does this may leave its process changed. */
+const CHANGES_PROCESS = /process\.env|\bvi\./;
+
+const MODULE_TESTS = ["apps", "libs"]
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true, encoding: "utf8" }).map((name) => `${top}/${name}`))
-  .filter((path) => path.endsWith(".test.ts") && !STARTS_SOMETHING.test(readFileSync(join(ROOT, path), "utf8")));
+  .filter((path) => path.endsWith(".test.ts"));
+
+const without = (sign: RegExp) => MODULE_TESTS.filter((path) => !sign.test(readFileSync(join(ROOT, path), "utf8")));
+
+const UNIT_TESTS = without(STARTS_SOMETHING);
+/** Like the unit tests, these share their processes, since a new one takes longer to load than most of them run. */
+const LIBRARY_TESTS = without(CHANGES_PROCESS).filter((path) => !UNIT_TESTS.includes(path));
 
 /** These are small files that take longest, so they would otherwise run last and alone. */
-const LONGEST = /\/(faults|crawling|crawling-runs)\.test\.ts$/;
+const LONGEST = /\/(faults|crawling-\w+|console|history|bad-days)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -28,27 +37,29 @@ class LongestFirst extends BaseSequencer {
 // Node would read these certificates at each of a thousand starts, and the tests reach no server but their own.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
+function project(test: TestUserConfig) {
+  const env = Object.fromEntries(PROXY_VARIABLES.map((name) => [name, ""]));
+  return {
+    resolve: { alias: [{ find: /^creel$/, replacement: join(ROOT, "apps/library/index.ts") }] },
+    test: { env, maxConcurrency: 8, testTimeout: 180_000, hookTimeout: 120_000, ...test },
+  };
+}
+
 export default defineConfig({
-  resolve: { alias: [{ find: /^creel$/, replacement: join(ROOT, "apps/library/index.ts") }] },
   test: {
-    env: Object.fromEntries(PROXY_VARIABLES.map((name) => [name, ""])),
+    // Here and not in a project, so that all share its servers.
+    globalSetup: ["infra/services/shared-s3.ts", "infra/services/postgres-cluster.ts"],
     projects: [
-      {
-        extends: true,
-        test: {
-          name: "integration",
-          include: ["**/*.test.ts"],
-          exclude: ["**/node_modules/**", "dist/**", ...UNIT_TESTS],
-          globalSetup: ["infra/services/shared-s3.ts", "infra/services/postgres-cluster.ts"],
-        },
-      },
-      { extends: true, test: { name: "unit", include: UNIT_TESTS, isolate: false } },
+      project({
+        name: "integration",
+        include: ["**/*.test.ts"],
+        exclude: ["**/node_modules/**", "dist/**", ...LIBRARY_TESTS, ...UNIT_TESTS],
+      }),
+      project({ name: "libraries", include: LIBRARY_TESTS, isolate: false }),
+      project({ name: "unit", include: UNIT_TESTS, isolate: false }),
     ],
     // Many tests spend their time waiting for a rate limit or a lease.
     maxWorkers: 4,
     sequence: { sequencer: LongestFirst },
-    maxConcurrency: 8,
-    testTimeout: 180_000,
-    hookTimeout: 120_000,
   },
 });
