@@ -42,7 +42,8 @@ function rigOf(creel: Fleet, ledger: Ledger, close: () => Promise<unknown>): Rig
 async function embedded(): Promise<Rig> {
   const creel = Fleet.unstarted();
   const settings = readSettings({ ...creel.serviceEnv, CREEL_DATA_DIR: join(creel.dir, ".creel") });
-  const log = new Log({ info() {}, warn: console.error, error: console.error });
+  const info = (fields: object, msg: string) => creel.hear(JSON.stringify({ ...fields, msg }));
+  const log = new Log({ info, warn: console.error, error: console.error });
   const code = openSourceCode(settings, console.error);
   const coordinator = await embeddedCoordinator(settings, code, log);
   await coordinator.start();

@@ -4,7 +4,8 @@
 // First, since it starts from a fleet with nothing in it.
 import "./console/runs.ts";
 import "./console/operating.ts";
-import "./console/records.ts";
 import "./console/data.ts";
+// The fleet is stopped by now.
+import "./console/records.ts";
 // Last, since it replaces the coordinator with one that has no token.
 import "./console/access.ts";

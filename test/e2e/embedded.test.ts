@@ -5,9 +5,11 @@ import { afterAll, describe, expect, type TestContext, test } from "vitest";
 import { monotonicMs } from "../site/request-log.ts";
 import { productPath } from "../site/shop-pages.ts";
 import { ROOT, Workspace } from "../support/creel.ts";
-import { pathsOf, Sites } from "../support/sites.ts";
+import { latch } from "../support/latch.ts";
+import { pathsOf, type Route, Sites } from "../support/sites.ts";
 import { FAST, shopSource } from "../support/sources.ts";
 import { until } from "../support/until.ts";
+import { windowedSource } from "../support/windows.ts";
 
 const sites = new Sites();
 afterAll(() => sites.close());
@@ -199,5 +201,21 @@ describe.concurrent("an embedded crawl", () => {
       { name: "bodies", detail: expect.stringContaining("7 of 7") },
     ]);
     expect(await creel.json(["run", file])).toMatchObject({ state: "complete", network: { fetched: 5 } });
+  });
+
+  test("of a one-off backfill is resumed by the same command after Ctrl-C", async ({ onTestFinished }) => {
+    const [creel, gate] = [new Workspace(), latch()];
+    onTestFinished(() => creel.close());
+    const day: Route = ({ request }) => JSON.stringify([{ id: request.url }, { id: "shared", day: request.url }]);
+    const site = await sites.of({ "/02": (visit) => gate.passed.then(() => day(visit)), "*": day });
+    const file = creel.source("news", windowedSource(site.url));
+    const args = ["backfill", file, ..."--from 2026-01-01 --to 2026-01-04 --step 1d --parallel 1".split(" ")];
+    const first = creel.start(args);
+    await until("the second window", () => pathsOf(site).includes("/02"));
+    expect((await first.kill("SIGINT")).status).toBe(130);
+    expect(await creel.lines(["backfill", "list"])).toMatchObject([{ interrupted: true, progress: { complete: 1 } }]);
+    gate.open();
+    expect(await creel.json(args)).toMatchObject({ backfill: "1", state: "complete", progress: { complete: 3 } });
+    expect(pathsOf(site).filter((path) => path !== "/02")).toEqual(["/01", "/03"]);
   });
 });

@@ -1,6 +1,9 @@
-import { afterAll, expect, test } from "vitest";
+import { copyFileSync, cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Workspace } from "../support/creel.ts";
 import { linksTo, pathsOf, type Route, redirect, Sites } from "../support/sites.ts";
+import { crawlAll } from "../support/sources.ts";
 
 const creel = new Workspace();
 const sites = new Sites();
@@ -45,4 +48,29 @@ test("an installed package runs by its name, and is listed beside the built-in s
     { name: "engine", required: false, default: "http" },
     { name: "robotsTags", required: false },
   ]);
+});
+
+test("a copied file is refused by every command, and a moved file or project carries on", async () => {
+  const project = new Workspace();
+  onTestFinished(() => project.close());
+  const site = await sites.of({ "/": "page" });
+  const [file, copy] = [project.source("shop", crawlAll(`${site.url}/`)), join(project.dir, "copy.ts")];
+  await project.json(["run", file]);
+  copyFileSync(file, copy);
+  for (const args of [
+    ["run", copy],
+    ["retry", copy],
+    ["backfill", copy, "--reparse"],
+    ["schedule", "add", copy, "0 3 * * *"],
+  ]) {
+    const { status, stderr } = await project.run(...args);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(`${copy}: the name "shop" is taken by ${file}`)]);
+  }
+  rmSync(file);
+  expect((await project.json(["run", copy])).records.unchanged).toBe(1);
+
+  const twin = new Workspace();
+  onTestFinished(() => twin.close());
+  cpSync(project.dir, twin.dir, { recursive: true });
+  expect((await twin.json(["run", "copy.ts"])).records.unchanged).toBe(1);
 });

@@ -2,7 +2,7 @@ import { type Browser, chromium } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect } from "vitest";
 import { requireProgram } from "../../infra/programs.ts";
 import { TOKEN } from "./fleet.ts";
-import { onOneSide, type Side } from "./side.ts";
+import { onOneSide, type Side, type SideName } from "./side.ts";
 import { Tab } from "./tab.ts";
 
 export const READ_TOKEN = "read-token";
@@ -31,11 +31,7 @@ let browser: Browser | undefined;
 afterAll(() => browser?.close());
 
 /** A subject of the console's tests. All share one browser, and those of a side share its services. */
-export function inConsole(
-  sideName: "embedded" | "on a fleet",
-  subject: string,
-  tests: (rig: ConsoleRig) => void,
-): void {
+export function inConsole(sideName: SideName, subject: string, tests: (rig: ConsoleRig) => void): void {
   const withTabs = (side: Side) => {
     const tabs: Tab[] = [];
     const complaints: string[] = [];

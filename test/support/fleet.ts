@@ -1,6 +1,9 @@
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { type Env, type Running, Workspace } from "./creel.ts";
+import { latch } from "./latch.ts";
 import { type PostgresService, type S3Service, type Service, startPostgres, startRedis, startS3 } from "./services.ts";
 import { until } from "./until.ts";
 
@@ -17,6 +20,7 @@ export interface Member {
 /** Real services, which commands in this workspace drive. With no `servers`, one embedded coordinator does it all. */
 export class Fleet extends Workspace {
   readonly members: Member[] = [];
+  readonly #endings = new Map<string, ReturnType<typeof latch>>();
 
   private constructor(
     readonly serviceEnv: Env,
@@ -67,6 +71,24 @@ export class Fleet extends Workspace {
     throw error;
   };
 
+  override start(args: string[], env: Env = {}, wrapper: string[] = []): Running {
+    const running = super.start(args, env, wrapper);
+    createInterface(running.process.stderr as Readable).on("line", (line) => this.hear(line));
+    return running;
+  }
+
+  /** Takes a line of a service's log. Asking all the time whether a small run has ended would cost as much as the run. */
+  hear(line: string): void {
+    const run = /"run":(\d+).*"msg":"A run has ended"/.exec(line)?.[1];
+    if (run) this.#ending(run).open();
+  }
+
+  #ending(run: string): ReturnType<typeof latch> {
+    const ending = this.#endings.get(run) ?? latch();
+    this.#endings.set(run, ending);
+    return ending;
+  }
+
   /** Starts a service and waits until it is ready. Commands go to the newest coordinator. */
   async add(role: Role, env: Env = {}): Promise<Member> {
     const running = this.start([role], { ...this.serviceEnv, CREEL_COORDINATOR_URL: undefined, ...env });
@@ -98,6 +120,7 @@ export class Fleet extends Workspace {
       `run ${run} to end`,
       () => this.api(`/runs/${run}`).then((report) => report.endedAt && report),
       timeoutMs,
+      this.#ending(run).passed,
     );
   }
 
@@ -125,9 +148,3 @@ export class Fleet extends Workspace {
     await Promise.all(Object.values(this.servers ?? {}).map((server) => server.close()));
   }
 }
-
-/** For `describe.each`: what must hold on both sides is written once. */
-export const SIDES = [
-  { side: "embedded", start: (env: Env = {}) => Fleet.embedded(env) },
-  { side: "on a fleet", start: (env: Env = {}) => Fleet.start({ fetchers: 2, env }) },
-];

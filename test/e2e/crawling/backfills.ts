@@ -1,8 +1,7 @@
-import { expect, onTestFinished, test } from "vitest";
-import { Workspace } from "../../support/creel.ts";
+import { expect, test } from "vitest";
 import { latch } from "../../support/latch.ts";
 import { onOneSide } from "../../support/side.ts";
-import { pathsOf, type Route, Sites } from "../../support/sites.ts";
+import { pathsOf, type Route } from "../../support/sites.ts";
 import { until } from "../../support/until.ts";
 import { days, windowedSource } from "../../support/windows.ts";
 
@@ -114,19 +113,4 @@ onOneSide("on a fleet", "backfills", (side) => {
     if ("source" in change) side.creel.source("dateless", "params: z.object({}), start: () => [], handlers: {}");
     await expect(side.creel.api("/backfills", { ...days("any", 1), ...change })).rejects.toThrow(message);
   });
-});
-
-test("a one-off backfill is resumed by the same command after Ctrl-C", async () => {
-  const [creel, sites, gate] = [new Workspace(), new Sites(), latch()];
-  onTestFinished(async () => void (await Promise.all([creel.close(), sites.close()])));
-  const site = await sites.of({ "/02": () => gate.passed.then(() => day("02")), "*": everyDay });
-  const file = creel.source("news", windowedSource(site.url));
-  const args = ["backfill", file, ..."--from 2026-01-01 --to 2026-01-04 --step 1d --parallel 1".split(" ")];
-  const first = creel.start(args);
-  await until("the second window", () => pathsOf(site).includes("/02"));
-  expect((await first.kill("SIGINT")).status).toBe(130);
-  expect(await creel.lines(["backfill", "list"])).toMatchObject([{ interrupted: true, progress: { complete: 1 } }]);
-  gate.open();
-  expect(await creel.json(args)).toMatchObject({ backfill: "1", state: "complete", progress: { complete: 3 } });
-  expect(pathsOf(site).filter((path) => path !== "/02")).toEqual(["/01", "/03"]);
 });

@@ -4,7 +4,6 @@ import { onOneSide } from "../../support/side.ts";
 import { linksTo, pathsOf, redirect } from "../../support/sites.ts";
 import { crawlAll, FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
-import "./merging.ts";
 
 /** No name server is asked about a label this long. */
 const NO_SUCH_HOST = `${"x".repeat(70)}.invalid`;

@@ -193,7 +193,7 @@ onOneSide("on a fleet", "discovery", (side) => {
   test("handlers and data share one response", async () => {
     const site = await side.sites.of({ "/": "home", "/shared": "shared" });
     const report = await side.creel.crawl(
-      "shared",
+      "one-response",
       `start: ["${site.url}/"], ${FAST}, handlers: {
         parse(page, { follow }) { for (let n = 0; n < 8; n++) follow("/shared", { handler: n % 2 ? "odd" : "even", data: { n } }); },
         odd: (page, { emit, data }) => emit("n", { id: data.n }),

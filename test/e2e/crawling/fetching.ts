@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { monotonicMs } from "../../site/request-log.ts";
 import type { Site } from "../../site/serve.ts";
-import { Fleet } from "../../support/fleet.ts";
 import { latch } from "../../support/latch.ts";
 import { onOneSide } from "../../support/side.ts";
-import { gapsMs, linksTo, numbered, pathsOf, type Route, redirect, Sites } from "../../support/sites.ts";
-import { crawlAll, EVERY_PAGE, FAST } from "../../support/sources.ts";
+import { gapsMs, linksTo, numbered, pathsOf, type Route, redirect } from "../../support/sites.ts";
+import { crawlAll, FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
 
 /** Writes a piece every 50 ms, for ever unless `pieces` says how many. */
@@ -235,26 +234,4 @@ onOneSide("embedded", "fetching", (side) => {
     for (const { reason } of await side.creel.failures(report)) expect(reason).toContain("does not end");
     expect(pathsOf(site).sort()).toEqual(["/", "/drip", "/events", "/slow", "/stalls", "/stalls", "/steady"]);
   });
-});
-
-test("once a run is paused, no fetcher's browser loads anything, and the page is read on resuming", async () => {
-  const [creel, sites] = [await Fleet.start({ fetchers: 2 }), new Sites()];
-  onTestFinished(async () => void (await Promise.all([creel.close(), sites.close()])));
-  let isReady = false;
-  const poll = `async function poll() { location.href = await (await fetch("/next")).text(); setTimeout(poll, 50) } poll()`;
-  const site = await sites.of({
-    "/": () => (isReady ? "<h1>ready</h1>" : `<script>${poll}</script>`),
-    "/next": "#waiting",
-  });
-  const start = JSON.stringify({ url: `${site.url}/`, waitFor: "h1" });
-  creel.source("halt-browser", `start: [${start}], ${FAST}, ${EVERY_PAGE}`);
-  const { run } = await creel.api("/runs", { source: "halt-browser" });
-  await until("the page's own calls", () => pathsOf(site).length > 3);
-  await creel.api(`/runs/${run}/pause`, {});
-  const answeredAtMs = monotonicMs();
-  await sleep(1000);
-  expect(site.log.filter(({ arrivedAtMs }) => arrivedAtMs > answeredAtMs)).toEqual([]);
-  isReady = true;
-  await creel.api(`/runs/${run}/resume`, {});
-  expect(await creel.ended({ run })).toMatchObject({ state: "complete", network: { retries: 0 } });
 });

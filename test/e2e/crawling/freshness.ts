@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Site } from "../../site/serve.ts";
 import type { Fleet } from "../../support/fleet.ts";
-import { onEmbeddedSide, onOneSide } from "../../support/side.ts";
+import { onOneSide } from "../../support/side.ts";
 import { linksTo, numbered, pathsOf, type Route, redirect } from "../../support/sites.ts";
 import { FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
@@ -133,9 +133,7 @@ onOneSide("embedded", "freshness", (side) => {
     for (const run of runs) expect(await creel.ended({ run })).toMatchObject({ state: "complete" });
     expect(Object.keys(await byId(creel, "raced")).sort()).toEqual(numbered(10).sort());
   });
-});
 
-onEmbeddedSide("freshness", (side) => {
   test("a budget goes to new pages and to those whose records change, and a held run teaches nothing", async () => {
     const { creel } = side;
     const titles = new Map(numbered(12).map((path) => [path, "first"]));

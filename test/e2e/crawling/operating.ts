@@ -1,11 +1,10 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Redis } from "ioredis";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { busiestWindow } from "../../site/request-log.ts";
-import { Fleet, TOKEN } from "../../support/fleet.ts";
+import type { Fleet } from "../../support/fleet.ts";
 import { onOneSide } from "../../support/side.ts";
-import { linksTo, numbered, pathsOf, Sites } from "../../support/sites.ts";
+import { linksTo, numbered, pathsOf } from "../../support/sites.ts";
 import { crawlAll } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
 
@@ -89,47 +88,4 @@ onOneSide("on a fleet", "operating", (side) => {
       expect((await side.creel.api(`/domains/${encodeURIComponent(typed)}`)).domain).toBe("example.co.uk");
     },
   );
-});
-
-test("two coordinators of two versions start nothing twice, through an empty Redis and a spell with neither", async () => {
-  const [creel, sites] = [await Fleet.start(), new Sites()];
-  onTestFinished(async () => void (await Promise.all([creel.close(), sites.close()])));
-  const site = await sites.of({ "/": linksTo() });
-  creel.source("both", crawlAll(site.url));
-  mkdirSync(`${creel.dir}/old`);
-  creel.source("newer", crawlAll(site.url, 'schedule: "0 0 1 1 *"'));
-  const [declared] = await schedulesOf(creel, "newer");
-  await creel.add("coordinator", { CREEL_SOURCES: `${creel.dir}/old` });
-  await creel.add("coordinator");
-  const coordinators = creel.members.filter(({ role }) => role === "coordinator");
-  const current = coordinators.filter((_, index) => index !== 1);
-
-  const twins = await Promise.all(
-    [...current, ...current, ...current].map(({ url }) =>
-      fetch(`${url}/v1/runs`, {
-        method: "POST",
-        headers: { authorization: `Bearer ${TOKEN}`, "idempotency-key": "twin" },
-        body: JSON.stringify({ source: "newer" }),
-      }),
-    ),
-  );
-  expect(twins.map(({ status }) => status).sort()).toEqual([200, 200, 200, 200, 200, 201]);
-
-  creel.source("ticking", crawlAll(site.url, `schedule: "${EVERY_SECOND}"`));
-  const redis = new Redis(creel.serviceEnv.CREEL_REDIS_URL ?? "");
-  await until("a run", async () => (await runsOf(creel, "ticking")).length);
-  await redis.flushall().finally(() => redis.disconnect());
-  await until("more runs", async () => (await runsOf(creel, "ticking")).length >= 4);
-  expect(await schedulesOf(creel, "newer")).toEqual([declared]);
-
-  const { schedule } = await creel.api("/schedules", { source: "both", cron: EVERY_SECOND });
-  await Promise.all(coordinators.map(({ running }) => running.kill()));
-  await sleep(2000);
-  const restartedAt = new Date().toISOString();
-  await creel.add("coordinator");
-  await until("a tick", async () => (await creel.api(`/schedules/${schedule}`)).lastTickAt > restartedAt);
-  for (const source of ["ticking", "both"]) {
-    const seconds = (await runsOf(creel, source)).map(({ startedAt }: { startedAt: string }) => startedAt.slice(0, 19));
-    expect(seconds).toEqual([...new Set(seconds)]);
-  }
 });

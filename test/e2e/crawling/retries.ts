@@ -1,10 +1,9 @@
-import { copyFileSync, cpSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { Workspace } from "../../support/creel.ts";
+import { expect, test } from "vitest";
 import { latch } from "../../support/latch.ts";
 import { onBothSides, type Side } from "../../support/side.ts";
-import { linksTo, numbered, pathsOf, type Route, Sites } from "../../support/sites.ts";
+import { linksTo, numbered, pathsOf, type Route } from "../../support/sites.ts";
 import { crawlAll, FAST } from "../../support/sources.ts";
 import { until } from "../../support/until.ts";
 import { days, windowedSource } from "../../support/windows.ts";
@@ -262,28 +261,3 @@ function retries(side: Side) {
 }
 
 onBothSides("retries", retries);
-
-test("a copied file is refused by every command, and a moved file or project carries on", async () => {
-  const [creel, sites] = [new Workspace(), new Sites()];
-  onTestFinished(async () => void (await Promise.all([creel.close(), sites.close()])));
-  const site = await sites.of({ "/": "page" });
-  const [file, copy] = [creel.source("shop", crawlAll(`${site.url}/`)), join(creel.dir, "copy.ts")];
-  await creel.json(["run", file]);
-  copyFileSync(file, copy);
-  for (const args of [
-    ["run", copy],
-    ["retry", copy],
-    ["backfill", copy, "--reparse"],
-    ["schedule", "add", copy, "0 3 * * *"],
-  ]) {
-    const { status, stderr } = await creel.run(...args);
-    expect([status, stderr]).toEqual([2, expect.stringContaining(`${copy}: the name "shop" is taken by ${file}`)]);
-  }
-  rmSync(file);
-  expect((await creel.json(["run", copy])).records.unchanged).toBe(1);
-
-  const twin = new Workspace();
-  onTestFinished(() => twin.close());
-  cpSync(creel.dir, twin.dir, { recursive: true });
-  expect((await twin.json(["run", "copy.ts"])).records.unchanged).toBe(1);
-});

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { startProxy } from "../../../libs/net/testing/proxy.ts";
 import { CLUB_PASSWORD, Club, type ClubOptions } from "../../site/club.ts";
 import { ROOT } from "../../support/creel.ts";
-import { onBothSides, onEmbeddedSide, type Side } from "../../support/side.ts";
+import { onBothSides, onOneSide, type Side } from "../../support/side.ts";
 import { pathsOf } from "../../support/sites.ts";
 import { FAST } from "../../support/sources.ts";
 
@@ -60,7 +60,7 @@ onBothSides("sessions that lapse", (side) => {
   });
 });
 
-onEmbeddedSide("sessions", (side) => {
+onOneSide("embedded", "sessions", (side) => {
   const retry = async ({ run }: { run: string }) => side.creel.ended(await side.creel.api(`/runs/${run}/retry`, {}));
 
   test("a password that stops working ends the run, and no later run locks the account", async () => {

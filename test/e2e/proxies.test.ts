@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startProxy, startSocksProxy } from "../../../libs/net/testing/proxy.ts";
-import { stoppedServer } from "../../../libs/net/testing/servers.ts";
-import { Workspace } from "../../support/creel.ts";
-import { linksTo, Sites } from "../../support/sites.ts";
-import { FAST } from "../../support/sources.ts";
+import { startProxy, startSocksProxy } from "../../libs/net/testing/proxy.ts";
+import { stoppedServer } from "../../libs/net/testing/servers.ts";
+import { Workspace } from "../support/creel.ts";
+import { linksTo, Sites } from "../support/sites.ts";
+import { FAST } from "../support/sources.ts";
 
-test("proxies: a request takes its own, else the environment's, in the browser too, and no password is shown", async () => {
+test("a request takes its own, else the environment's, in the browser too, and no password is shown", async () => {
   const [office, socks, dead] = await Promise.all([
     startProxy({ credentials: "me:office-password" }),
     startSocksProxy({ credentials: "me:socks-password" }),
