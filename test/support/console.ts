@@ -1,6 +1,7 @@
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect } from "vitest";
 import { requireProgram } from "../../infra/programs.ts";
+import { FEATURES_OFF } from "../../libs/net/browser/chromium.ts";
 import { TOKEN } from "./fleet.ts";
 import { onOneSide, type Side, type SideName } from "./side.ts";
 import { Tab } from "./tab.ts";
@@ -14,7 +15,8 @@ const OFFLINE = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
+  "--host-resolver-rules=MAP * ^NOTFOUND, EXCLUDE 127.*",
+  `--disable-features=${FEATURES_OFF.join(",")}`,
 ];
 
 export interface ConsoleRig extends Side {

@@ -15,7 +15,7 @@ const NO_NETWORK = [
 ];
 
 /** This list takes the place of Playwright's own, so it repeats what matters of that. */
-const FEATURES_OFF = [
+export const FEATURES_OFF = [
   ...["HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "DestroyProfileOnBrowserClose", "PaintHolding"],
   ...["AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect", "ThirdPartyStoragePartitioning"],
   // These look for devices on the local network, or call home.
