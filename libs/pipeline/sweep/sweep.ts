@@ -14,8 +14,10 @@ const CUTOFFS_FOR_MS = 500;
 const DOMAINS_A_SWEEP = 20_000;
 /** While more jobs than this wait, most due domains are among them, so a sweep looks at no more than this. */
 const BACKLOG = 250;
-/** After the ledger was out of reach, workers get this long to renew their leases before any is taken back. */
-const SETTLE_MS = 2000;
+/** After a gap this long between sweeps, workers may not have reached the ledger either. */
+const OUTAGE_MS = 2500;
+/** They then get this long to renew their leases. Each must first find out for itself that a connection has gone silent. */
+const SETTLE_MS = 3500;
 
 /**
  * Re-creates, from the ledger alone, every job that should exist. It is the one way back from a lost worker, an empty
@@ -30,7 +32,7 @@ export function startSweep(backends: Backends, browserLack?: string): PeriodicTa
     const parsing = await runsForParsers(ledger);
     await endStalledSessions(ledger);
     const now = performance.now();
-    if (now - lastSweptAt > SETTLE_MS + SWEEP_EVERY_MS) steadySince = now;
+    if (now - lastSweptAt > OUTAGE_MS) steadySince = now;
     const { lost } = await reviveRequests(ledger, now - steadySince >= SETTLE_MS ? "lapsed" : "none");
     await spendTime(ledger);
     const domains = await takeDueDomains(ledger, hasBacklog ? BACKLOG : DOMAINS_A_SWEEP);
