@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Json } from "../../util/json.ts";
-import { isoTime } from "../db/clock.ts";
 import { inHex, jsonObject, jsonRows, textField } from "../db/expressions.ts";
 import type { Ledger } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
@@ -55,7 +54,7 @@ export function streamStoredPages(ledger: Ledger, run: number): AsyncIterable<St
           url: ref("responses.url"),
           status: ref("status"),
           headers: ref("headers"),
-          fetchedAt: isoTime(ref("responses.fetchedAt")),
+          fetchedAt: ref("responses.fetchedAt").$castTo<string>(),
           sha256: inHex(ref("bodies.sha256")),
           engine: ref("engine"),
           attachments: ref("attachments"),
