@@ -112,6 +112,12 @@ export class Pool {
     this.#pool = new pg.Pool({ ...named, types, pipeline: true, Client: isEmbedded ? pg.Client : PromptClient });
     // A broken connection shows in its next query, and the pool then replaces it.
     this.#pool.on("error", () => {});
+    // Not after `connect` has resolved: a server that shuts down may say so in the packet that ends its greeting.
+    this.#pool.on("connect", (client) =>
+      client.on("error", () => {
+        this.brokeAt = performance.now();
+      }),
+    );
   }
 
   async connect(): Promise<Connection> {
@@ -170,9 +176,6 @@ export class Pool {
   #adopt(client: pg.PoolClient): ServerSession {
     const session = new ServerSession(client, this.#sessionOptions);
     this.#sessions.set(client, session);
-    client.on("error", () => {
-      this.brokeAt = performance.now();
-    });
     this.#silence?.watch(session, () => {
       this.#ledAstrayAt = performance.now();
       session.socket.destroy(new Error("it does not answer"));

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, type TestContext, test } from "vitest";
 import { OWNS_POSTGRES } from "../../../infra/services/named-server.ts";
@@ -68,6 +70,28 @@ describe.concurrent.each(["direct", "session", "transaction"])("a %s connection"
     await context.expect(ledger.rows(note())).rejects.toThrow(/Cannot use Postgres.*does not answer/);
     await several(3, () => ledger.rows(note()));
   });
+});
+
+test.concurrent("a session that is ended as it begins is an outage, and no uncaught error", async (context) => {
+  const url = new URL(postgres.url);
+  const upstream = { host: url.hostname, port: Number(url.port || 5432) };
+  // It passes on the end of the server's greeting only together with its goodbye.
+  const relay = createServer((client) => {
+    const server = connect(upstream);
+    const held: Buffer[] = [];
+    client.pipe(server);
+    server.on("data", (chunk) => {
+      const keyAt = chunk.indexOf("K\0\0\0\x0c");
+      if (keyAt >= 0) void execute(postgres.url, `select pg_terminate_backend(${chunk.readInt32BE(keyAt + 5)})`);
+      if (keyAt >= 0 || held.length > 0) held.push(chunk);
+      else client.write(chunk);
+    });
+    server.on("end", () => client.end(Buffer.concat(held)));
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  context.onTestFinished(() => void relay.close());
+  url.host = `127.0.0.1:${(relay.address() as { port: number }).port}`;
+  await context.expect(closing(context, openPostgres(url.href)).rows(note())).rejects.toThrow(ServiceError);
 });
 
 test.concurrent("a server that is out of reach altogether is an outage, and is used again", async (context) => {
