@@ -103,12 +103,8 @@ export class Ledger implements Session {
     });
   }
 
-  /**
-   * For a frequent statement whose plan does not depend on its parameters. Postgres would plan each call anew once its
-   * tables had grown, since the plan that it keeps then looks dearer than those that it made for the first calls.
-   */
-  rowsByOnePlan<Row>(query: Statement<Row>): Promise<Row[]> {
-    const setting = sql`set local plan_cache_mode = force_generic_plan`;
+  /** One statement under a `set local`, in one round trip. */
+  rowsUnder<Row>(setting: Statement, query: Statement<Row>): Promise<Row[]> {
     return this.#withConnection((connection) => transactOne(connection, query, setting));
   }
 

@@ -3,6 +3,7 @@ import { addCount, endingName } from "../../model/counts.ts";
 import { type Ending, endingFor, type NewRequest, skipped } from "../../model/request.ts";
 import { SESSION_PRIORITY } from "../../model/session.ts";
 import { namesOf, pick } from "../db/column-sets.ts";
+import { materialized } from "../db/expressions.ts";
 import { lookUp } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { sentRows } from "../db/sent-rows.ts";
@@ -92,13 +93,11 @@ async function insertChunk(session: Session, run: Run, chunk: Candidate[]): Prom
   const ownRun = sql<number>`${run.id}::integer`.as("run");
   const inserted = await session.rows(
     db
-      .with(
-        (named) => named("placed").materialized(),
-        () =>
-          db
-            .selectFrom(sentRows(rows, CANDIDATE))
-            .selectAll()
-            .select(({ fn }) => [fn.coalesce("id", NEXT_ID).as("newId"), ownRun, replayedFrom(run).as("replayed")]),
+      .with(materialized("placed"), () =>
+        db
+          .selectFrom(sentRows(rows, CANDIDATE))
+          .selectAll()
+          .select(({ fn }) => [fn.coalesce("id", NEXT_ID).as("newId"), ownRun, replayedFrom(run).as("replayed")]),
       )
       .with("inserted", (query) =>
         query

@@ -27,6 +27,9 @@ export const MAX_UNPARSED = 10_000;
 
 const TOUCH_EVERY_MS = 500;
 
+/** Postgres would plan each claim anew once the tables had grown, since its kept plan then looks dearer than the first ones. */
+const ONE_PLAN = sql`set local plan_cache_mode = force_generic_plan`;
+
 export interface FetchClaim extends Claim {
   run: number;
   origin: string;
@@ -114,7 +117,7 @@ export async function claimFetches(
   queue: FetchQueue = "fetch",
 ): Promise<FetchClaim[]> {
   const lease = randomUUID();
-  const rows = await ledger.rowsByOnePlan(sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
+  const claiming = sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
     with claimed as (
       update frontier set state = 'fetching', lease = ${lease}, due_at = ${inMs(LEASE_MS)}
       where ${WITHOUT_SYNC} and id = any(array(
@@ -143,7 +146,8 @@ export async function claimFetches(
     -- Only a hash join can serve a full join, and a nested loop here would be quadratic in the domains.
     from claimed full join site using (run, origin)
     cross join lateral (select key, parent, url, details, is_start, probe from discovered_requests where id = claimed.id offset 0) as known
-    order by priority desc, id`);
+    order by priority desc, id`;
+  const rows = await ledger.rowsUnder(ONE_PLAN, claiming);
   // A site's facts cross the wire once, with its first request.
   const sites = new Map(rows.flatMap(({ site }) => (site ? [[`${site.run} ${site.origin}`, site]] : [])));
   return rows.flatMap((row) => {

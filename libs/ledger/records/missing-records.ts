@@ -30,10 +30,7 @@ export interface MissingFromRun extends Missing {
 
 /** The planner may not know yet how many rows a run has, and a nested loop over two such sets is quadratic. */
 function joiningByHash<Row>(ledger: Ledger, query: Statement<Row>): Promise<Row[]> {
-  return ledger.transaction((transaction) => {
-    transaction.send(sql`set local enable_nestloop = off`);
-    return transaction.rows(query);
-  });
+  return ledger.rowsUnder(sql`set local enable_nestloop = off`, query);
 }
 
 function requestsOf(run: Run) {

@@ -1,6 +1,7 @@
 import { addCount, type Counts } from "../../model/counts.ts";
 import { NO_BODY } from "../../model/request.ts";
 import { namesOf, omit, overwriting } from "../db/column-sets.ts";
+import { materialized } from "../db/expressions.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { sentRows } from "../db/sent-rows.ts";
 import { db, literal, sql } from "../db/sql.ts";
@@ -61,10 +62,7 @@ function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]):
   const page = db.selectFrom(sentRows(rows, { ...OUTPUT, ...CITATION, replaces: bigint })).selectAll();
   transaction.send(
     db
-      .with(
-        (named) => named("page").materialized(),
-        () => page.select(newOutput.as("newOutput")),
-      )
+      .with(materialized("page"), () => page.select(newOutput.as("newOutput")))
       .with("output", (query) =>
         query
           .insertInto("outputs")

@@ -3,6 +3,7 @@
 import type { Expression } from "kysely";
 import type { EmittedRecord } from "../../model/results.ts";
 import type { JsonObject } from "../../util/json.ts";
+import { materialized } from "../db/expressions.ts";
 import { lookUp } from "../db/fragments.ts";
 import type { Transaction } from "../db/ledger.ts";
 import { sentRows } from "../db/sent-rows.ts";
@@ -109,10 +110,7 @@ export function observe(transaction: Transaction, run: Run, observations: Observ
   const isWritten = sql<boolean>`not is_kept and ${literal(!isPreview)}`;
   return transaction.rows(
     db
-      .with(
-        (named) => named("emitted").materialized(),
-        () => selectEmitted(run, observations, replaced),
-      )
+      .with(materialized("emitted"), () => selectEmitted(run, observations, replaced))
       .with("observed", (query) =>
         query
           .insertInto("observations")

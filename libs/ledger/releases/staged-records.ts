@@ -1,4 +1,5 @@
 /** The records that a release may change are gathered in any order, and then weighed in the order of its changes. */
+import { materialized } from "../db/expressions.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, literal, type Query, raw, sql } from "../db/sql.ts";
 import { type ChangeCounts, changeCountsOf, type PendingChange } from "../records/pending-changes.ts";
@@ -52,10 +53,7 @@ async function append(session: Session, release: number | null, changes: Query<P
     where ${release !== null} order by record)`;
   const [counts] = await session.rows(
     db
-      .with(
-        (named) => named("change").materialized(),
-        () => sql<PendingChange>`(${changes})`,
-      )
+      .with(materialized("change"), () => sql<PendingChange>`(${changes})`)
       .with("appended", () => appended)
       .selectFrom("change")
       .select(changeCountsOf),
