@@ -1,19 +1,20 @@
 import type { Expression } from "kysely";
 import { EXCHANGE_DIGITS } from "../../model/identity.ts";
 import { identifier, literal, type Query, raw, sql } from "./sql.ts";
+import { derive, type Fillable } from "./statement-template.ts";
 
 /** Many rows as one parameter, named `given`. `columns` is SQL: `name type, …`. */
-export function given(rows: readonly object[], columns: string): Query {
-  return sql`json_to_recordset(${JSON.stringify(rows)}::json) as given(${raw(columns)})`;
+export function given(rows: Fillable<readonly object[]>, columns: string): Query {
+  return sql`json_to_recordset(${derive(rows, JSON.stringify)}::json) as given(${raw(columns)})`;
 }
 
 /** As `given`, to join to a table by its key. The planner expects a tenth of the rows, and so does not read a small table whole. */
-export function givenKeys(rows: readonly object[], columns: string): Query {
-  return sql`(select * from ${given(rows, columns)} limit (select ${rows.length}::integer)) as given`;
+export function givenKeys(rows: Fillable<readonly object[]>, columns: string): Query {
+  return sql`(select * from ${given(rows, columns)} limit (select ${derive(rows, ({ length }) => length)}::integer)) as given`;
 }
 
 /** For `= any(…)`, with the list hidden from the planner: one that it can see makes it plan every call anew. */
-export function anyOf<Value>(values: readonly Value[], type: string): Query<Value> {
+export function anyOf<Value>(values: Fillable<readonly Value[]>, type: string): Query<Value> {
   return sql`any((select ${values}::${raw(type)}[])::${raw(type)}[])`;
 }
 

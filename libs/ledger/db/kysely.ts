@@ -1,2 +1,2 @@
 /** All that Creel runs of kysely. */
-export { DefaultQueryExecutor, PostgresAdapter, PostgresQueryCompiler, QueryCreator, sql } from "kysely";
+export { DefaultQueryExecutor, PostgresAdapter, PostgresQueryCompiler, QueryCreator, sql, ValueNode } from "kysely";

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { LEDGER_SIDES } from "../../../test/support/ledgers.ts";
 import { isRefusedWrite } from "./pool.ts";
 import { sql } from "./sql.ts";
+import { derive, template } from "./statement-template.ts";
 
 describe.each(LEDGER_SIDES)("a transaction in %s", (_, open) => {
   let side: Awaited<ReturnType<typeof open>>;
@@ -37,6 +38,30 @@ describe.each(LEDGER_SIDES)("a transaction in %s", (_, open) => {
     expect(await kept()).toEqual([]);
     // The last statement was never prepared, which the connection must know.
     expect(await side.ledger.rows(sql`delete from numbers where some_number = ${3}`)).toEqual([]);
+  });
+
+  test("a template is built once, and takes new values at each use", async () => {
+    const build = vi.fn(({ list }) => sql`insert into numbers values (${derive(list, (all: number[]) => all.length)})`);
+    const addLength = template(build);
+    await Promise.all([[7], [7, 7, 7]].map((list) => side.ledger.rows(addLength({ list }))));
+    expect(await kept()).toEqual([1, 3]);
+    expect(build).toHaveBeenCalledTimes(1);
+  });
+
+  test("only a template has one plan for all values, also after a rollback has undone that setting", async () => {
+    const planning = (value) => sql`select current_setting('plan_cache_mode') as mode, ${value}::integer`;
+    const inTemplate = template(({ value }) => planning(value))({ value: 1 });
+    const modeOf = async (statement) => (await side.ledger.rows(statement))[0].mode;
+    for (const [statement, mode] of [
+      [inTemplate, "force_generic_plan"],
+      [planning(1), "auto"],
+    ]) {
+      for (const fail of [() => Promise.reject(new Error("no")), (transaction) => transaction.rows(add(-1))]) {
+        await modeOf(statement === inTemplate ? planning(1) : inTemplate);
+        await expect(side.ledger.transaction((one) => one.rows(statement).then(() => fail(one)))).rejects.toThrow();
+        expect(await modeOf(statement)).toBe(mode);
+      }
+    }
   });
 
   test("wakes the next stage no sooner than its statements would see the work", async () => {

@@ -2,9 +2,11 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, isConflict, Pool, type PoolOptions } from "./pool.ts";
 import { identifier, literal, type Statement, sql } from "./sql.ts";
+import { compiledOnce } from "./statement-template.ts";
 
 const CONFLICT_ATTEMPTS = 8;
 const CURSOR_ROWS = 500;
+const COMMIT = compiledOnce(() => sql`commit`);
 
 /** The ledger, or one transaction in it. */
 export interface Session {
@@ -53,7 +55,7 @@ async function transact<Result>(
     inTurn(connection.begin).catch(() => {});
     const result = await work(transaction);
     // After a failure this is a rollback.
-    const committed = transaction.rows(sql`commit`);
+    const committed = transaction.rows(COMMIT);
     isOver = true;
     return { result, committed };
   } catch (error) {

@@ -2,7 +2,7 @@ import pg from "pg";
 import { codeOf, ServiceError } from "../../util/errors.ts";
 import { ReadOnlyServer, ServerSession, type SessionOptions } from "./server-session.ts";
 import { SilenceWatch } from "./silence-watch.ts";
-import { compile, type Statement } from "./sql.ts";
+import { camelCase, compile, type Statement } from "./sql.ts";
 
 /** Short, so that a connection begun while the server was out of reach does not outlast its return by much. */
 const CONNECT_WITHIN_MS = 4000;
@@ -62,10 +62,12 @@ export function isConflict(error: unknown): boolean {
 function toObjects<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
   // A script of several statements has no rows of its own.
   if (!rows?.length) return [];
-  const names = fields.map(({ name }) => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()));
+  const names = fields.map(({ name }) => camelCase(name));
   return rows.map((values) => {
     const row: Record<string, unknown> = {};
-    for (const [index, name] of names.entries()) row[name] = values[index];
+    names.forEach((name, index) => {
+      row[name] = values[index];
+    });
     return row as Row;
   });
 }
@@ -140,6 +142,7 @@ export class Pool {
         return session.begin().catch(this.#explain);
       },
       rows: (query) => {
+        holdBack();
         const answer = this.#query(session, query);
         socket.uncork();
         return answer;
@@ -185,7 +188,7 @@ export class Pool {
 
   #query<Row>(session: ServerSession, query: Statement<Row>): Promise<Row[]> {
     const { text, values } = compile(query);
-    return session.query(text, values).then(toObjects<Row>, this.#explain);
+    return session.query(text, values, query.hasOnePlan).then(toObjects<Row>, this.#explain);
   }
 
   readonly #explain = (error: unknown): never => {

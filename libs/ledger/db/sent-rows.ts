@@ -3,6 +3,7 @@
 import type { AliasedRawBuilder, SelectType } from "kysely";
 import type { Column } from "../schema/columns.ts";
 import { join, raw, snakeCase, sql } from "./sql.ts";
+import { derive, type Fillable } from "./statement-template.ts";
 
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0, 1);
 const HEADER_BYTES = 20;
@@ -12,7 +13,8 @@ interface Encoding {
   /** Of the type, in `pg_type`. */
   oid: number;
   bytes(value: never): number;
-  write(target: Buffer, value: never, at: number): void;
+  /** Gives how many bytes it wrote. */
+  write(target: Buffer, value: never, at: number): number;
 }
 
 const UTF8 = {
@@ -22,10 +24,14 @@ const UTF8 = {
 
 /** By type. A `bytea` is given in hex, a `timestamptz` as an ISO time, and `json` as its text. */
 const ENCODINGS: Record<string, Encoding> = {
-  bool: { oid: 16, bytes: () => 1, write: (target, value: boolean, at) => target.writeUInt8(Number(value), at) },
-  int4: { oid: 23, bytes: () => 4, write: (target, value: number, at) => target.writeInt32BE(value, at) },
-  int8: { oid: 20, bytes: () => 8, write: (target, value: number, at) => target.writeBigInt64BE(BigInt(value), at) },
-  float8: { oid: 701, bytes: () => 8, write: (target, value: number, at) => target.writeDoubleBE(value, at) },
+  bool: { oid: 16, bytes: () => 1, write: (target, value: boolean, at) => target.writeUInt8(Number(value), at) - at },
+  int4: { oid: 23, bytes: () => 4, write: (target, value: number, at) => target.writeInt32BE(value, at) - at },
+  int8: {
+    oid: 20,
+    bytes: () => 8,
+    write: (target, value: number, at) => target.writeBigInt64BE(BigInt(value), at) - at,
+  },
+  float8: { oid: 701, bytes: () => 8, write: (target, value: number, at) => target.writeDoubleBE(value, at) - at },
   text: { oid: 25, ...UTF8 },
   json: { oid: 114, ...UTF8 },
   bytea: {
@@ -42,30 +48,27 @@ const ENCODINGS: Record<string, Encoding> = {
     oid: 1184,
     bytes: () => 8,
     write: (target, value: string, at) =>
-      target.writeBigInt64BE(BigInt(Date.parse(value) - POSTGRES_EPOCH_MS) * 1000n, at),
+      target.writeBigInt64BE(BigInt(Date.parse(value) - POSTGRES_EPOCH_MS) * 1000n, at) - at,
   },
 };
 
-function binaryArray(type: string, values: readonly unknown[]): Buffer {
-  const encoding = ENCODINGS[type];
-  if (!encoding) throw new Error(`A column of type ${type} cannot be sent in rows`);
-  const lengths = values.map((value) => (value === undefined || value === null ? -1 : encoding.bytes(value as never)));
-  const array = Buffer.allocUnsafe(
-    lengths.reduce((bytes, length) => bytes + LENGTH_BYTES + Math.max(length, 0), HEADER_BYTES),
-  ).fill(0);
+function binaryArray({ oid, bytes, write }: Encoding, rows: readonly Record<string, unknown>[], name: string): Buffer {
+  let size = HEADER_BYTES + LENGTH_BYTES * rows.length;
+  for (const { [name]: value } of rows) if (value !== undefined && value !== null) size += bytes(value as never);
+  const array = Buffer.allocUnsafe(size).fill(0);
   let at = 0;
   // Dimensions, whether any is null, the type, the number of values and the first index.
-  for (const field of [1, 1, encoding.oid, values.length, 1]) at = array.writeInt32BE(field, at);
-  lengths.forEach((length, index) => {
-    at = array.writeInt32BE(length, at);
-    if (length <= 0) return;
-    encoding.write(array, values[index] as never, at);
-    at += length;
-  });
+  for (const field of [1, 1, oid, rows.length, 1]) at = array.writeInt32BE(field, at);
+  for (const { [name]: value } of rows) {
+    const length = value === undefined || value === null ? -1 : write(array, value as never, at + LENGTH_BYTES);
+    at = array.writeInt32BE(length, at) + Math.max(length, 0);
+  }
   return array;
 }
 
 type Columns = Record<string, Pick<Column<unknown, unknown, unknown>, "type" | "typed">>;
+
+export type SentRow<Described extends Columns> = { [Name in keyof Described]?: unknown };
 
 export type SentRows<Described extends Columns> = AliasedRawBuilder<
   { [Name in keyof Described]: SelectType<Described[Name]["typed"]> },
@@ -77,13 +80,14 @@ export type SentRows<Described extends Columns> = AliasedRawBuilder<
  * all batches, expects ten rows, and joins them to a table by its key.
  */
 export function sentRows<Described extends Columns>(
-  rows: readonly { [Name in keyof NoInfer<Described>]?: unknown }[],
+  rows: Fillable<readonly SentRow<NoInfer<Described>>[]>,
   columns: Described,
 ): SentRows<Described> {
   const names = Object.keys(columns).map((name) => `"${snakeCase(name)}"`);
   const arrays = Object.entries(columns).map(([name, { type }]) => {
-    const values = rows.map((row) => row[name]);
-    return sql`${binaryArray(type, values)}::${raw(`${type}[]`)}`;
+    const encoding = ENCODINGS[type];
+    if (!encoding) throw new Error(`A column of type ${type} cannot be sent in rows`);
+    return sql`${derive(rows, (all) => binaryArray(encoding, all, name))}::${raw(`${type}[]`)}`;
   });
   const unnested = raw(names.map((name) => `unnest(${name}) as ${name}`).join(", "));
   const table = sql`(select ${unnested} from (select ${join(arrays)} offset 0) as sent (${raw(names.join(", "))}))`;

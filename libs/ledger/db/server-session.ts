@@ -47,6 +47,8 @@ export class ServerSession implements Watched {
   #reviewedAt: number | undefined;
   #plannedAtLogByte = Number.NEGATIVE_INFINITY;
   #unanswered = 0;
+  /** Undefined where a rollback may have undone the setting. */
+  #keepsOnePlan: boolean | undefined = false;
 
   constructor(
     private readonly client: pg.PoolClient,
@@ -85,9 +87,18 @@ export class ServerSession implements Watched {
     return this.isPooled ? this.#beginWith(this.#setAll("local")) : this.query("begin");
   }
 
-  query(text: string, values: unknown[] = []): Promise<pg.QueryArrayResult> {
+  query(text: string, values: unknown[] = [], hasOnePlan = false): Promise<pg.QueryArrayResult> {
     const name = this.isPooled ? undefined : preparedName(text, values);
+    if (text.startsWith("rollback")) this.#keepsOnePlan = undefined;
+    if (!this.isPooled && values.length > 0 && hasOnePlan !== this.#keepsOnePlan) this.#keepOnePlan(hasOnePlan);
     return this.#counted(this.client.query({ text, values, name, rowMode: "array" }));
+  }
+
+  /** Left alone, Postgres plans a statement for each of its first five calls, and for all once its tables have grown. */
+  #keepOnePlan(keeps: boolean): void {
+    this.#keepsOnePlan = keeps;
+    // A fault shows again in the statement that follows.
+    this.query(`set plan_cache_mode = ${keeps ? "force_generic_plan" : "auto"}`).catch(() => {});
   }
 
   async #discardOutgrownPlans(): Promise<void> {
@@ -113,12 +124,17 @@ export class ServerSession implements Watched {
 
   #counted<Answer>(answer: Promise<Answer>): Promise<Answer> {
     this.#unanswered += 1;
-    answer.then(this.#onAnswer, this.#onAnswer);
+    answer.then(this.#onAnswer, this.#onFault);
     return answer;
   }
 
   readonly #onAnswer = (): void => {
     this.#unanswered -= 1;
+  };
+
+  readonly #onFault = (): void => {
+    this.#unanswered -= 1;
+    this.#keepsOnePlan = undefined;
   };
 }
 

@@ -12,15 +12,24 @@ export type Query<Result = unknown> = RawBuilder<Result>;
 
 /** What a session runs: a builder from `db`, or raw SQL. Its rows have their columns' names in camel case. */
 export interface Statement<Row = unknown> {
+  /** Its plan is not to depend on its values. */
+  readonly hasOnePlan?: boolean;
   compile(compiler: typeof COMPILER): CompiledQuery<Row>;
 }
 
 const snakeNames = new Map<string, string>();
+const camelNames = new Map<string, string>();
 
 export function snakeCase(name: string): string {
   const snake = snakeNames.get(name) ?? name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   snakeNames.set(name, snake);
   return snake;
+}
+
+export function camelCase(name: string): string {
+  const camel = camelNames.get(name) ?? name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  camelNames.set(name, camel);
+  return camel;
 }
 
 /** Renames as it writes, where kysely's `CamelCasePlugin` would copy the whole tree of each statement first. */

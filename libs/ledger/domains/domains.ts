@@ -3,6 +3,7 @@ import { batched } from "../db/batched.ts";
 import { anyOf, type FetchQueue, given, inMs, msBetween, WITHOUT_SYNC, wakeAt } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 
 /** Of `domains`. */
 export const BACKOFF = sql<Backoff>`json_build_object('delayMs', delay_ms, 'refusals', refusals,
@@ -44,16 +45,20 @@ export interface HealthyAnswer {
   request?: number | undefined;
 }
 
-/** Notes healthy answers. One that was in flight as a pause began counts for nothing. */
-export function recordAnswers(transaction: Transaction, answers: ReadonlyMap<string, HealthyAnswer>): void {
-  if (answers.size === 0) return;
-  const rows = Array.from(answers, ([domain, answer]) => ({ domain, ...answer }));
-  transaction.send(sql`
+const noting = template(
+  ({ rows, names }: Slots<{ rows: object[]; names: string[] }>) => sql`
     update domains set delay_ms = "delayMs", refusals = 0, refused_in_a_row = 0, refusing_since = null, answered_at = now(),
       answered_request = coalesce(given.request, answered_request)
     from ${given(rows, `domain text, "delayMs" float8, request bigint`)}
     where name = given.domain and coalesce(paused_until <= now(), true)
-      and name = any(array(select name from domains where name = any(${[...answers.keys()]}) order by name for update))`);
+      and name = any(array(select name from domains where name = any(${names}) order by name for update))`,
+);
+
+/** Notes healthy answers. One that was in flight as a pause began counts for nothing. */
+export function recordAnswers(transaction: Transaction, answers: ReadonlyMap<string, HealthyAnswer>): void {
+  if (answers.size === 0) return;
+  const rows = Array.from(answers, ([domain, answer]) => ({ domain, ...answer }));
+  transaction.send(noting({ rows, names: [...answers.keys()] }));
 }
 
 export async function wakeDomainIn(session: Session, domain: string, waitMs: number, queue: FetchQueue): Promise<void> {

@@ -2,10 +2,12 @@
  * How a pause, a cancel or a block reaches requests that are claimed already. A fetcher sends only on a reading of the
  * halts that is younger than HALTS_VALID_MS, so a command that waits that long after its commit leaves no older reading.
  */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { listOf, NOW, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db } from "../db/sql.ts";
+import { compiledOnce } from "../db/statement-template.ts";
 
 export const HALTS_VALID_MS = 1000;
 /** For a request that was written at the last moment to arrive. */
@@ -17,11 +19,13 @@ export interface Halts {
   blockedDomains: string[];
 }
 
-const HALTS = db.selectNoFrom([
-  listOf(db.selectFrom("runs").select("id").where(RUN_IS_ACTIVE)).as("activeRuns"),
-  listOf(db.selectFrom("domains").select("name").where("heldUntil", ">", NOW)).as("pausedDomains"),
-  listOf(db.selectFrom("domains").select("name").where("blocked", "is not", null)).as("blockedDomains"),
-]);
+const HALTS = compiledOnce(() =>
+  db.selectNoFrom([
+    listOf(db.selectFrom("runs").select("id").where(RUN_IS_ACTIVE)).as("activeRuns"),
+    listOf(db.selectFrom("domains").select("name").where("heldUntil", ">", NOW)).as("pausedDomains"),
+    listOf(db.selectFrom("domains").select("name").where("blocked", "is not", null)).as("blockedDomains"),
+  ]),
+);
 
 export async function readHalts(session: Session): Promise<Halts> {
   const [halts] = await session.rows(HALTS);

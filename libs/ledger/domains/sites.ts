@@ -3,6 +3,7 @@ import { bareHost } from "../../model/scope.ts";
 import { anyOf, given } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 
 /** How many requests have become ready to fetch, by domain. */
 export type Queued = Map<string, number>;
@@ -24,6 +25,16 @@ export function locator(): (url: string) => { origin: string; domain: string } {
   };
 }
 
+const registering = template(
+  ({ run, sites }: Slots<{ run: number; sites: object[] }>) => sql`
+    with added as (
+      insert into sites (run, origin, domain)
+      select ${run}, origin, domain from ${given(sites, "origin text, domain text")} order by origin
+      on conflict do nothing returning domain
+    )
+    insert into domains (name) select distinct domain from added order by domain on conflict do nothing`,
+);
+
 /** Claims find a request through its site, so whatever queues one calls this with its origin. */
 export function registerSites(transaction: Transaction, run: number, origins: Iterable<[string, number]>): Queued {
   const queued: Queued = new Map();
@@ -35,13 +46,7 @@ export function registerSites(transaction: Transaction, run: number, origins: It
     return { origin, domain };
   });
   if (sites.length === 0) return queued;
-  transaction.send(sql`
-    with added as (
-      insert into sites (run, origin, domain)
-      select ${run}, origin, domain from ${given(sites, "origin text, domain text")} order by origin
-      on conflict do nothing returning domain
-    )
-    insert into domains (name) select distinct domain from added order by domain on conflict do nothing`);
+  transaction.send(registering({ run, sites }));
   return queued;
 }
 
@@ -65,12 +70,14 @@ export interface StartHost {
   moved: boolean;
 }
 
+const startHosts = template(({ run, hosts }: Slots<{ run: number; hosts: readonly string[] }>) =>
+  db
+    .selectFrom("start_hosts")
+    .select(["host", "origin", "moved"])
+    .where("run", "=", run)
+    .where("host", "=", anyOf(hosts, "text")),
+);
+
 export function startHostsAt(session: Session, run: number, hosts: readonly string[]): Promise<StartHost[]> {
-  return session.rows(
-    db
-      .selectFrom("start_hosts")
-      .select(["host", "origin", "moved"])
-      .where("run", "=", run)
-      .where("host", "=", anyOf(hosts, "text")),
-  );
+  return session.rows(startHosts({ run, hosts }));
 }

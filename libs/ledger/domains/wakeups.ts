@@ -7,6 +7,7 @@
 import { anyRowOf, type FetchQueue, inMs, lookUp, NOW, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, type Query, raw, sql } from "../db/sql.ts";
+import { type Slot, type Slots, template } from "../db/statement-template.ts";
 
 /** A domain with work that has made no claim for this long is woken again. */
 export const WAKE_AGAIN_MS = 3000;
@@ -72,7 +73,7 @@ const RUNS_QUEUED = db
   .where("run", ">", literal(0));
 
 /** Every wake-up of the domains that are longest due, but for those that another sweep has. */
-function deleteDue(limit: number) {
+function deleteDue(limit: Slot<number>) {
   const place = sql.ref<string>("ctid");
   const due = db.selectFrom("wakeups").select("domain").where("dueAt", "<=", NOW).orderBy("dueAt");
   const domains = db
@@ -93,58 +94,60 @@ function deleteDue(limit: number) {
   return db.deleteFrom("wakeups").where(WITHOUT_SYNC).where(place, "=", anyRowOf(locked)).returning("domain");
 }
 
+const takingDue = template(({ limit }: Slots<{ limit: number }>) =>
+  db
+    .with("deleted", () => deleteDue(limit))
+    .with("busy", (query) =>
+      query
+        .selectFrom(query.selectFrom("deleted").select("domain").distinct().as("taken"))
+        .crossJoin(QUEUES.as("queues"))
+        .crossJoinLateral(RUNS_QUEUED.as("queued"))
+        .crossJoinLateral(({ selectFrom }) =>
+          lookUp(selectFrom("runs").selectAll("runs").whereRef("id", "=", "queued.run")).as("runs"),
+        )
+        .select(({ fn, selectFrom }) => [
+          "domain",
+          "browser",
+          fn.max("intervalMs").as("intervalMs"),
+          fn.min("concurrency").as("concurrency"),
+          selectFrom("domains")
+            .select(({ eb, ref }) =>
+              eb.case().when(ref("browser")).then(ref("browserWakeAt")).else(ref("wakeAt")).end().as("at"),
+            )
+            .whereRef("name", "=", "taken.domain")
+            .as("wakeAt"),
+        ])
+        .where(RUN_IS_ACTIVE)
+        .where(({ ref }) => ref("discovered"))
+        .groupBy(["domain", "browser"]),
+    )
+    .with("again", (query) =>
+      query
+        .insertInto("wakeups")
+        .columns(["domain", "dueAt"])
+        .expression(
+          query
+            .selectFrom("busy")
+            .select(({ eb, fn, ref }) => [
+              "domain",
+              fn
+                .min(eb.case().when("wakeAt", ">", NOW).then(ref("wakeAt")).else(inMs(WAKE_AGAIN_MS)).end())
+                .as("dueAt"),
+            ])
+            .groupBy("domain"),
+        ),
+    )
+    .selectFrom("busy")
+    .select(({ eb, ref }) => [
+      "domain",
+      eb.case().when(ref("browser")).then(literal("browser")).else(literal("fetch")).end().as("queue"),
+      "intervalMs",
+      "concurrency",
+    ])
+    .where((eb) => eb("wakeAt", "is", null).or("wakeAt", "<=", NOW)),
+);
+
 /** The domains that have requests to claim and may have no fetch job, the longest due first. Each is then left alone for a while. */
 export function takeDueDomains(session: Session, limit: number): Promise<DueDomain[]> {
-  return session.rows(
-    db
-      .with("deleted", () => deleteDue(limit))
-      .with("busy", (query) =>
-        query
-          .selectFrom(query.selectFrom("deleted").select("domain").distinct().as("taken"))
-          .crossJoin(QUEUES.as("queues"))
-          .crossJoinLateral(RUNS_QUEUED.as("queued"))
-          .crossJoinLateral(({ selectFrom }) =>
-            lookUp(selectFrom("runs").selectAll("runs").whereRef("id", "=", "queued.run")).as("runs"),
-          )
-          .select(({ fn, selectFrom }) => [
-            "domain",
-            "browser",
-            fn.max("intervalMs").as("intervalMs"),
-            fn.min("concurrency").as("concurrency"),
-            selectFrom("domains")
-              .select(({ eb, ref }) =>
-                eb.case().when(ref("browser")).then(ref("browserWakeAt")).else(ref("wakeAt")).end().as("at"),
-              )
-              .whereRef("name", "=", "taken.domain")
-              .as("wakeAt"),
-          ])
-          .where(RUN_IS_ACTIVE)
-          .where(({ ref }) => ref("discovered"))
-          .groupBy(["domain", "browser"]),
-      )
-      .with("again", (query) =>
-        query
-          .insertInto("wakeups")
-          .columns(["domain", "dueAt"])
-          .expression(
-            query
-              .selectFrom("busy")
-              .select(({ eb, fn, ref }) => [
-                "domain",
-                fn
-                  .min(eb.case().when("wakeAt", ">", NOW).then(ref("wakeAt")).else(inMs(WAKE_AGAIN_MS)).end())
-                  .as("dueAt"),
-              ])
-              .groupBy("domain"),
-          ),
-      )
-      .selectFrom("busy")
-      .select(({ eb, ref }) => [
-        "domain",
-        eb.case().when(ref("browser")).then(literal("browser")).else(literal("fetch")).end().as("queue"),
-        "intervalMs",
-        "concurrency",
-      ])
-      .where((eb) => eb("wakeAt", "is", null).or("wakeAt", "<=", NOW)),
-  );
+  return session.rows(takingDue({ limit }));
 }

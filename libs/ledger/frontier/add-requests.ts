@@ -6,8 +6,9 @@ import { namesOf, pick } from "../db/column-sets.ts";
 import { materialized } from "../db/expressions.ts";
 import { lookUp } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { sentRows } from "../db/sent-rows.ts";
+import { type SentRow, sentRows } from "../db/sent-rows.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { type Slots, templateFor } from "../db/statement-template.ts";
 import { addQueued, locator, type Queued, registerSites } from "../domains/sites.ts";
 import { addWakeups } from "../domains/wakeups.ts";
 import { hasRefreshStates } from "../refresh/states.ts";
@@ -84,66 +85,68 @@ async function insertNew(session: Session, run: Run, locked: LockedRun, placed: 
   return inserted.sort((a, b) => a.id - b.id);
 }
 
+const inserting = templateFor((run: Run, { rows }: Slots<{ rows: SentRow<typeof CANDIDATE>[] }>) => {
+  const ownRun = sql<number>`${run.id}::integer`.as("run");
+  return db
+    .with(materialized("placed"), () =>
+      db
+        .selectFrom(sentRows(rows, CANDIDATE))
+        .selectAll()
+        .select(({ fn }) => [fn.coalesce("id", NEXT_ID).as("newId"), ownRun, replayedFrom(run).as("replayed")]),
+    )
+    .with("inserted", (query) =>
+      query
+        .insertInto("discovered_requests")
+        .columns(["id", "run", "isStart", ...namesOf(DISCOVERED)])
+        .expression(
+          query
+            .selectFrom("placed")
+            .select(["newId", "run", sql`parent is null`.as("isStart"), ...namesOf(DISCOVERED)])
+            .orderBy("key"),
+        )
+        .onConflict((known) => known.columns(["run", "key"]).doNothing())
+        .returning("id"),
+    )
+    .with("added", (query) =>
+      query.selectFrom("placed").selectAll().where(sql<boolean>`(new_id in (select id from inserted)) is true`),
+    )
+    .with("ended", (query) =>
+      query
+        .insertInto("ended_requests")
+        .columns(["id", "run", "stage", ...namesOf(ENDED)])
+        .expression(
+          query
+            .selectFrom("added")
+            .select(["newId", "run", literal("discover").as("stage"), ...namesOf(ENDED)])
+            .where("state", "is not", null),
+        ),
+    )
+    .with("opened", (query) =>
+      query
+        .insertInto("frontier")
+        .columns(["id", "run", "responseRun", ...namesOf(OPENED), "state", "fetchedAt"])
+        .expression(
+          query
+            .selectFrom("added")
+            .select(["newId", "run", "replayed", ...namesOf(OPENED)])
+            .select(sql`case when replayed is null then 'queued' else 'fetched' end`.as("state"))
+            .select(sql`case when replayed is not null then now() end`.as("fetchedAt"))
+            .where("state", "is", null),
+        )
+        .returning(["domain", "state"]),
+    )
+    .with("woken", () => sql<object>`(${addWakeups("opened")})`)
+    .selectFrom("added")
+    .select(["newId as id", "key", sql<boolean>`replayed is not null`.as("isReplayed")]);
+});
+
 async function insertChunk(session: Session, run: Run, chunk: Candidate[]): Promise<Inserted[]> {
   const rows = chunk.map(({ id, request, parent, depth, ending, origin, domain }) => {
     const { key, responseKey, kind, url, details, priority } = request;
     const { state, cause, reason }: Partial<Ending> = ending ?? {};
     return { id, key, responseKey, kind, url, details, priority, parent, depth, origin, domain, state, cause, reason };
   });
-  const ownRun = sql<number>`${run.id}::integer`.as("run");
-  const inserted = await session.rows(
-    db
-      .with(materialized("placed"), () =>
-        db
-          .selectFrom(sentRows(rows, CANDIDATE))
-          .selectAll()
-          .select(({ fn }) => [fn.coalesce("id", NEXT_ID).as("newId"), ownRun, replayedFrom(run).as("replayed")]),
-      )
-      .with("inserted", (query) =>
-        query
-          .insertInto("discovered_requests")
-          .columns(["id", "run", "isStart", ...namesOf(DISCOVERED)])
-          .expression(
-            query
-              .selectFrom("placed")
-              .select(["newId", "run", sql`parent is null`.as("isStart"), ...namesOf(DISCOVERED)])
-              .orderBy("key"),
-          )
-          .onConflict((known) => known.columns(["run", "key"]).doNothing())
-          .returning("id"),
-      )
-      .with("added", (query) =>
-        query.selectFrom("placed").selectAll().where(sql<boolean>`(new_id in (select id from inserted)) is true`),
-      )
-      .with("ended", (query) =>
-        query
-          .insertInto("ended_requests")
-          .columns(["id", "run", "stage", ...namesOf(ENDED)])
-          .expression(
-            query
-              .selectFrom("added")
-              .select(["newId", "run", literal("discover").as("stage"), ...namesOf(ENDED)])
-              .where("state", "is not", null),
-          ),
-      )
-      .with("opened", (query) =>
-        query
-          .insertInto("frontier")
-          .columns(["id", "run", "responseRun", ...namesOf(OPENED), "state", "fetchedAt"])
-          .expression(
-            query
-              .selectFrom("added")
-              .select(["newId", "run", "replayed", ...namesOf(OPENED)])
-              .select(sql`case when replayed is null then 'queued' else 'fetched' end`.as("state"))
-              .select(sql`case when replayed is not null then now() end`.as("fetchedAt"))
-              .where("state", "is", null),
-          )
-          .returning(["domain", "state"]),
-      )
-      .with("woken", () => sql<object>`(${addWakeups("opened")})`)
-      .selectFrom("added")
-      .select(["newId as id", "key", sql<boolean>`replayed is not null`.as("isReplayed")]),
-  );
+  const inserted = await session.rows(inserting(run, { rows }));
   const byKey = new Map(chunk.map((one) => [one.request.key, one]));
   return inserted.flatMap(({ id, key, isReplayed }) => {
     const one = byKey.get(key);

@@ -14,8 +14,9 @@ import {
   WITHOUT_SYNC,
   wakeAt,
 } from "../db/fragments.ts";
-import type { Ledger } from "../db/ledger.ts";
+import type { Session } from "../db/ledger.ts";
 import { literal, type Query, sql } from "../db/sql.ts";
+import { type Slot, type Slots, template } from "../db/statement-template.ts";
 import { ROBOTS_PRIORITY } from "../domains/robots.ts";
 import { type ClaimedSite, SITE } from "../domains/site-facts.ts";
 import { WAKE_AGAIN_MS } from "../domains/wakeups.ts";
@@ -26,9 +27,6 @@ import { type Claim, LEASE_MS } from "./leases.ts";
 export const MAX_UNPARSED = 10_000;
 
 const TOUCH_EVERY_MS = 500;
-
-/** Postgres would plan each claim anew once the tables had grown, since its kept plan then looks dearer than the first ones. */
-const ONE_PLAN = sql`set local plan_cache_mode = force_generic_plan`;
 
 export interface FetchClaim extends Claim {
   run: number;
@@ -66,7 +64,7 @@ export interface FetchClaim extends Claim {
 }
 
 /** The best queued requests of `given.domain`, up to `given.room`. Runs that share the domain take turns at random. */
-function nextOfDomain(queue: FetchQueue): Query {
+function nextOfDomain(queue: FetchQueue, seed: Slot<number>): Query {
   return sql`
     select head.* from (select * from sites where domain = given.domain offset 0) as sites
     cross join lateral (select * from runs where id = sites.run offset 0) as runs
@@ -82,7 +80,7 @@ function nextOfDomain(queue: FetchQueue): Query {
     where ${RUN_IS_ACTIVE} and runs.discovered and ${UNPARSED} < ${literal(MAX_UNPARSED)}
       and (select true from cutoffs where run = runs.id) is null
       and (${isOffline("runs")} or (select true from domains where name = given.domain and held_until > now()) is null)
-    order by runs.priority desc, hashint4(runs.id # ${randomInt(2 ** 31)}), head.priority desc, head.id limit given.room`;
+    order by runs.priority desc, hashint4(runs.id # ${seed}), head.priority desc, head.id limit given.room`;
 }
 
 function latestResponse(condition: Query): Query {
@@ -110,18 +108,14 @@ const REFERRER = sql`(
 const HAS_OWN_RESPONSE = sql`cardinality(site.lineage) > 1
   and (select true from responses where key = known.key and run = any(site.lineage) limit 1) is not null`;
 
-/** Claims up to `room` requests for each domain, best first. A response that is being fetched is not claimed twice. */
-export async function claimFetches(
-  ledger: Ledger,
-  wanted: readonly { domain: string; room: number }[],
-  queue: FetchQueue = "fetch",
-): Promise<FetchClaim[]> {
-  const lease = randomUUID();
-  const claiming = sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
+type Wanted = readonly { domain: string; room: number }[];
+
+function claiming(queue: FetchQueue, { wanted, lease, seed }: Slots<{ wanted: Wanted; lease: string; seed: number }>) {
+  return sql<Omit<FetchClaim, "site" | "lease"> & { site: ClaimedSite | null }>`
     with claimed as (
       update frontier set state = 'fetching', lease = ${lease}, due_at = ${inMs(LEASE_MS)}
       where ${WITHOUT_SYNC} and id = any(array(
-        select min(next.id) from ${given(wanted, "domain text, room integer")} cross join lateral (${nextOfDomain(queue)}) as next
+        select min(next.id) from ${given(wanted, "domain text, room integer")} cross join lateral (${nextOfDomain(queue, seed)}) as next
         group by next.run, next.response_key))
       returning *
     ), site as materialized (
@@ -147,7 +141,18 @@ export async function claimFetches(
     from claimed full join site using (run, origin)
     cross join lateral (select key, parent, url, details, is_start, probe from discovered_requests where id = claimed.id offset 0) as known
     order by priority desc, id`;
-  const rows = await ledger.rowsUnder(ONE_PLAN, claiming);
+}
+
+const CLAIMING = { fetch: template(claiming.bind(null, "fetch")), browser: template(claiming.bind(null, "browser")) };
+
+/** Claims up to `room` requests for each domain, best first. A response that is being fetched is not claimed twice. */
+export async function claimFetches(
+  session: Session,
+  wanted: Wanted,
+  queue: FetchQueue = "fetch",
+): Promise<FetchClaim[]> {
+  const lease = randomUUID();
+  const rows = await session.rows(CLAIMING[queue]({ wanted, lease, seed: randomInt(2 ** 31) }));
   // A site's facts cross the wire once, with its first request.
   const sites = new Map(rows.flatMap(({ site }) => (site ? [[`${site.run} ${site.origin}`, site]] : [])));
   return rows.flatMap((row) => {

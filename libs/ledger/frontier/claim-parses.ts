@@ -5,6 +5,7 @@ import type { Stoppage } from "../../policy/parse/stoppages.ts";
 import { inMs, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 import type { StoredBody } from "../responses/bodies.ts";
 import type { Run } from "../runs/runs.ts";
 import { type Claim, LEASE_MS } from "./leases.ts";
@@ -77,18 +78,19 @@ function toClaim(row: ClaimRow): ParseClaim {
   };
 }
 
-/**
- * Claims the run's oldest fetched pages, which lie together in the store, up to a count and a size. A suspect, or the
- * run's discovery, comes alone. The claim waits for the disk: one that died with PGlite would leave no suspect.
- */
-export async function claimParses(session: Session, run: Run, limit: number, maxBytes: number): Promise<ParseClaim[]> {
-  const rows = await session.rows(sql<ClaimRow>`
+const claiming = template(
+  ({
+    run,
+    limit,
+    maxBytes,
+    lease,
+  }: Slots<{ run: number; limit: number; maxBytes: number; lease: string }>) => sql<ClaimRow>`
     with sized as (
       select id, known.*, stored.*, row_number() over queue as place, bool_or(alone) over queue as past_suspect, sum(size) over queue as bytes
       from (
         -- A limit that the planner cannot see lets it keep one plan for all batch sizes.
         select id, fetched_at, response_key, response_run, suspect or kind = 'discover' as alone from frontier
-        where run = ${run.id} and state = 'fetched' and exists (select from runs where id = ${run.id} and ${RUN_IS_ACTIVE})
+        where run = ${run} and state = 'fetched' and exists (select from runs where id = ${run} and ${RUN_IS_ACTIVE})
         order by fetched_at, id limit (select ${limit}::integer) for update skip locked
       ) as oldest cross join lateral (
         select key, url, details, is_start, probe, parent, priority from discovered_requests where id = oldest.id offset 0
@@ -99,12 +101,20 @@ export async function claimParses(session: Session, run: Run, limit: number, max
       ) as stored on true
       window queue as (order by oldest.fetched_at, oldest.id rows unbounded preceding)
     )
-    update frontier r set state = 'parsing', lease = ${randomUUID()}, due_at = ${inMs(LEASE_MS)}
+    update frontier r set state = 'parsing', lease = ${lease}, due_at = ${inMs(LEASE_MS)}
     from sized where r.id = sized.id and r.id = any(array(select id from sized))
       and (place = 1 or not past_suspect and coalesce(bytes, 0) <= ${maxBytes})
     returning r.id, lease, coalesce(landed_key, key) as page_key, kind, url, details, is_start, probe, sized.priority, suspect, strikes, place,
       case probe when 'again' then (select key from discovered_requests where id = sized.parent) else key end as page,
-      cause, reason, landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`);
+      cause, reason, landed_url, status, headers, engine, sized.fetched_at, encode(sha256, 'hex') as sha256, attachments, size, segment, "offset", length`,
+);
+
+/**
+ * Claims the run's oldest fetched pages, which lie together in the store, up to a count and a size. A suspect, or the
+ * run's discovery, comes alone. The claim waits for the disk: one that died with PGlite would leave no suspect.
+ */
+export async function claimParses(session: Session, run: Run, limit: number, maxBytes: number): Promise<ParseClaim[]> {
+  const rows = await session.rows(claiming({ run: run.id, limit, maxBytes, lease: randomUUID() }));
   return rows.sort((a, b) => a.place - b.place).map(toClaim);
 }
 

@@ -6,8 +6,9 @@ import { storableText } from "../../util/json.ts";
 import { mapColumns, pick } from "../db/column-sets.ts";
 import { anyOf, inMs, isFor, NOW } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { sentRows } from "../db/sent-rows.ts";
+import { type SentRow, sentRows } from "../db/sent-rows.ts";
 import { db, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 import { type HealthyAnswer, recordAnswers } from "../domains/domains.ts";
 import { recordSiteEvents } from "../domains/robots.ts";
 import { addQueued, addStartHosts, locator, type Queued, registerSites } from "../domains/sites.ts";
@@ -111,6 +112,28 @@ const ENDED_IN_FETCH = {
   stage: sql`case when cause is not null then 'fetch' end`,
 };
 
+const moving = template(({ rows, ids }: Slots<{ rows: SentRow<typeof MOVE>[]; ids: number[] }>) =>
+  db
+    .with("moved", (query) =>
+      query
+        .updateTable("frontier as r")
+        .from(sentRows(rows, MOVE))
+        .set(MOVED)
+        .whereRef("r.id", "=", "given.id")
+        .where("r.id", "=", anyOf(ids, "bigint"))
+        .whereRef("r.lease", "=", "given.lease")
+        .where(({ not }) => not(isStopped("r")))
+        .returning(["r.id", "r.domain", "r.state", LEAVES_WORK.as("leavesWork")]),
+    )
+    .with("woken", () => sql<object>`(${addWakeups("moved")})`)
+    .selectFrom("moved")
+    .select(["id", "state", "leavesWork"]),
+);
+
+const ending = template(({ ids }: Slots<{ ids: number[] }>) =>
+  logEnded(db.deleteFrom("frontier").where("id", "=", anyOf(ids, "bigint")).returningAll(), ENDED_IN_FETCH),
+);
+
 async function moveRequests(transaction: Transaction, outcomes: FetchOutcome[]): Promise<Moved[]> {
   const locate = locator();
   const rows = outcomes.map(({ claim, next, response, responseRun, endsJob }) => ({
@@ -122,29 +145,9 @@ async function moveRequests(transaction: Transaction, outcomes: FetchOutcome[]):
     ...("hop" in next && { hop: JSON.stringify(next.hop), ...locate(next.hop.url) }),
     ...("reason" in next && { reason: storableText(next.reason) }),
   }));
-  const ids = rows.map(({ id }) => id);
-  const moved = await transaction.rows(
-    db
-      .with("moved", (query) =>
-        query
-          .updateTable("frontier as r")
-          .from(sentRows(rows, MOVE))
-          .set(MOVED)
-          .whereRef("r.id", "=", "given.id")
-          .where("r.id", "=", anyOf(ids, "bigint"))
-          .whereRef("r.lease", "=", "given.lease")
-          .where(({ not }) => not(isStopped("r")))
-          .returning(["r.id", "r.domain", "r.state", LEAVES_WORK.as("leavesWork")]),
-      )
-      .with("woken", () => sql<object>`(${addWakeups("moved")})`)
-      .selectFrom("moved")
-      .select(["id", "state", "leavesWork"]),
-  );
+  const moved = await transaction.rows(moving({ rows, ids: rows.map(({ id }) => id) }));
   const ended = moved.filter(({ state }) => ["done", "skipped", "failed"].includes(state)).map(({ id }) => id);
-  if (ended.length > 0) {
-    const removed = db.deleteFrom("frontier").where("id", "=", anyOf(ended, "bigint")).returningAll();
-    transaction.send(logEnded(removed, ENDED_IN_FETCH));
-  }
+  if (ended.length > 0) transaction.send(ending({ ids: ended }));
   const byId = new Map(moved.map(({ id, leavesWork }) => [id, leavesWork]));
   return outcomes.flatMap((outcome) => {
     const leavesWork = byId.get(outcome.claim.id);

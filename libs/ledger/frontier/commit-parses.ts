@@ -7,8 +7,9 @@ import { storableText } from "../../util/json.ts";
 import { mapColumns, namesOf, pick } from "../db/column-sets.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
-import { sentRows } from "../db/sent-rows.ts";
+import { type SentRow, sentRows } from "../db/sent-rows.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { type Fillable, type Slots, template } from "../db/statement-template.ts";
 import { addStartHosts, type Queued, startHostsAt } from "../domains/sites.ts";
 import { makeDomainsDue } from "../domains/wakeups.ts";
 import { traitValues } from "../records/page-traits.ts";
@@ -37,6 +38,7 @@ const ENDING = {
   ...pick(frontierTables.ended_requests, "state", "stage", "cause", "reason", "tally"),
   ...traitColumns,
 };
+const ENDED_PAGE = { id: bigint, offsite: json<string[]>(), ...ENDING };
 const ENDED_AS_GIVEN = {
   ...mapColumns(ENDING, (name) => sql.ref(name)),
   offsite: sql`case when offsite is not null then array(select json_array_elements_text(offsite)) end`,
@@ -58,29 +60,29 @@ interface ScopedPage extends ParsedPage {
   tally: Counts;
 }
 
-function idOf(run: { id: number }, key: string) {
+function idOf(run: Fillable<number>, key: string) {
   return db
     .selectFrom("discovered_requests")
     .select("id")
-    .where("run", "=", run.id)
+    .where("run", "=", run)
     .where("key", "=", sql.ref<string>(key));
 }
+
+const passedKeys = template(({ run, keys }: Slots<{ run: number; keys: { key: string }[] }>) => {
+  const counted = db.selectFrom("ended_requests").select("id").where("tally", "is not", null);
+  const asked = counted.where("id", "=", idOf(run, "given.key")).where("landedKey", "is", null);
+  const landed = counted.where("run", "=", run).where("landedKey", "=", sql.ref<string>("given.key")).limit(literal(1));
+  return db
+    .selectFrom(sentRows(keys, { key: uuid }))
+    .select("key")
+    .where(sql<boolean>`coalesce(${asked}, ${landed}) is not null`);
+});
 
 /** The pages that another request has already been through, by redirects that led to the same place. */
 async function repeatedPages(session: Session, run: LockedRun, pages: ParsedPage[]): Promise<Set<ParsedPage>> {
   if (!run.counts["network.redirects"]) return new Set();
-  const keys = pages.map(({ claim }) => ({ key: claim.pageKey }));
-  const counted = db.selectFrom("ended_requests").select("id").where("tally", "is not", null);
-  const asked = counted.where("id", "=", idOf(run, "given.key")).where("landedKey", "is", null);
-  const landed = counted
-    .where("run", "=", run.id)
-    .where("landedKey", "=", sql.ref<string>("given.key"))
-    .limit(literal(1));
   const done = await session.rows(
-    db
-      .selectFrom(sentRows(keys, { key: uuid }))
-      .select("key")
-      .where(sql<boolean>`coalesce(${asked}, ${landed}) is not null`),
+    passedKeys({ run: run.id, keys: pages.map(({ claim }) => ({ key: claim.pageKey })) }),
   );
   const seen = new Set(done.map(({ key }) => key));
   return new Set(pages.filter(({ claim }) => seen.has(claim.pageKey) || !seen.add(claim.pageKey)));
@@ -109,6 +111,22 @@ function boundCounters(run: LockedRun, tally: Counts): void {
   }
 }
 
+const holding = template(
+  ({ run, ids, pages, landings }: Slots<{ run: number; ids: number[]; pages: string[]; landings: string[] }>) => {
+    const parsing = db.selectFrom("frontier").select("id").where("state", "=", literal("parsing"));
+    const landedHere = parsing.where("run", "=", run).where("landedKey", "=", anyOf(pages, "uuid"));
+    const atLandings = sql`(select ${idOf(run, "landing")} from unnest((select ${landings}::uuid[])) as landing)`;
+    return parsing
+      .select(({ selectFrom }) => [
+        "lease",
+        selectFrom("discovered_requests").select("depth").whereRef("id", "=", "frontier.id").$asScalar().as("depth"),
+      ])
+      .where("id", "=", sql<number>`any(${ids}::bigint[] || array${landedHere} || array${atLandings})`)
+      .orderBy("id")
+      .forUpdate();
+  },
+);
+
 /**
  * The depths of the claims that are still held. A shorter path may have been found since they were made. Requests that
  * others are parsing at the same pages are locked too, so that of two commits of one page, the second sees the first.
@@ -117,22 +135,21 @@ async function holdClaims(session: Session, run: Run, claims: ParseClaim[]): Pro
   const ids = claims.map(({ id }) => id);
   const pages = claims.map(({ pageKey }) => pageKey);
   const landings = claims.flatMap(({ page, pageKey }) => (pageKey === page ? [] : pageKey));
-  const parsing = db.selectFrom("frontier").select("id").where("state", "=", literal("parsing"));
-  const landedHere = parsing.where("run", "=", run.id).where("landedKey", "=", anyOf(pages, "uuid"));
-  const atLandings = sql`(select ${idOf(run, "landing")} from unnest((select ${landings}::uuid[])) as landing)`;
-  const rows = await session.rows(
-    parsing
-      .select(({ selectFrom }) => [
-        "lease",
-        selectFrom("discovered_requests").select("depth").whereRef("id", "=", "frontier.id").$asScalar().as("depth"),
-      ])
-      .where("id", "=", sql<number>`any(${ids}::bigint[] || array${landedHere} || array${atLandings})`)
-      .orderBy("id")
-      .forUpdate(),
-  );
+  const rows = await session.rows(holding({ run: run.id, ids, pages, landings }));
   const leases = new Map(claims.map(({ id, lease }) => [id, lease]));
   return new Map(rows.filter(({ id, lease }) => leases.get(id) === lease).map(({ id, depth }) => [id, depth]));
 }
+
+const endingPages = template(({ rows, ids }: Slots<{ rows: SentRow<typeof ENDED_PAGE>[]; ids: number[] }>) => {
+  const removed = db
+    .deleteFrom("frontier as r")
+    .using(sentRows(rows, ENDED_PAGE))
+    .whereRef("r.id", "=", "given.id")
+    .where("r.id", "=", anyOf(ids, "bigint"))
+    .returning(LOGGED_COLUMNS.map((name) => `r.${name}` as const))
+    .returning(namesOf(ENDED_AS_GIVEN).map((name) => `given.${name}` as const));
+  return logEnded(removed, ENDED_AS_GIVEN);
+});
 
 function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[], repeated: Set<number>): void {
   // With one start URL, any move of it is known before the first link.
@@ -159,15 +176,7 @@ function endPages(transaction: Transaction, run: LockedRun, pages: ScopedPage[],
       offsite: scopeMayGrow && offsite.length > 0 ? JSON.stringify(offsite) : null,
     };
   });
-  const ids = rows.map(({ id }) => id);
-  const removed = db
-    .deleteFrom("frontier as r")
-    .using(sentRows(rows, { id: bigint, offsite: json<string[]>(), ...ENDING }))
-    .whereRef("r.id", "=", "given.id")
-    .where("r.id", "=", anyOf(ids, "bigint"))
-    .returning(LOGGED_COLUMNS.map((name) => `r.${name}` as const))
-    .returning(namesOf(ENDED_AS_GIVEN).map((name) => `given.${name}` as const));
-  transaction.send(logEnded(removed, ENDED_AS_GIVEN));
+  transaction.send(endingPages({ rows, ids: rows.map(({ id }) => id) }));
   if (rejections.length === 0) return;
   transaction.send(
     db

@@ -4,6 +4,7 @@ import { type Ending, skipped } from "../../model/request.ts";
 import { isOffline, msBetween, NOW, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { compiledOnce } from "../db/statement-template.ts";
 import { type LockedRun, withRun } from "../runs/run-lock.ts";
 import { skipUnbudgeted } from "./cutoffs.ts";
 import { endRequests, someOpen } from "./request-states.ts";
@@ -25,7 +26,7 @@ export function pastMaxSeconds({ maxSeconds }: { maxSeconds?: number | null | un
 }
 
 /** Adds the time since the last tick to each active run that has a limit. A replay asks no site, and has none. */
-function tick(session: Session): Promise<{ run: number; workedMs: number; maxSeconds: number | null }[]> {
+const TICK = compiledOnce(() => {
   const sinceLastTick = msBetween(sql`greatest(resumed_at, ticked_at)`, NOW);
   const timed = db
     .selectFrom("runs")
@@ -40,25 +41,23 @@ function tick(session: Session): Promise<{ run: number; workedMs: number; maxSec
     .where(isOffline("runs"), "=", false)
     .where(WITHOUT_SYNC)
     .orderBy("id");
-  return session.rows(
-    db
-      .insertInto("run_clocks")
-      .columns(["run", "workedMs", "tickedAt"])
-      .expression(timed)
-      .onConflict((conflict) =>
-        conflict.column("run").doUpdateSet(({ ref }) => ({ workedMs: ref("excluded.workedMs"), tickedAt: NOW })),
-      )
-      .returning(({ selectFrom }) => [
-        "run",
-        "workedMs",
-        selectFrom("runs").select(MAX_SECONDS.as("limit")).whereRef("id", "=", "run_clocks.run").as("maxSeconds"),
-      ]),
-  );
-}
+  return db
+    .insertInto("run_clocks")
+    .columns(["run", "workedMs", "tickedAt"])
+    .expression(timed)
+    .onConflict((conflict) =>
+      conflict.column("run").doUpdateSet(({ ref }) => ({ workedMs: ref("excluded.workedMs"), tickedAt: NOW })),
+    )
+    .returning(({ selectFrom }) => [
+      "run",
+      "workedMs",
+      selectFrom("runs").select(MAX_SECONDS.as("limit")).whereRef("id", "=", "run_clocks.run").as("maxSeconds"),
+    ]);
+});
 
 /** The sweep's part. What a fetcher hands back or redirects is queued again, so a run is cut anew until it has ended. */
 export async function spendTime(ledger: Ledger): Promise<void> {
-  for (const { run, workedMs, maxSeconds } of await tick(ledger)) {
+  for (const { run, workedMs, maxSeconds } of await ledger.rows(TICK)) {
     const overdueMs = workedMs - Number(maxSeconds) * 1000;
     if (overdueMs < 0) continue;
     const ending = pastMaxSeconds({ maxSeconds });

@@ -6,6 +6,7 @@ import type { Reading, Served } from "../../policy/release/unusable.ts";
 import { anyOf, given, lookUp, msBetween } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, type Query, raw, sql } from "../db/sql.ts";
+import { type Slots, templateFor } from "../db/statement-template.ts";
 import type { Run } from "../runs/runs.ts";
 import { collectionOf, firstResponseKey, giversOf, releasedVersion, standingGiversOf } from "./observed.ts";
 import { traitsOf } from "./page-traits.ts";
@@ -25,24 +26,26 @@ export interface StandingPage {
   usage: string | null;
 }
 
-/** What the last release has from those of a run's requests that gave it records. */
-export function readStandingPages(session: Session, run: Run, ids: number[]): Promise<StandingPage[]> {
+const standingPages = templateFor((run: Run, { ids }: Slots<{ ids: number[] }>) => {
   const known = db
     .selectFrom("known_pages")
     .select(["output", "isStale"])
     .where("collection", "=", collectionOf(run))
     .where("responseKey", "=", sql.ref<string>("asked.responseKey"))
     .where("key", "=", sql.ref<string>("asked.key"));
-  return session.rows(
-    db
-      .selectFrom("discovered_requests as asked")
-      .crossJoinLateral(lookUp(known).as("known"))
-      .crossJoinLateral((row) =>
-        lookUp(row.selectFrom("outputs").selectAll().whereRef("id", "=", "known.output")).as("given"),
-      )
-      .select(["asked.id", "given.id as output", "isStale", "digest", "inputKey", "memo", "usage"])
-      .where("asked.id", "=", anyOf(ids, "bigint")),
-  );
+  return db
+    .selectFrom("discovered_requests as asked")
+    .crossJoinLateral(lookUp(known).as("known"))
+    .crossJoinLateral((row) =>
+      lookUp(row.selectFrom("outputs").selectAll().whereRef("id", "=", "known.output")).as("given"),
+    )
+    .select(["asked.id", "given.id as output", "isStale", "digest", "inputKey", "memo", "usage"])
+    .where("asked.id", "=", anyOf(ids, "bigint"));
+});
+
+/** What the last release has from those of a run's requests that gave it records. */
+export function readStandingPages(session: Session, run: Run, ids: number[]): Promise<StandingPage[]> {
+  return session.rows(standingPages(run, { ids }));
 }
 
 export async function hasKnownPages(session: Session, run: Run): Promise<boolean> {

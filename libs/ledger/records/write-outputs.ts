@@ -3,8 +3,9 @@ import { NO_BODY } from "../../model/request.ts";
 import { namesOf, omit, overwriting } from "../db/column-sets.ts";
 import { materialized } from "../db/expressions.ts";
 import type { Transaction } from "../db/ledger.ts";
-import { sentRows } from "../db/sent-rows.ts";
+import { type SentRow, sentRows } from "../db/sent-rows.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { type Slots, templateFor } from "../db/statement-template.ts";
 import type { ParsedPage } from "../frontier/claim-parses.ts";
 import type { Run } from "../runs/runs.ts";
 import { bigint, uuid } from "../schema/columns.ts";
@@ -18,6 +19,7 @@ const ROWS_A_STATEMENT = 2000;
 const OUTPUT = omit(recordTables.outputs, "id", "run");
 const CITATION = omit(recordTables.citations, "run");
 const CITED_ANEW = overwriting(omit(CITATION, "page", "probe"));
+const CITING_PAGE = { ...OUTPUT, ...CITATION, replaces: bigint };
 const PART = omit(mergingTables.parts, "output");
 
 /** A second look at a list has the first one's key as its page. */
@@ -29,38 +31,11 @@ function hasNewOutput({ result }: ParsedPage): boolean {
   return result.records.length > 0 && result.reuse?.output === undefined;
 }
 
-/** Notes what each page gave, with a new output for those that have one. */
-function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]): void {
-  const rows = pages.map((parsed) => {
-    const { claim, result } = parsed;
-    const { output, digest, inputKey, memo, replaces } = result.reuse ?? {};
-    const page = pageOf(parsed);
-    const row = {
-      page,
-      output,
-      inputKey,
-      memo,
-      probe: claim.probe ?? undefined,
-      landedKey: claim.pageKey === page ? undefined : claim.pageKey,
-    };
-    if (!hasNewOutput(parsed) || !claim.response) return row;
-    const { url, status, engine, fetchedAt, sha256 } = claim.response;
-    return {
-      url,
-      status,
-      engine,
-      fetchedAt,
-      sha256: sha256 ?? NO_BODY,
-      digest,
-      replaces,
-      usage: JSON.stringify(result.usage),
-      ...row,
-    };
-  });
+const citing = templateFor((run: Run, { rows }: Slots<{ rows: SentRow<typeof CITING_PAGE>[] }>) => {
   const newOutput = sql<number | null>`case when url is not null then nextval('outputs_id_seq') end`;
   const ownRun = sql<number>`${run.id}::integer`.as("run");
-  const page = db.selectFrom(sentRows(rows, { ...OUTPUT, ...CITATION, replaces: bigint })).selectAll();
-  transaction.send(
+  const page = db.selectFrom(sentRows(rows, CITING_PAGE)).selectAll();
+  return (
     db
       .with(materialized("page"), () => page.select(newOutput.as("newOutput")))
       .with("output", (query) =>
@@ -95,8 +70,39 @@ function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]):
           "probe",
         ]),
       )
-      .onConflict((cited) => cited.columns(["run", "page"]).doUpdateSet(CITED_ANEW)),
+      .onConflict((cited) => cited.columns(["run", "page"]).doUpdateSet(CITED_ANEW))
   );
+});
+
+/** Notes what each page gave, with a new output for those that have one. */
+function cite(transaction: Transaction, run: Run, pages: readonly ParsedPage[]): void {
+  const rows = pages.map((parsed) => {
+    const { claim, result } = parsed;
+    const { output, digest, inputKey, memo, replaces } = result.reuse ?? {};
+    const page = pageOf(parsed);
+    const row = {
+      page,
+      output,
+      inputKey,
+      memo,
+      probe: claim.probe ?? undefined,
+      landedKey: claim.pageKey === page ? undefined : claim.pageKey,
+    };
+    if (!hasNewOutput(parsed) || !claim.response) return row;
+    const { url, status, engine, fetchedAt, sha256 } = claim.response;
+    return {
+      url,
+      status,
+      engine,
+      fetchedAt,
+      sha256: sha256 ?? NO_BODY,
+      digest,
+      replaces,
+      usage: JSON.stringify(result.usage),
+      ...row,
+    };
+  });
+  transaction.send(citing(run, { rows }));
   const renewed = rows.filter(({ output, memo }) => output !== undefined && memo !== undefined);
   if (renewed.length === 0) return;
   transaction.send(
@@ -130,22 +136,22 @@ function keepParts(transaction: Transaction, run: Run, emitted: Observation[]): 
  * estimates until its end.
  */
 export async function writeOutputs(transaction: Transaction, run: Run, pages: readonly ParsedPage[]): Promise<Counts> {
-  const citing = pages.filter(({ result }) => result.records.length > 0 || result.reuse);
-  if (citing.length === 0) return {};
-  cite(transaction, run, citing);
+  const giving = pages.filter(({ result }) => result.records.length > 0 || result.reuse);
+  if (giving.length === 0) return {};
+  cite(transaction, run, giving);
   const counts: Counts = {};
-  for (const { result } of citing.filter((page) => !hasNewOutput(page))) {
+  for (const { result } of giving.filter((page) => !hasNewOutput(page))) {
     for (const [kind, count] of Object.entries(result.reuse?.kinds ?? {})) {
       addCount(counts, `kind.${kind}`, count);
       addCount(counts, "change.unchanged", count);
     }
   }
-  const emitted = citing.filter(hasNewOutput).flatMap((parsed) => {
+  const emitted = giving.filter(hasNewOutput).flatMap((parsed) => {
     const page = pageOf(parsed);
     return parsed.result.records.map((record) => ({ page, ...record }));
   });
   const observations = run.settings.merges ? keepParts(transaction, run, emitted) : emitted;
-  const replaced = citing.flatMap(({ result: { reuse } }) => (reuse?.replacesLatest && reuse.replaces) || []);
+  const replaced = giving.flatMap(({ result: { reuse } }) => (reuse?.replacesLatest && reuse.replaces) || []);
   if (observations.length > ROWS_A_STATEMENT) observations.sort(byRecordAndPage);
   for (let start = 0; start < observations.length; start += ROWS_A_STATEMENT) {
     const part = observations.slice(start, start + ROWS_A_STATEMENT);

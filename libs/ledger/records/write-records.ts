@@ -6,8 +6,9 @@ import type { JsonObject } from "../../util/json.ts";
 import { materialized } from "../db/expressions.ts";
 import { lookUp } from "../db/fragments.ts";
 import type { Transaction } from "../db/ledger.ts";
-import { sentRows } from "../db/sent-rows.ts";
+import { type SentRow, sentRows } from "../db/sent-rows.ts";
 import { db, literal, type Query, raw, sql } from "../db/sql.ts";
+import { type Slots, templateFor } from "../db/statement-template.ts";
 import type { Run } from "../runs/runs.ts";
 import { boolean, bytea, integer, json, text, uuid } from "../schema/columns.ts";
 import { collectionOf, observationsOf, releasedVersion } from "./observed.ts";
@@ -46,8 +47,14 @@ export function byRecordAndPage(a: Observation, b: Observation): number {
   return a.record === b.record ? Number(a.page > b.page) - Number(a.page < b.page) : a.record < b.record ? -1 : 1;
 }
 
-/** The observations in order, each with its page's output, which is looked up once for the page. */
-function selectEmitted(run: Run, observations: Observation[], replaced: number[]) {
+interface Emitted {
+  rows: SentRow<typeof EMITTED>[];
+  pages: { page: string; place: number }[];
+  /** The outputs whose place these pages take. */
+  replaced: number[];
+}
+
+function inOrder(observations: Observation[], replaced: number[]): Emitted {
   const places = new Map<string, number>();
   const versions = new Set<string>();
   const rows = observations
@@ -60,7 +67,11 @@ function selectEmitted(run: Run, observations: Observation[], replaced: number[]
       if (!places.has(page)) places.set(page, places.size + 1);
       return { record, version, kind, id, data, cites, place: places.get(page), isFirstOfRecord, isFirstOfVersion };
     });
-  const pages = Array.from(places, ([page, place]) => ({ page, place }));
+  return { rows, pages: Array.from(places, ([page, place]) => ({ page, place })), replaced };
+}
+
+/** The observations, each with its page's output, which is looked up once for the page. */
+function selectEmitted(run: Run, { rows, pages, replaced }: Slots<Emitted>) {
   const byPlace = (column: Expression<unknown>) => sql`array_agg(${column} order by place)`;
   const cited = db
     .selectFrom(sentRows(pages, { page: uuid, place: integer }))
@@ -104,13 +115,13 @@ function changeOf(run: Run): Query<string | null> {
 }
 
 /** A preview has drafts: it stores no version, and leaves the latest records alone. */
-export function observe(transaction: Transaction, run: Run, observations: Observation[], replaced: number[]) {
+const observing = templateFor((run: Run, emitted: Slots<Emitted>) => {
   const isPreview = run.mode === "preview";
   const draft = isPreview ? sql`json_build_object('id', id, 'data', data)` : sql`null`;
   const isWritten = sql<boolean>`not is_kept and ${literal(!isPreview)}`;
-  return transaction.rows(
+  return (
     db
-      .with(materialized("emitted"), () => selectEmitted(run, observations, replaced))
+      .with(materialized("emitted"), () => selectEmitted(run, emitted))
       .with("observed", (query) =>
         query
           .insertInto("observations")
@@ -173,6 +184,10 @@ export function observe(transaction: Transaction, run: Run, observations: Observ
       .select(({ fn }) => ["kind", changeOf(run).as("change"), fn.countAll<number>().as("count")])
       .where("isFirstOfRecord", "=", literal(true))
       .where("isDirect", "=", literal(false))
-      .groupBy(["kind", "change"]),
+      .groupBy(["kind", "change"])
   );
+});
+
+export function observe(transaction: Transaction, run: Run, observations: Observation[], replaced: number[]) {
+  return transaction.rows(observing(run, inOrder(observations, replaced)));
 }

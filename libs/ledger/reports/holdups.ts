@@ -6,6 +6,7 @@ import { columnsOf, jsonObject, scalar, when } from "../db/expressions.ts";
 import { inMs, isOffline, listOf, lookUp, msBetween, NOW, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 
 /** For how long a parser's word that it lacks a run's code is believed. */
 export const MISSED_CODE_MS = 6000;
@@ -71,28 +72,29 @@ const HALTED = db
   .orderBy("name")
   .limit(5);
 
-export async function readHoldups(session: Session, run: number): Promise<Holdups | undefined> {
+const holdupsOf = template(({ run }: Slots<{ run: number }>) => {
   const oldestFetched = scalar(
     OWN_REQUESTS.select(({ fn }) => fn.min("fetchedAt").as("at")).where("state", "=", literal("fetched")),
   );
-  const [holdups] = await session.rows(
-    db
-      .selectFrom("runs")
-      .crossJoinLateral(TIMED.as("timed"))
-      .leftJoinLateral(ONE_QUEUED.as("queued"), (join) => join.onTrue())
-      .select(({ eb, fn, ref, exists }) => [
-        sql<boolean>`coalesce(${ref("codeMissedAt")} > ${inMs(-MISSED_CODE_MS)}, false)`.as("lacksCode"),
-        when(eb(oldestFetched, "is not", null), msBetween(oldestFetched, NOW)).as("unparsedForMs"),
-        fn.coalesce("isParsing", literal(false)).as("isParsing"),
-        fn.coalesce("isFetching", literal(false)).as("isFetching"),
-        exists(QUEUED.select("id").where("browser", "=", literal(true)))
-          .$castTo<boolean>()
-          .as("needsBrowser"),
-        isoTime(ref("nextRetryAt")).as("nextRetryAt"),
-        listOf(HALTED).as("halted"),
-        "pace as queued",
-      ])
-      .where("id", "=", run),
-  );
-  return holdups;
+  return db
+    .selectFrom("runs")
+    .crossJoinLateral(TIMED.as("timed"))
+    .leftJoinLateral(ONE_QUEUED.as("queued"), (join) => join.onTrue())
+    .select(({ eb, fn, ref, exists }) => [
+      sql<boolean>`coalesce(${ref("codeMissedAt")} > ${inMs(-MISSED_CODE_MS)}, false)`.as("lacksCode"),
+      when(eb(oldestFetched, "is not", null), msBetween(oldestFetched, NOW)).as("unparsedForMs"),
+      fn.coalesce("isParsing", literal(false)).as("isParsing"),
+      fn.coalesce("isFetching", literal(false)).as("isFetching"),
+      exists(QUEUED.select("id").where("browser", "=", literal(true)))
+        .$castTo<boolean>()
+        .as("needsBrowser"),
+      isoTime(ref("nextRetryAt")).as("nextRetryAt"),
+      listOf(HALTED).as("halted"),
+      "pace as queued",
+    ])
+    .where("id", "=", run);
+});
+
+export async function readHoldups(session: Session, run: number): Promise<Holdups | undefined> {
+  return (await session.rows(holdupsOf({ run })))[0];
 }

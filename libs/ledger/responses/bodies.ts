@@ -8,6 +8,7 @@ import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { sentRows } from "../db/sent-rows.ts";
 import { db, type Query, sql } from "../db/sql.ts";
+import { derive, type Fillable, type Slots, template } from "../db/statement-template.ts";
 import { bytea, text, timestamptz, uuid } from "../schema/columns.ts";
 
 export interface StoredBody extends BodyLocation {
@@ -29,8 +30,8 @@ export function segmentId(name: Expression<string>) {
   return db.selectFrom("segments").select("id").where("name", "=", name).$asScalar();
 }
 
-function anyHash(hashes: readonly string[]): Query<Buffer> {
-  const bytes = hashes.map((hash) => `\\x${hash}`);
+function anyHash(hashes: Fillable<readonly string[]>): Query<Buffer> {
+  const bytes = derive(hashes, (all) => all.map((hash) => `\\x${hash}`));
   return anyOf(bytes, "bytea").$castTo();
 }
 
@@ -43,20 +44,27 @@ const CODED = sql<Coded | null>`case when coding is not null
 const RECORD = sql<RecordReference | null>`case when record_id is not null
   then json_build_object('id', record_id, 'url', record_url, 'date', ${isoTime(sql<Date>`record_date`)}) end`;
 
-function isSound(hashes: readonly string[]): Query<boolean> {
+function isSound(hashes: Fillable<readonly string[]>): Query<boolean> {
   return sql`bodies.sha256 = ${anyHash(hashes)} and not lost`;
 }
 
+type OfHashes = Slots<{ hashes: readonly string[] }>;
+
+const known = template(({ hashes }: OfHashes) =>
+  LOCATED.select([CODED.as("coded"), RECORD.as("record")]).where(isSound(hashes)),
+);
+const holding = template(({ hashes }: OfHashes) => BODIES.where(isSound(hashes)).forKeyShare());
+
 export async function knownBodies(session: Session, hashes: readonly string[]): Promise<Map<string, PackedBody>> {
   if (hashes.length === 0) return new Map();
-  const rows = await session.rows(LOCATED.select([CODED.as("coded"), RECORD.as("record")]).where(isSound(hashes)));
+  const rows = await session.rows(known({ hashes }));
   return new Map(rows.map((row) => [row.sha256, row]));
 }
 
 /** Those that still exist, held so that `prune` cannot take them before this transaction refers to them. */
 export async function holdBodies(session: Session, hashes: readonly string[]): Promise<Set<string>> {
   if (hashes.length === 0) return new Set();
-  return new Set((await session.rows(BODIES.where(isSound(hashes)).forKeyShare())).map(({ sha256 }) => sha256));
+  return new Set((await session.rows(holding({ hashes }))).map(({ sha256 }) => sha256));
 }
 
 /** Notes which record holds each body, unless it has been stored anew meanwhile. */

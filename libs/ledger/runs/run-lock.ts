@@ -9,6 +9,7 @@ import { canonicalJson } from "../../util/json.ts";
 import { anyOf } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 import { COUNT_PARTS, sumCounts, UNPARSED } from "./count-shards.ts";
 
 const RUN_LOCKS = sql`hashtext('creel run')`;
@@ -39,34 +40,47 @@ export interface SharedRun extends LockedRun {
   save(): void;
 }
 
+type OfRuns = Slots<{ ids: readonly number[] }>;
+
+const sharing = template(
+  ({ ids }: OfRuns) => sql`
+    select pg_advisory_xact_lock_shared(${RUN_LOCKS}, id), pg_current_xact_id() from unnest(${ids}::integer[]) as id`,
+);
+
 /** Statements that the caller sends meanwhile run under the locks. A transaction id shows the sweep who holds some. */
 export function shareRuns(transaction: Transaction, ids: readonly number[]): void {
-  const sorted = ids.toSorted((a, b) => a - b);
-  transaction.send(sql`
-    select pg_advisory_xact_lock_shared(${RUN_LOCKS}, id), pg_current_xact_id() from unnest(${sorted}::integer[]) as id`);
+  transaction.send(sharing({ ids: ids.toSorted((a, b) => a - b) }));
 }
 
 /** Each with a shard that no other open transaction has, if there is one. */
-const RUNS_WITH_SHARDS = db
-  .selectFrom("runs")
-  .leftJoinLateral(
-    (run) =>
-      run
-        .selectFrom("count_shards")
-        .select(["shard", "count_shards.counts as own"])
-        .whereRef("run", "=", "runs.id")
-        .limit(literal(1))
-        .forUpdate()
-        .skipLocked()
-        .as("free"),
-    (join) => join.onTrue(),
-  )
-  .select(["id", "state", COUNT_PARTS.as("counts"), UNPARSED.as("unparsed"), "shard", "own"])
-  .orderBy("id");
+const runsWithShards = template(({ ids }: OfRuns) =>
+  db
+    .selectFrom("runs")
+    .leftJoinLateral(
+      (run) =>
+        run
+          .selectFrom("count_shards")
+          .select(["shard", "count_shards.counts as own"])
+          .whereRef("run", "=", "runs.id")
+          .limit(literal(1))
+          .forUpdate()
+          .skipLocked()
+          .as("free"),
+      (join) => join.onTrue(),
+    )
+    .select(["id", "state", COUNT_PARTS.as("counts"), UNPARSED.as("unparsed"), "shard", "own"])
+    .where("id", "=", anyOf(ids, "integer"))
+    .orderBy("id"),
+);
+
+const addingToShard = template(
+  ({ run, shard, counts, unparsed }: Slots<{ run: number; shard: number; counts: string; unparsed: number }>) =>
+    sql`update count_shards set counts = ${counts}, unparsed = unparsed + ${unparsed} where run = ${run} and shard = ${shard}`,
+);
 
 /** For a caller that has sent `shareRuns`. Leaves out the runs that have ended, which take no more commits. */
 export async function readSharedRuns(transaction: Transaction, ids: readonly number[]): Promise<SharedRun[]> {
-  const rows = await transaction.rows(RUNS_WITH_SHARDS.where("id", "=", anyOf(ids, "integer")));
+  const rows = await transaction.rows(runsWithShards({ ids }));
   return rows
     .filter(({ state }) => isOpen(state))
     .map(sumCounts)
@@ -79,7 +93,7 @@ export async function readSharedRuns(transaction: Transaction, ids: readonly num
         transaction.send(
           shard === null
             ? sql`insert into count_shards (run, counts, unparsed) values (${read.id}, ${counts}, ${unparsed})`
-            : sql`update count_shards set counts = ${counts}, unparsed = unparsed + ${unparsed} where run = ${read.id} and shard = ${shard}`,
+            : addingToShard({ run: read.id, shard, counts, unparsed }),
         );
       },
     }));

@@ -6,6 +6,7 @@ import { SESSION_CHECK } from "../../model/session.ts";
 import { NotFoundError } from "../../util/errors.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 import type { RunSettings } from "../schema/runs.ts";
 import { COUNT_PARTS, sumCounts } from "./count-shards.ts";
 import { type DeliveryReport, TRANSFERS_OF_RUN } from "./deliveries.ts";
@@ -115,8 +116,10 @@ const RUNS = db
       .as("release"),
   );
 
+const runById = template(({ id }: Slots<{ id: number }>) => RUNS.where("id", "=", id));
+
 export async function findRun(session: Session, id: number): Promise<Run | undefined> {
-  return (await session.rows(RUNS.where("id", "=", id))).map(sumCounts)[0];
+  return (await session.rows(runById({ id }))).map(sumCounts)[0];
 }
 
 export interface RunFilter {

@@ -1,15 +1,25 @@
-import { fdatasyncSync, fsyncSync } from "node:fs";
+import { fdatasyncSync, fsyncSync, lstatSync } from "node:fs";
+import { join } from "node:path";
 import { PGlite, protocol } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { openFile, SYNCS_DIRECTORIES } from "../../../util/durable-files.ts";
 import { limitOptimising, prepareCompiler } from "./optimising.ts";
 
 /** The parts of Emscripten's file system that are not in PGlite's types. */
+interface Emscripten {
+  NODEFS: HostFileSystem;
+  FS: { ErrnoError: new (code: number) => unknown };
+}
+
 interface HostFileSystem {
+  node_ops: { lookup(parent: unknown, name: string): unknown };
   stream_ops: { fsync?(stream: { nfd?: number; node: unknown }): number };
   realPath(node: unknown): string;
   tryFSOperation<Result>(operation: () => Result): Result;
 }
+
+/** As Emscripten numbers it. */
+const ENOENT = 44;
 
 /** Emscripten holds no descriptor for a directory. */
 function syncDirectoryNow(path: string): void {
@@ -31,7 +41,17 @@ class DurableFileSystem extends NodeFS {
   override async init(...parameters: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
     const { emscriptenOpts } = await super.init(...parameters);
     emscriptenOpts.preRun?.push((module) => {
-      const host = (module as unknown as { NODEFS: HostFileSystem }).NODEFS;
+      const {
+        NODEFS: host,
+        FS: { ErrnoError },
+      } = module as unknown as Emscripten;
+      const { lookup } = host.node_ops;
+      // Whenever an index gains a page, Postgres looks for a file that is not there, and Node's errors are dear.
+      host.node_ops.lookup = (parent, name) => {
+        const path = join(host.realPath(parent), name);
+        if (host.tryFSOperation(() => lstatSync(path, { throwIfNoEntry: false }))) return lookup(parent, name);
+        throw new ErrnoError(ENOENT);
+      };
       host.stream_ops.fsync = ({ nfd, node }) => {
         // Postgres needs a file's data and size, and not its times, which would cost a write to the journal.
         host.tryFSOperation(() => (nfd === undefined ? syncDirectoryNow(host.realPath(node)) : fdatasyncSync(nfd)));

@@ -6,7 +6,7 @@
  */
 import { setFlagsFromString } from "node:v8";
 
-const BUDGET = 500_000_000;
+const BUDGET = 120_000_000;
 const MOST_CHARGED = { never: 0, "when hot": 1000, "by size": BUDGET / 4 };
 
 /** For the functions that are first called from now on. Other modules need "by size", which is also their budget. */
