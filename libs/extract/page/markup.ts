@@ -5,7 +5,9 @@ import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 const BLOCK_BITS = 13;
 const MAX_SLICED_BYTES = 256;
 /** A loop finds what is this near sooner than a call into Node does. */
-const NEAR_BYTES = 96;
+const NEAR_BYTES = 256;
+const LOW_BITS = 0x01010101;
+const HIGH_BITS = 0x80808080 | 0;
 
 /** The bytes that stand for themselves wherever they are. */
 const IS_LITERAL = Uint8Array.from({ length: 256 }, (_, byte) =>
@@ -14,18 +16,28 @@ const IS_LITERAL = Uint8Array.from({ length: 256 }, (_, byte) =>
 
 export class Markup {
   readonly #blocks: (string | undefined)[];
+  readonly #words: DataView;
 
   /** `bytes` are UTF-8, in which no ASCII byte is part of another character, so each part decodes as it would in the whole. */
   constructor(readonly bytes: Buffer) {
+    this.#words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#blocks = new Array((bytes.length >>> BLOCK_BITS) + 1);
   }
 
   /** The index of the next such byte, or else the length. */
   find(byte: number, from: number): number {
     const { bytes } = this;
-    const near = Math.min(from + NEAR_BYTES, bytes.length);
-    for (let at = from; at < near; at++) if (bytes[at] === byte) return at;
-    const found = bytes.indexOf(byte, near);
+    const words = this.#words;
+    const near = Math.min(from + NEAR_BYTES, bytes.length - 4);
+    const repeated = Math.imul(byte, LOW_BITS);
+    let at = from;
+    for (; at < near; at += 4) {
+      // Four bytes at a time. A match leaves a zero byte, and the first of those gets the lowest mark.
+      const differences = words.getInt32(at, true) ^ repeated;
+      const marks = (differences - LOW_BITS) & ~differences & HIGH_BITS;
+      if (marks !== 0) return at + ((31 - Math.clz32(marks & -marks)) >> 3);
+    }
+    const found = bytes.indexOf(byte, at);
     return found < 0 ? bytes.length : found;
   }
 
