@@ -77,18 +77,17 @@ const SETTINGS = [
   "default_statistics_target=10",
 ];
 
-/** It has Postgres's large functions run: those that copy, compare, walk and evaluate expressions. */
-const FIRST_STATEMENT =
-  "select nspname from pg_namespace where nspname > current_user group by lower(nspname), nspname";
+/** To prepare it and to run it has all of Postgres's large functions called. */
+const FIRST_STATEMENT = "select groname from pg_group where groname > current_user group by lower(groname), groname";
 
 class Cluster extends PGlite {
   /** The last step of PGlite's start reads types for its own client, which is not used. */
   override async _initArrayTypes(): Promise<void> {
-    // An empty statement runs little but the grammar, and Node 24 takes over a gigabyte to optimise that.
+    // The grammar, and what reads and copies trees, never repay it. Node 24 takes over a gigabyte to optimise the grammar.
     limitOptimising("never");
-    await this.execProtocolRaw(protocol.serialize.query(";"));
+    await this.execProtocolRaw(protocol.serialize.query(`prepare first as ${FIRST_STATEMENT}`));
     limitOptimising("when hot");
-    await this.execProtocolRaw(protocol.serialize.query(FIRST_STATEMENT));
+    await this.execProtocolRaw(protocol.serialize.query("execute first; deallocate first"));
     limitOptimising("by size");
   }
 }

@@ -6,8 +6,9 @@
  */
 import { setFlagsFromString } from "node:v8";
 
-const BUDGET = 120_000_000;
-const MOST_CHARGED = { never: 0, "when hot": 1000, "by size": BUDGET / 4 };
+const POSTGRES_BUDGET = 120_000_000;
+const OTHERS_BUDGET = 500_000_000;
+const MOST_CHARGED = { never: 0, "when hot": 500, "by size": OTHERS_BUDGET / 4 };
 
 /** For the functions that are first called from now on. Other modules need "by size", which is also their budget. */
 export function limitOptimising(when: keyof typeof MOST_CHARGED): void {
@@ -17,5 +18,5 @@ export function limitOptimising(when: keyof typeof MOST_CHARGED): void {
 /** Before Postgres is loaded. Most of its functions are never called, so they need no checking either. */
 export function prepareCompiler(): void {
   setFlagsFromString("--wasm-lazy-validation");
-  limitOptimising("by size");
+  setFlagsFromString(`--wasm-tiering-budget=${POSTGRES_BUDGET}`);
 }
