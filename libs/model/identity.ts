@@ -8,6 +8,7 @@ const TRACKING_PARAMETER =
   /^(utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok)$/i;
 
 function normaliseEscapes(text: string): string {
+  if (!text.includes("%")) return text;
   // A hex digit stays escaped after a stray "%", where it would form a new escape.
   const hasStray = /%(?![0-9a-f]{2})/i.test(text);
   return text.replace(/%[0-9a-f]{2}/gi, (escaped) => {

@@ -61,7 +61,7 @@ export function hasSecret(text: string): boolean {
 }
 
 export function secretsIn(text: string): string[] {
-  return Array.from(text.matchAll(MARKER), ([, name = ""]) => name);
+  return hasSecret(text) ? Array.from(text.matchAll(MARKER), ([, name = ""]) => name) : [];
 }
 
 /** Also finds the markers that are written with escapes. */

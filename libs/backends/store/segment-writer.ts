@@ -110,8 +110,8 @@ async function packResponse(capture: Capture, own: RecordReference): Promise<Buf
   if (!coded && body.length > MAX_INLINE_BODY_BYTES) {
     return Buffer.concat(await gzipRecordStream(streamResponse(capture, body.length, [body], own)).toArray());
   }
-  const record = Buffer.concat([responseStart(capture, body.length, own), body, BLANK_LINE]);
-  return coded ? wrapRecord(record) : gzipRecord(record);
+  const pieces = [responseStart(capture, body.length, own), body, BLANK_LINE];
+  return coded ? wrapRecord(...pieces) : gzipRecord(Buffer.concat(pieces));
 }
 
 /** Such as `2026-12-31/04/20261231044136123-9f2c41d07be35a68.warc.gz`, in UTC. */

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { brotliCompressSync, gzipSync } from "node:zlib";
+import { brotliCompressSync, gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, expect, test, vi } from "vitest";
 import { WARCParser } from "warcio";
@@ -13,6 +13,7 @@ import { openBody, readMembers, streamBody } from "./segment-reader.ts";
 import { packSegment, putLargeCapture } from "./segment-writer.ts";
 import { DamagedError } from "./store.ts";
 import { unpackBody } from "./warc-record.ts";
+import { wrapRecord } from "./warc-writer.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "creel-segments-"));
 const store = new FolderStore(folder);
@@ -143,6 +144,11 @@ test.each([
   const [cut] = await stored([{ ...coded, body: wire.subarray(0, -4) }]);
   await expect(readMembers(store, [cut]).then(([one]) => unpackBody(one))).rejects.toThrow(DamagedError);
   await expect(streamBody(store, cut).then(buffer)).rejects.toThrow(DamagedError);
+});
+
+test.each([0, 1, 65_535, 65_536, 200_000])("zlib reads a record of %i bytes that is wrapped uncompressed", (size) => {
+  const pieces = [Buffer.from("head"), randomBytes(size), Buffer.from("end")];
+  expect(gunzipSync(wrapRecord(...pieces)).equals(Buffer.concat(pieces))).toBe(true);
 });
 
 test("no URL, header or body breaks the framing", async () => {

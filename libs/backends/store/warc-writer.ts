@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { STATUS_CODES } from "node:http";
 import { pipeline, type Readable } from "node:stream";
-import { createGzip, gzipSync } from "node:zlib";
+import { crc32, createGzip, gzipSync } from "node:zlib";
 import type { ArchivedRequest } from "../../model/archived-request.ts";
 import { isCredentialInResponse } from "../../model/credentials.ts";
 import type { Coding } from "../../util/codings.ts";
@@ -11,9 +11,9 @@ import { BLANK_LINE, type RecordReference, WIRE_HEADERS } from "./warc-record.ts
 
 // On 14 KB pages, level 1 takes 57% of the CPU of zlib's default and gives 11% more bytes.
 const GZIP = { level: 1 };
-const UNCOMPRESSED = { level: 0 };
-/** Room for what gzip adds to a record, so that zlib fills one buffer. */
-const WRAPPING_BYTES = 256;
+/** With no time and no system named. */
+const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
+const MAX_BLOCK_BYTES = 0xffff;
 const STREAM_CHUNK_BYTES = 64 * 1024;
 
 /** How a body is stored that is kept compressed, as it came. */
@@ -128,9 +128,30 @@ export function gzipRecord(record: Buffer): Buffer {
   return gzipSync(record, GZIP);
 }
 
-/** One gzip member, for a record whose body is compressed already, or that is too short to gain much. */
-export function wrapRecord(record: Buffer): Buffer {
-  return gzipSync(record, { chunkSize: record.length + WRAPPING_BYTES, ...UNCOMPRESSED });
+/**
+ * One gzip member that does not compress, for a record whose body is compressed already or that is too short to gain much.
+ * It is made of RFC 1951's stored blocks here, since setting zlib up would cost more than all else that the record does.
+ */
+export function wrapRecord(...pieces: Buffer[]): Buffer {
+  const parts: Buffer[] = [GZIP_HEADER];
+  let [checksum, size] = [0, 0];
+  for (const piece of pieces) {
+    for (let at = 0; at < piece.length; at += MAX_BLOCK_BYTES) {
+      const block = piece.subarray(at, at + MAX_BLOCK_BYTES);
+      parts.push(blockHeader(block.length, false), block);
+      checksum = crc32(block, checksum);
+      size += block.length;
+    }
+  }
+  const trailer = Buffer.allocUnsafe(8);
+  trailer.writeUInt32LE(size, trailer.writeUInt32LE(checksum));
+  return Buffer.concat([...parts, blockHeader(0, true), trailer]);
+}
+
+function blockHeader(length: number, isLast: boolean): Buffer {
+  const header = Buffer.allocUnsafe(5);
+  header.writeUInt16LE(~length & 0xffff, header.writeUInt16LE(length, header.writeUInt8(Number(isLast))));
+  return header;
 }
 
 /** One gzip member, made in the thread pool. */

@@ -12,50 +12,58 @@ const LENGTH_BYTES = 4;
 interface Encoding {
   /** Of the type, in `pg_type`. */
   oid: number;
-  bytes(value: never): number;
+  mostBytes(value: never): number;
   /** Gives how many bytes it wrote. */
   write(target: Buffer, value: never, at: number): number;
 }
 
 const UTF8 = {
-  bytes: (value: string) => Buffer.byteLength(value),
+  mostBytes: (value: string) => 3 * value.length,
   write: (target: Buffer, value: string, at: number) => target.write(value, at),
 };
 
 /** By type. A `bytea` is given in hex, a `timestamptz` as an ISO time, and `json` as its text. */
 const ENCODINGS: Record<string, Encoding> = {
-  bool: { oid: 16, bytes: () => 1, write: (target, value: boolean, at) => target.writeUInt8(Number(value), at) - at },
-  int4: { oid: 23, bytes: () => 4, write: (target, value: number, at) => target.writeInt32BE(value, at) - at },
+  bool: {
+    oid: 16,
+    mostBytes: () => 1,
+    write: (target, value: boolean, at) => target.writeUInt8(Number(value), at) - at,
+  },
+  int4: { oid: 23, mostBytes: () => 4, write: (target, value: number, at) => target.writeInt32BE(value, at) - at },
   int8: {
     oid: 20,
-    bytes: () => 8,
+    mostBytes: () => 8,
     write: (target, value: number, at) => target.writeBigInt64BE(BigInt(value), at) - at,
   },
-  float8: { oid: 701, bytes: () => 8, write: (target, value: number, at) => target.writeDoubleBE(value, at) - at },
+  float8: { oid: 701, mostBytes: () => 8, write: (target, value: number, at) => target.writeDoubleBE(value, at) - at },
   text: { oid: 25, ...UTF8 },
   json: { oid: 114, ...UTF8 },
   bytea: {
     oid: 17,
-    bytes: (value: string) => value.length / 2,
+    mostBytes: (value: string) => value.length / 2,
     write: (target, value: string, at) => target.write(value, at, "hex"),
   },
   uuid: {
     oid: 2950,
-    bytes: () => 16,
+    mostBytes: () => 16,
     write: (target, value: string, at) => target.write(value.replaceAll("-", ""), at, 16, "hex"),
   },
   timestamptz: {
     oid: 1184,
-    bytes: () => 8,
+    mostBytes: () => 8,
     write: (target, value: string, at) =>
       target.writeBigInt64BE(BigInt(Date.parse(value) - POSTGRES_EPOCH_MS) * 1000n, at) - at,
   },
 };
 
-function binaryArray({ oid, bytes, write }: Encoding, rows: readonly Record<string, unknown>[], name: string): Buffer {
+function binaryArray(
+  { oid, mostBytes, write }: Encoding,
+  rows: readonly Record<string, unknown>[],
+  name: string,
+): Buffer {
   let size = HEADER_BYTES + LENGTH_BYTES * rows.length;
-  for (const { [name]: value } of rows) if (value !== undefined && value !== null) size += bytes(value as never);
-  const array = Buffer.allocUnsafe(size).fill(0);
+  for (const { [name]: value } of rows) if (value !== undefined && value !== null) size += mostBytes(value as never);
+  const array = Buffer.allocUnsafe(size);
   let at = 0;
   // Dimensions, whether any is null, the type, the number of values and the first index.
   for (const field of [1, 1, oid, rows.length, 1]) at = array.writeInt32BE(field, at);
@@ -63,7 +71,7 @@ function binaryArray({ oid, bytes, write }: Encoding, rows: readonly Record<stri
     const length = value === undefined || value === null ? -1 : write(array, value as never, at + LENGTH_BYTES);
     at = array.writeInt32BE(length, at) + Math.max(length, 0);
   }
-  return array;
+  return array.subarray(0, at);
 }
 
 type Columns = Record<string, Pick<Column<unknown, unknown, unknown>, "type" | "typed">>;

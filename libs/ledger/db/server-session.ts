@@ -7,6 +7,14 @@ const PLAN_LIFE_MS = 4000;
 /** No table grows by more than the write-ahead log does, so embedded plans are kept until it has grown by this much. */
 const PLAN_LIFE_LOG_BYTES = 512 * 1024;
 
+/**
+ * Left alone, Postgres plans a statement for each of its first five calls, and for all once its tables have grown. A plan
+ * that is kept must not count on a table staying as small as it is now.
+ */
+const ONE_PLAN = "set plan_cache_mode = force_generic_plan; set enable_seqscan = off";
+const PLANS_AS_USUAL = "reset plan_cache_mode; reset enable_seqscan";
+const HAS_NO_PLAN = /^(begin|commit|rollback|set|reset|discard|fetch|close)\b/;
+
 const ABOUT_SESSION = `select pg_backend_pid() as pid, current_setting('transaction_read_only') = 'on' as "isReadOnly",
   extract(epoch from pg_postmaster_start_time())::text as "startedAt"`;
 
@@ -90,15 +98,14 @@ export class ServerSession implements Watched {
   query(text: string, values: unknown[] = [], hasOnePlan = false): Promise<pg.QueryArrayResult> {
     const name = this.isPooled ? undefined : preparedName(text, values);
     if (text.startsWith("rollback")) this.#keepsOnePlan = undefined;
-    if (!this.isPooled && values.length > 0 && hasOnePlan !== this.#keepsOnePlan) this.#keepOnePlan(hasOnePlan);
+    if (!this.isPooled && hasOnePlan !== this.#keepsOnePlan && !HAS_NO_PLAN.test(text)) this.#keepOnePlan(hasOnePlan);
     return this.#counted(this.client.query({ text, values, name, rowMode: "array" }));
   }
 
-  /** Left alone, Postgres plans a statement for each of its first five calls, and for all once its tables have grown. */
   #keepOnePlan(keeps: boolean): void {
     this.#keepsOnePlan = keeps;
     // A fault shows again in the statement that follows.
-    this.query(`set plan_cache_mode = ${keeps ? "force_generic_plan" : "auto"}`).catch(() => {});
+    this.query(keeps ? ONE_PLAN : PLANS_AS_USUAL).catch(() => {});
   }
 
   async #discardOutgrownPlans(): Promise<void> {

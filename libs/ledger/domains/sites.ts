@@ -12,21 +12,27 @@ export function addQueued(queued: Queued, more: Queued): void {
   for (const [domain, count] of more) queued.set(domain, (queued.get(domain) ?? 0) + count);
 }
 
+type Site = Readonly<{ origin: string; domain: string }>;
+
 /** Gives a function from a URL to its origin and domain, which works each domain out once. Both are empty for what is no URL. */
-export function locator(): (url: string) => { origin: string; domain: string } {
-  const domains = new Map<string, string>();
+export function locator(): (url: string) => Site {
+  const sites = new Map<string, Site>();
+  let last: { prefix: string; site: Site } | undefined;
   return (text) => {
+    // Most of a page's links are to one site.
+    if (last && text.startsWith(last.prefix)) return last.site;
     const url = URL.parse(text);
     if (!url) return { origin: "", domain: "" };
     const { origin } = url;
-    const domain = domains.get(origin) ?? domainOf(url);
-    domains.set(origin, domain);
-    return { origin, domain };
+    const site = sites.get(origin) ?? { origin, domain: domainOf(url) };
+    sites.set(origin, site);
+    last = { prefix: `${origin}/`, site };
+    return site;
   };
 }
 
 const registering = template(
-  ({ run, sites }: Slots<{ run: number; sites: object[] }>) => sql`
+  ({ run, sites }: Slots<{ run: number; sites: Site[] }>) => sql`
     with added as (
       insert into sites (run, origin, domain)
       select ${run}, origin, domain from ${given(sites, "origin text, domain text")} order by origin

@@ -4,7 +4,7 @@ import { type Ending, endingFor, type NewRequest, skipped } from "../../model/re
 import { SESSION_PRIORITY } from "../../model/session.ts";
 import { namesOf, pick } from "../db/column-sets.ts";
 import { materialized } from "../db/expressions.ts";
-import { lookUp } from "../db/fragments.ts";
+import { listOf, lookUp } from "../db/fragments.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
 import { type SentRow, sentRows } from "../db/sent-rows.ts";
 import { db, literal, sql } from "../db/sql.ts";
@@ -59,24 +59,26 @@ function cutBy(limits: Limits, run: LockedRun, { request, parent, depth }: Place
   return pagesLeft(run, limits) === 0 ? pastMaxPages(limits) : undefined;
 }
 
+async function takeIds(session: Session, count: number): Promise<number[]> {
+  const each = db.selectFrom(sql`generate_series(1, ${count}::integer)`.as("each")).select(NEXT_ID.as("id"));
+  const [taken] = await session.rows(db.selectNoFrom(listOf(each).as("ids")));
+  return taken?.ids ?? [];
+}
+
 /**
  * Ids follow the order of the links, which is that of fetching. Rows go in by key, so two parsers that add the same
  * links cannot deadlock: the second waits for the first, and then finds them there.
  */
 async function insertNew(session: Session, run: Run, locked: LockedRun, placed: PlacedRequest[]): Promise<Inserted[]> {
   const needsChunks = placed.length > ROWS_A_STATEMENT;
-  const ids = needsChunks
-    ? await session.rows(
-        db.selectFrom(sql`generate_series(1, ${placed.length}::integer)`.as("each")).select(NEXT_ID.as("id")),
-      )
-    : [];
+  const ids = needsChunks ? await takeIds(session, placed.length) : [];
   const locate = locator();
   // No spreads here or below: for a page of very many links they would cost a third as much as Postgres's work.
   const all = placed.map((one, index): Candidate => {
     const { request, parent, depth } = one;
     const { origin, domain } = locate(request.url);
     const ending = cutBy(run.settings.limits, locked, one);
-    return { id: ids[index]?.id, request, parent, depth, origin, domain, ending };
+    return { id: ids[index], request, parent, depth, origin, domain, ending };
   });
   if (needsChunks) all.sort((a, b) => (a.request.key < b.request.key ? -1 : 1));
   const inserted: Inserted[] = [];

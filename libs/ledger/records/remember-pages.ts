@@ -82,6 +82,11 @@ async function retiringOutputs(transaction: Transaction, outgoing: Query, change
       where (select true from known_pages where output = outgoing.output) is null))`);
 }
 
+/** Whether any such request has a cause, which spares most runs a pass. The order keeps the planner on the index. */
+function hasEnded({ id }: Run, condition: Query): Query {
+  return sql`(select true from ended_requests where run = ${id} and cause is not null and ${condition} order by state limit 1)`;
+}
+
 function upsertPages(transaction: Transaction, run: Run, needed: Needed, slice: Slice): void {
   const isOwn = sql`r.run = ${run.id} and ${inSlice(slice, "r.key")} and r.probe is null`;
   const columns = raw("collection, response_key, key, kind, url, details, priority, depth");
@@ -109,7 +114,7 @@ function upsertPages(transaction: Transaction, run: Run, needed: Needed, slice: 
     select ${values}, (select key from requests where id = r.parent), r.run, ${traitsIn("r")},
       (select output from citations where (run, page) = (r.run, r.key)), r.fetched_at
     from requests r where ${isOwn} and r.state = 'done' and r.cause is not null
-      and exists (select from ended_requests where run = ${run.id} and state = 'done' and cause is not null)
+      and ${hasEnded(run, sql`state = 'done'`)}
     on conflict (collection, response_key, key) do update
     set parent = excluded.parent, details = excluded.details, run = excluded.run, output = excluded.output, is_stale = false,
       fetched_at = excluded.fetched_at, engine = null, ${traitsUnless(sql`(known.record_count is not null)`)}`);
@@ -117,6 +122,7 @@ function upsertPages(transaction: Transaction, run: Run, needed: Needed, slice: 
     transaction.send(sql`
       insert into known_pages as known (${columns}, lost_since, lost_runs)
       select ${values}, now(), 1 from requests r where ${isOwn} and ${IS_UNUSABLE}
+        and ${hasEnded(run, sql`record_count is not null`)}
       on conflict (collection, response_key, key) do update
       set lost_since = case known.lost_runs when 0 then now() else known.lost_since end, lost_runs = known.lost_runs + 1`);
   }

@@ -2,11 +2,13 @@
  * A source has at most one pending release, so its releases are published in the order of their ids. Its row belongs to
  * one process, under a lease, and every batch is fenced by it.
  */
+
 import { randomUUID } from "node:crypto";
 import type { Selectable } from "kysely";
 import { WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 import { LEASE_MS } from "../frontier/leases.ts";
 import type { Tables } from "../schema/tables.ts";
 
@@ -67,24 +69,35 @@ export async function takeOverPending(
   return taken;
 }
 
+type Fence = Pick<PendingRelease, "id" | "holder" | "progress">;
+
+const holding = template((fence: Slots<Fence>) =>
+  db
+    .selectFrom("pending_releases")
+    .select("id")
+    .where((row) => row.and({ id: fence.id, holder: fence.holder, progress: fence.progress }))
+    .forUpdate(),
+);
+
 /** The progress is part of the fence, since a crash or a failover may lose the last batches while their holder lives on. */
-export async function requireHeld(session: Session, { id, holder, progress }: PendingRelease): Promise<void> {
-  const held = await session.rows(
-    db
-      .selectFrom("pending_releases")
-      .select("id")
-      .where((row) => row.and({ id, holder, progress }))
-      .forUpdate(),
-  );
-  if (held.length === 0) throw new NotTheHolder();
+export async function requireHeld(session: Session, pending: PendingRelease): Promise<void> {
+  if ((await session.rows(holding(pending))).length === 0) throw new NotTheHolder();
 }
 
-export function renewed({ id }: PendingRelease, changes: Partial<Pick<PendingRelease, "progress" | "slices">>) {
+export function renewed({ id }: PendingRelease, changes: Pick<PendingRelease, "progress" | "slices">) {
   return db
     .updateTable("pending_releases")
     .set({ ...changes, leasedUntil: LEASE_END })
     .where("id", "=", id);
 }
+
+const advancing = template(({ id }: Slots<Fence>) =>
+  db
+    .updateTable("pending_releases")
+    .set((row) => ({ progress: row("progress", "+", 1), leasedUntil: LEASE_END }))
+    .where("id", "=", id)
+    .where(WITHOUT_SYNC),
+);
 
 export function ended({ id }: PendingRelease) {
   return db.deleteFrom("pending_releases").where("id", "=", id);
@@ -96,7 +109,7 @@ export function batchesOf(ledger: Ledger, pending: PendingRelease): Batch {
     const result = await ledger.transaction(async (transaction) => {
       await requireHeld(transaction, pending);
       const done = await work(transaction);
-      transaction.send(renewed(pending, { progress: pending.progress + 1 }).where(WITHOUT_SYNC));
+      transaction.send(advancing(pending));
       return done;
     });
     pending.progress += 1;

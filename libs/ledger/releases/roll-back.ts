@@ -89,8 +89,8 @@ async function stageRollback(batch: Batch, pending: PendingRelease, to: Rollback
     }
   }
   const tally = await weighStaged(batch, pending, {
-    changesAmong: (_, staged) => changesBackTo(target.id, staged),
-    onChanged: (transaction, records) => transaction.send(makePagesStale(pagesGiving(records))),
+    changesAmong: (staged) => changesBackTo(target.id, staged),
+    onChanged: (records) => makePagesStale(pagesGiving(records)),
   });
   const { restores, restoresRun } = target;
   const row = { forced: false, counts: {}, restores, restoresRun };

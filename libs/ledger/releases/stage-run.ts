@@ -1,6 +1,6 @@
 /** Stages what a run changes, whether it is then released or only counted. */
 import { requestCounts, totalOf } from "../../model/counts.ts";
-import type { Session, Transaction } from "../db/ledger.ts";
+import type { Session } from "../db/ledger.ts";
 import { inSlice, slicesOf } from "../db/slices.ts";
 import { db, literal, type Query, sql } from "../db/sql.ts";
 import { citesStanding, collectionOf, IS_STANDING, touchedBy, winnersAmong } from "../records/observed.ts";
@@ -54,11 +54,11 @@ async function readCircumstances(session: Session, { source, paramsKey }: Run) {
  * Pages are parsed in any order, so of two that differ on a record the wrong one may have been the last to write it.
  * And where the last release's winner no longer gives the record, the other page may not have been parsed at all.
  */
-function settleConflicts(transaction: Transaction, run: Run, winners: Query): void {
-  transaction.send(sql`
+function settleConflicts(run: Run, winners: Query): Query {
+  return sql`
     update records set version = w.version, output = w.output from ${winners} as w
     where records.record = w.record and records.version <> w.version
-      and (select params_key from outputs join runs on runs.id = run where outputs.id = records.output) = ${run.paramsKey}`);
+      and (select params_key from outputs join runs on runs.id = run where outputs.id = records.output) = ${run.paramsKey}`;
 }
 
 /** The run's `verdicts` are in the ledger by now. */
@@ -87,16 +87,17 @@ export async function stageRun(
   }
 
   const { hasOtherParams, lastConflicts } = (await batch((transaction) => readCircumstances(transaction, run))) ?? {};
-  const staleOthers = (transaction: Transaction, records: Query): void =>
-    transaction.send(makePagesStale(pagesGiving(records, sql`k.collection <> ${collectionOf(run)}`)));
+  const staleOthers = (records: Query) =>
+    makePagesStale(pagesGiving(records, sql`k.collection <> ${collectionOf(run)}`));
+  const winners = (staged: Query): Query => winnersAmong(run, staged, literal(hasStanding));
+  const hasConflicts = run.mode !== "preview" && (run.counts.conflicts || lastConflicts);
   const tally = await weighStaged(batch, pending, {
-    changesAmong(transaction, staged) {
-      const winners = winnersAmong(run, staged, literal(hasStanding));
-      if (run.mode !== "preview" && (run.counts.conflicts || lastConflicts)) settleConflicts(transaction, run, winners);
+    prepare: hasConflicts ? (staged) => settleConflicts(run, winners(staged)) : undefined,
+    changesAmong(staged) {
       const removed = sql`(
         select distinct record from ${staged} as s where exists (select from verdicts where run = ${run.id})
           and (select verdict = 'removed' from verdicts where (run, record) = (${run.id}, s.record)))`;
-      return pendingChanges(run, winners, removed);
+      return pendingChanges(run, winners(staged), removed);
     },
     onChanged: hasOtherParams && pending.release !== null ? staleOthers : undefined,
   });

@@ -1,11 +1,14 @@
 /** The records that a release may change are gathered in any order, and then weighed in the order of its changes. */
+
 import { materialized } from "../db/expressions.ts";
 import type { Session, Transaction } from "../db/ledger.ts";
-import { db, literal, type Query, raw, sql } from "../db/sql.ts";
+import { db, literal, type Query, raw, type Statement, sql } from "../db/sql.ts";
+import { derive, type Slot, type Slots, template } from "../db/statement-template.ts";
 import { type ChangeCounts, changeCountsOf, type PendingChange } from "../records/pending-changes.ts";
 import { type Batch, type PendingRelease, RECORDS_A_BATCH } from "./pending.ts";
 
 const PLACE = raw("kind, left(id, 200), record");
+const LAST_PLACE_FIRST = raw("kind desc, left(id, 200) desc, record desc");
 
 /** `touched` gives rows as `touchedBy` does. A record that several calls stage has a row from each, all in one batch. */
 export function stageRecords(transaction: Transaction, { id }: PendingRelease, touched: Query): void {
@@ -14,7 +17,7 @@ export function stageRecords(transaction: Transaction, { id }: PendingRelease, t
     select ${id}, record, coalesce(t.kind, r.kind), coalesce(draft ->> 'id', r.id), version, output, probe, draft, rank
     from (select distinct on (record) * from ${touched} as touched order by record, rank) as t
     left join lateral (select kind, id from records where record = t.record offset 0) as r on true
-    where draft is not null or r.id is not null`);
+    where draft is not null or r.id is not null order by coalesce(draft ->> 'id', r.id) collate "C"`);
 }
 
 /** As `touchedBy` gives them, for records of which no new output is known. `records` is a `select` of one column. */
@@ -31,9 +34,11 @@ interface Place {
   record: string;
 }
 
-function isPlaced(comparison: ">" | "<=", place: Place | undefined): Query<boolean> {
-  if (!place) return sql`true`;
-  return sql`(${PLACE}) ${raw(comparison)} (${place.kind}::text, left(${place.id}::text, 200), ${place.record}::uuid)`;
+const BEFORE_ALL: Place = { kind: "", id: "", record: "0".repeat(32) };
+
+function isPlaced(comparison: ">" | "<=", place: Slot<Place>): Query<boolean> {
+  const [kind, id, record] = (["kind", "id", "record"] as const).map((name) => derive(place, (one) => one[name]));
+  return sql`(${PLACE}) ${raw(comparison)} (${kind}::text, left(${id}::text, 200), ${record}::uuid)`;
 }
 
 export interface Tally extends ChangeCounts {
@@ -42,71 +47,94 @@ export interface Tally extends ChangeCounts {
   weighed: number;
 }
 
+/** The staged records that come after one place, up to and with another. */
+type Bounds = { staging: number; after: Place; last: Place };
+
+/** The order, and a limit that the planner cannot see is none, keep it on the index whatever the statistics say. */
+function within({ staging, after, last }: Slots<Bounds>): Query {
+  return sql`from staged_records where staging = ${staging} and ${isPlaced(">", after)} and ${isPlaced("<=", last)}
+    order by ${PLACE} limit (select null::integer)`;
+}
+
+function stagedWithin(bounds: Slots<Bounds>): Query {
+  return sql`(select record, version, kind, output, probe, draft, rank ${within(bounds)})`;
+}
+
+const lastOfBatch = template(({ staging, after }: Slots<Omit<Bounds, "last">>) => {
+  const batch = db
+    .selectFrom("staged_records")
+    .select(["kind", "id", "record"])
+    .where("staging", "=", staging)
+    .where(isPlaced(">", after))
+    .orderBy(PLACE)
+    .limit(literal(RECORDS_A_BATCH));
+  return db.selectFrom(batch.as("batch")).selectAll().orderBy(LAST_PLACE_FIRST).limit(literal(1));
+});
+
+const deleting = template((bounds: Slots<Bounds>) => {
+  const isInBatch = sql<boolean>`ctid = any(array(select ctid ${within(bounds)}))`;
+  return db
+    .with("gone", (query) => query.deleteFrom("staged_records").where(isInBatch).returning("record"))
+    .selectFrom("gone")
+    .select(({ fn }) => fn.countAll<number>().as("count"));
+});
+
 /** Gives the counts of the changes, and appends them to the history if the release is to be published. */
-async function append(session: Session, release: number | null, changes: Query<PendingChange>, sofar: Tally) {
+function appending(release: number | null, changes: Query<PendingChange>, sofar: Slot<Tally>) {
+  const silent = derive(sofar, (tally) => tally.silent);
+  const told = derive(sofar, ({ added, changed, removed }) => added + changed + removed);
   const place = sql`row_number() over (partition by is_silent order by r.kind collate "C", r.id collate "C")`;
   const appended = sql<Record<never, never>>`(
     insert into history (release, record, version, output, is_silent, ordinal)
     select ${release}, record, after, output, is_silent,
-      case when is_silent then -(${sofar.silent}::integer + ${place}) else ${sofar.added + sofar.changed + sofar.removed}::integer + ${place} end
+      case when is_silent then -(${silent}::integer + ${place}) else ${told}::integer + ${place} end
     from change cross join lateral (select kind, id from records where record = change.record offset 0) as r
     where ${release !== null} order by record)`;
-  const [counts] = await session.rows(
-    db
-      .with(materialized("change"), () => sql<PendingChange>`(${changes})`)
-      .with("appended", () => appended)
-      .selectFrom("change")
-      .select(changeCountsOf),
-  );
-  return counts;
+  return db
+    .with(materialized("change"), () => sql<PendingChange>`(${changes})`)
+    .with("appended", () => appended)
+    .selectFrom("change")
+    .select(changeCountsOf);
 }
 
+/** The statements of a release. Each is made once, and run for every batch. */
 export interface Weighing {
-  /** Gives the changes among some staged records. It may send other work on them. */
-  changesAmong(transaction: Transaction, staged: Query): Query<PendingChange>;
-  /** For the records that a batch has changed, as a `select` of one column. */
-  onChanged?: ((transaction: Transaction, records: Query) => void) | undefined;
+  /** Runs before the batch is weighed. */
+  prepare?: ((staged: Query) => Statement) | undefined;
+  changesAmong(staged: Query): Query<PendingChange>;
+  /** For the records that the batch has changed, as a `select` of one column. */
+  onChanged?: ((records: Query) => Statement) | undefined;
 }
 
 /** Turns the staged records into rows of history, and deletes them. */
 export async function weighStaged(batch: Batch, pending: PendingRelease, weighing: Weighing): Promise<Tally> {
-  const { id, release } = pending;
+  const { id: staging, release } = pending;
+  const { prepare, changesAmong, onChanged } = weighing;
+  const preparing = prepare && template((bounds: Slots<Bounds>) => prepare(stagedWithin(bounds)));
+  const append = template((slots: Slots<Bounds & { tally: Tally }>) =>
+    appending(release, changesAmong(stagedWithin(slots)), slots.tally),
+  );
+  // By the record alone: the statistics know nothing of this release, whose index would look cheap.
+  const changedWithin = (bounds: Slots<Bounds>): Query => sql`select record from ${stagedWithin(bounds)} as s
+    where (select release from history where record = s.record order by release desc limit 1) = ${release}`;
+  const followingUp = onChanged && template((bounds: Slots<Bounds>) => onChanged(changedWithin(bounds)));
+
   const tally: Tally = { added: 0, changed: 0, removed: 0, unlinked: 0, silent: 0, weighed: 0 };
-  let after: Place | undefined;
-  do {
-    const rest = sql<boolean>`staging = ${id} and ${isPlaced(">", after)}`;
-    const { last, counts, weighed } = await batch(async (transaction) => {
-      const [last] = await transaction.rows(
-        db
-          .selectFrom("staged_records")
-          .select(["kind", "id", "record"])
-          .where(rest)
-          .orderBy(PLACE)
-          .offset(literal(RECORDS_A_BATCH - 1))
-          .limit(literal(1)),
-      );
-      // The order, and a limit that the planner cannot see is none, keep it on the index whatever the statistics say.
-      const inBatch = sql`from staged_records where ${rest} and ${isPlaced("<=", last)} order by ${PLACE} limit (select null::integer)`;
-      const staged = sql`(select record, version, kind, output, probe, draft, rank ${inBatch})`;
-      const isInBatch = sql<boolean>`ctid = any(array(select ctid ${inBatch}))`;
-      const counts = await append(transaction, release, weighing.changesAmong(transaction, staged), tally);
-      // By the record alone: the statistics know nothing of this release, whose index would look cheap.
-      weighing.onChanged?.(
-        transaction,
-        sql`select record from ${staged} as s where (select release from history where record = s.record order by release desc limit 1) = ${release}`,
-      );
-      const [gone] = await transaction.rows(
-        db
-          .with("gone", (query) => query.deleteFrom("staged_records").where(isInBatch).returning("record"))
-          .selectFrom("gone")
-          .select(({ fn }) => fn.countAll<number>().as("count")),
-      );
-      return { last, counts, weighed: gone?.count ?? 0 };
+  for (let after = BEFORE_ALL; ; ) {
+    const done = await batch(async (transaction) => {
+      const [last] = await transaction.rows(lastOfBatch({ staging, after }));
+      if (!last) return undefined;
+      const bounds = { staging, after, last };
+      if (preparing) transaction.send(preparing(bounds));
+      const [counts] = await transaction.rows(append({ tally, ...bounds }));
+      if (followingUp) transaction.send(followingUp(bounds));
+      const [gone] = await transaction.rows(deleting(bounds));
+      return { last, counts: { ...counts, weighed: gone?.count ?? 0 } };
     });
-    for (const [name, count] of Object.entries({ ...counts, weighed })) tally[name as keyof Tally] += count;
-    after = last;
-  } while (after);
-  return tally;
+    for (const [name, count] of Object.entries(done?.counts ?? {})) tally[name as keyof Tally] += count;
+    if (!done || done.counts.weighed < RECORDS_A_BATCH) return tally;
+    after = done.last;
+  }
 }
 
 /** Vacuum would leave the index as large as the largest release made it. It waits for nobody. */

@@ -128,8 +128,10 @@ create index frontier_untimed on frontier (run) where due_at is null;
 
 alter table ended_requests add primary key (id);
 create index ended_requests_failed on ended_requests (run, id) where state = 'failed';
--- A request that is done and has a cause gave its handler an error, through onError or statuses.
-create index ended_requests_handled on ended_requests (run) where state = 'done' and cause is not null;
+-- A request that is done and has a cause gave its handler an error, through onError or statuses. Any other that has a
+-- cause and a count of records was read, and found wanting.
+create index ended_requests_read_badly on ended_requests (run, state)
+  where cause is not null and (state = 'done' or record_count is not null);
 create index ended_requests_landed on ended_requests (run, landed_key) where landed_key is not null;
 
 -- Runs whose remaining requests are being skipped, a batch at a time.
