@@ -6,8 +6,8 @@ import { codeOf } from "./errors.ts";
 
 const [sync, write] = [promisify(fsync), promisify(writeFile)];
 
-/** Fewer bytes than this reach the system's cache sooner than they would reach the thread pool. */
-const INLINE_BYTES = 64 * 1024;
+/** Fewer bytes than this are copied to or from the system's cache sooner than a call would reach the thread pool. */
+export const INLINE_BYTES = 64 * 1024;
 
 /** Opens and closes on this thread, which is usually quicker than a trip through the thread pool. */
 export function openFile(path: string, flags: string, mode?: number): { descriptor: number } & Disposable {

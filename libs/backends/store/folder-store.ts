@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { read } from "node:fs";
+import { read, readSync } from "node:fs";
 import { access, constants, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import {
+  INLINE_BYTES,
   isDiskFull,
   isSystemError,
   makeDirectory,
@@ -155,7 +156,8 @@ async function readRange(descriptor: number, { offset, length }: ByteRange): Pro
   const bytes = Buffer.allocUnsafeSlow(length);
   let filled = 0;
   while (filled < length) {
-    const { bytesRead } = await readInto(descriptor, bytes, filled, length - filled, offset + filled);
+    const rest = [descriptor, bytes, filled, length - filled, offset + filled] as const;
+    const bytesRead = length < INLINE_BYTES ? readSync(...rest) : (await readInto(...rest)).bytesRead;
     if (bytesRead === 0) break;
     filled += bytesRead;
   }

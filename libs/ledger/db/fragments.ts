@@ -35,7 +35,7 @@ export function anyRowOf<Value>(query: Expression<Record<string, Value>>): Query
 
 export const NOW = sql<Date>`now()`;
 
-export function inMs(milliseconds: number | Query): Query<Date> {
+export function inMs(milliseconds: Fillable<number> | Query): Query<Date> {
   return sql`now() + ${milliseconds}::float8 * interval '1 ms'`;
 }
 

@@ -5,6 +5,7 @@ import type { Ending } from "../../model/request.ts";
 import { inMs, isFor, RUN_IS_ACTIVE, WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { compiledOnce } from "../db/statement-template.ts";
 import { recordSiteEvents } from "../domains/robots.ts";
 import { isOpen, withRun } from "../runs/run-lock.ts";
 import { endRequests } from "./request-states.ts";
@@ -25,18 +26,19 @@ export async function askRobotsOf(ledger: Ledger, run: number, wish: SiteEvent):
   });
 }
 
-export async function runsAwaitingBrowser(session: Session): Promise<number[]> {
+const AWAITING_BROWSER = compiledOnce(() => {
   const waiting = db
     .selectFrom("frontier")
     .select("id")
     .where("run", "=", sql.ref<number>("runs.id"))
     .where("state", "=", literal("queued"))
     .where(isFor("browser"))
-    .limit(1);
-  const runs = await session.rows(
-    db.selectFrom("runs").select("id").where(RUN_IS_ACTIVE).where(waiting, "is not", null),
-  );
-  return runs.map(({ id }) => id);
+    .limit(literal(1));
+  return db.selectFrom("runs").select("id").where(RUN_IS_ACTIVE).where(waiting, "is not", null);
+});
+
+export async function runsAwaitingBrowser(session: Session): Promise<number[]> {
+  return (await session.rows(AWAITING_BROWSER)).map(({ id }) => id);
 }
 
 export async function endBrowserRequests(ledger: Ledger, run: number, ending: Ending): Promise<void> {

@@ -7,13 +7,15 @@ import { columnsOf, jsonObject, undashed, when } from "../db/expressions.ts";
 import { anyOf, anyRowOf, inMs, NOW } from "../db/fragments.ts";
 import type { Session } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { type Slots, template } from "../db/statement-template.ts";
 
 const PENDING = literal("pending");
 
 export type Delivery = Awaited<ReturnType<typeof claimDeliveries>>[number];
 
-/** Each comes again after `leaseMs`, unless it is renewed or settled. Its `attempts` count this one. */
-export function claimDeliveries(session: Session, types: readonly DeliveryType[], limit: number, leaseMs: number) {
+type Wanted = { types: readonly DeliveryType[]; limit: number; leaseMs: number };
+
+const claiming = template(({ types, limit, leaseMs }: Slots<Wanted>) => {
   const isPlaceInUse = sql<boolean>`exists (
     select from deliveries other where other.place = deliveries.place and other.claim is not null and other.leased_until > now())`;
   const due = db
@@ -28,14 +30,17 @@ export function claimDeliveries(session: Session, types: readonly DeliveryType[]
     .limit(limit)
     .forUpdate()
     .skipLocked();
-  return session.rows(
-    db
-      .updateTable("deliveries")
-      .set({ claim: sql<string>`gen_random_uuid()`, leasedUntil: inMs(leaseMs) })
-      .where("id", "=", anyRowOf(due))
-      .returning(["id", "source", "release", "type", "destination", "recipient", "payload"])
-      .returning((eb) => [eb("attempts", "+", 1).as("attempts"), eb.ref("claim").$notNull().as("claim")]),
-  );
+  return db
+    .updateTable("deliveries")
+    .set({ claim: sql<string>`gen_random_uuid()`, leasedUntil: inMs(leaseMs) })
+    .where("id", "=", anyRowOf(due))
+    .returning(["id", "source", "release", "type", "destination", "recipient", "payload"])
+    .returning((eb) => [eb("attempts", "+", 1).as("attempts"), eb.ref("claim").$notNull().as("claim")]);
+});
+
+/** Each comes again after `leaseMs`, unless it is renewed or settled. Its `attempts` count this one. */
+export function claimDeliveries(session: Session, types: readonly DeliveryType[], limit: number, leaseMs: number) {
+  return session.rows(claiming({ types, limit, leaseMs }));
 }
 
 /** Gives the claims that still stand. */

@@ -6,6 +6,7 @@ import { NOW, RUN_IS_ACTIVE } from "../db/fragments.ts";
 import { inside } from "../db/idempotency.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, literal, sql } from "../db/sql.ts";
+import { compiledOnce } from "../db/statement-template.ts";
 import { cancelRun } from "../runs/control-run.ts";
 import { retryRun } from "../runs/retry-run.ts";
 import { lockSource } from "../runs/run-lock.ts";
@@ -74,9 +75,11 @@ const DUE_WINDOWS = db
   .orderBy("backfill")
   .orderBy("position");
 
+const ALL_DUE_WINDOWS = compiledOnce(() => DUE_WINDOWS);
+
 /** The windows that may start now, oldest first: of one backfill, or of all. */
 export function dueWindows(session: Session, backfill?: number): Promise<DueWindow[]> {
-  return session.rows(backfill === undefined ? DUE_WINDOWS : DUE_WINDOWS.where("b.id", "=", backfill));
+  return session.rows(backfill === undefined ? ALL_DUE_WINDOWS : DUE_WINDOWS.where("b.id", "=", backfill));
 }
 
 type Code = Omit<NewRun, "mode" | "base">;
