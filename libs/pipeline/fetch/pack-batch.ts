@@ -24,14 +24,21 @@ export interface PackedBatch extends Omit<StoredBatch, "put"> {
   put(): Promise<void>;
 }
 
+/** The order in which parsers claim a batch's pages, each of whose claims is then one range of the segment. */
+function byRunAndRequest({ outcome: { claim: a } }: Fetched, { outcome: { claim: b } }: Fetched): number {
+  return a.run - b.run || a.id - b.id;
+}
+
 /** Packs the responses of a batch into one segment. */
 export async function packBatch({ ledger, store, metrics }: Backends, batch: Fetched[]): Promise<PackedBatch> {
   const bodies = new Map(batch.flatMap(({ stored }) => (stored ? [[stored.sha256, stored] as const] : [])));
-  const captures = batch.flatMap(({ outcome: { response }, payload, attached = [] }): Capture[] => {
-    if (!payload || !response?.sha256) return [];
-    const { url, status, headers, sha256, fetchedAt, request } = response;
-    return [{ url, status, headers, sha256, request, fetchedAt: new Date(fetchedAt), ...payload }, ...attached];
-  });
+  const captures = batch
+    .toSorted(byRunAndRequest)
+    .flatMap(({ outcome: { response }, payload, attached = [] }): Capture[] => {
+      if (!payload || !response?.sha256) return [];
+      const { url, status, headers, sha256, fetchedAt, request } = response;
+      return [{ url, status, headers, sha256, request, fetchedAt: new Date(fetchedAt), ...payload }, ...attached];
+    });
   if (captures.length === 0) return { bodies, segment: null, segmentBytes: 0, put: async () => {} };
   const known = await originalRecords(
     { ledger, store },
