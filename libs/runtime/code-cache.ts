@@ -22,7 +22,7 @@ interface Saved {
   compiled: Buffer;
 }
 
-/** V8 refuses what was compiled under other flags. Those that the embedded ledger sets concern only WebAssembly. */
+/** V8 refuses what was compiled under other flags. Those that Creel sets concern only WebAssembly and the collector. */
 function underCurrentFlags(compiled: Buffer): Buffer {
   new Script("").createCachedData().copy(compiled, FLAGS_HASH.start, FLAGS_HASH.start, FLAGS_HASH.end);
   return compiled;

@@ -1,5 +1,6 @@
 /** The entry point of a thread that runs sources' code. It is ended from outside when that code hangs. */
 
+import { setFlagsFromString } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
 import { InvalidFields, UsageError } from "../../util/errors.ts";
 import { free } from "../../util/free.ts";
@@ -25,6 +26,8 @@ import { describeUserError } from "./user-error.ts";
 
 Error.stackTraceLimit = 30;
 allowMeasuring();
+// Once V8 has seen a tree outlive a collection, it may make parts of all later ones in its old space, where they keep the rest alive.
+setFlagsFromString("--no-allocation-site-pretenuring");
 
 globalThis.fetch = () => {
   throw new UsageError(
