@@ -84,16 +84,6 @@ const pgliteFiles = {
   },
 };
 
-/** pg makes a `Response` to see whether it runs at Cloudflare, for which Node 20 loads all of its `fetch`. */
-const pgOnNode = {
-  name: "pg-on-node",
-  setup(builder) {
-    builder.onLoad({ filter: /[\\/]pg[\\/]lib[\\/]stream\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace("if (isCloudflareRuntime())", "if (false)"),
-    }));
-  },
-};
-
 /** The licences of the packages that went into a script. */
 function licencesOf(inputs) {
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
@@ -122,7 +112,7 @@ async function bundle(name, contents) {
     target: "node20.19",
     define: { "import.meta": "importMeta" },
     legalComments: "none",
-    plugins: [packages, ownModules, pgliteFiles, pgOnNode],
+    plugins: [packages, ownModules, pgliteFiles],
   });
   const code = outputFiles[0].text
     .replace(/(?<=[\s(])import\(/g, "importModule(")

@@ -9,8 +9,8 @@ export function given(rows: Fillable<readonly object[]>, columns: string): Query
 }
 
 /** As `given`, to join to a table by its key. The planner expects a tenth of the rows, and so does not read a small table whole. */
-export function givenKeys(rows: Fillable<readonly object[]>, columns: string): Query {
-  return sql`(select * from ${given(rows, columns)} limit (select ${derive(rows, ({ length }) => length)}::integer)) as given`;
+export function givenKeys(rows: readonly object[], columns: string): Query {
+  return sql`(select * from ${given(rows, columns)} limit (select ${rows.length}::integer)) as given`;
 }
 
 /** For `= any(…)`, with the list hidden from the planner: one that it can see makes it plan every call anew. */

@@ -191,10 +191,11 @@ onOneSide("embedded", "freshness", (side) => {
     const second = await byId(creel, "resting");
     expect(second["/p/1"].provenance.fetchedAt).toBe(first["/p/1"].provenance.fetchedAt);
     expect(second["/tagged"].provenance.fetchedAt > first["/tagged"].provenance.fetchedAt).toBe(true);
-    const scrape = await fetch(`${creel.env.CREEL_COORDINATOR_URL}/metrics`, {
-      headers: { authorization: `Bearer ${creel.env.CREEL_API_TOKEN}` },
+    // A scrape goes on without the ledger's gauges where a busy ledger is slow to answer.
+    const metrics = await until("a scrape with the dataset's age", async () => {
+      const text = await (await fetch(`${creel.env.CREEL_COORDINATOR_URL}/metrics`)).text();
+      return text.includes('dataset_age_seconds{source="resting"') && text;
     });
-    const metrics = await scrape.text();
     const age = (of: string) =>
       Number(new RegExp(`dataset_age_seconds{source="resting",of="${of}".*} (.+)`).exec(metrics)?.[1]);
     expect(age("oldest")).toBeGreaterThan(age("mean"));

@@ -36,27 +36,29 @@ function keepTopOfHeapClean(module: unknown): void {
   heap._free(hole);
 }
 
+/** Whenever an index gains a page, Postgres looks for a file that is not there, and Node's errors cost much to make. */
+function missFilesCheaply({ NODEFS: host, FS }: Emscripten): void {
+  const { lookup } = host.node_ops;
+  host.node_ops.lookup = (parent, name) => {
+    const path = join(host.realPath(parent), name);
+    if (host.tryFSOperation(() => lstatSync(path, { throwIfNoEntry: false }))) return lookup(parent, name);
+    throw new FS.ErrnoError(ENOENT);
+  };
+}
+
 /** As shipped, PGlite drops Postgres's fsync calls. This passes them to the disk. */
 class DurableFileSystem extends NodeFS {
   override async init(...parameters: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
     const { emscriptenOpts } = await super.init(...parameters);
     emscriptenOpts.preRun?.push((module) => {
-      const {
-        NODEFS: host,
-        FS: { ErrnoError },
-      } = module as unknown as Emscripten;
-      const { lookup } = host.node_ops;
-      // Whenever an index gains a page, Postgres looks for a file that is not there, and Node's errors are dear.
-      host.node_ops.lookup = (parent, name) => {
-        const path = join(host.realPath(parent), name);
-        if (host.tryFSOperation(() => lstatSync(path, { throwIfNoEntry: false }))) return lookup(parent, name);
-        throw new ErrnoError(ENOENT);
-      };
+      const emscripten = module as unknown as Emscripten;
+      const host = emscripten.NODEFS;
       host.stream_ops.fsync = ({ nfd, node }) => {
         // Postgres needs a file's data and size, and not its times, which would cost a write to the journal.
         host.tryFSOperation(() => (nfd === undefined ? syncDirectoryNow(host.realPath(node)) : fdatasyncSync(nfd)));
         return 0;
       };
+      missFilesCheaply(emscripten);
     });
     emscriptenOpts.postRun = [keepTopOfHeapClean, () => limitOptimising("when hot")];
     return { emscriptenOpts };
