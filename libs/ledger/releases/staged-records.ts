@@ -36,47 +36,36 @@ interface Place {
 
 const BEFORE_ALL: Place = { kind: "", id: "", record: "0".repeat(32) };
 
-function isPlaced(comparison: ">" | "<=", place: Slot<Place>): Query<boolean> {
-  const [kind, id, record] = (["kind", "id", "record"] as const).map((name) => derive(place, (one) => one[name]));
-  return sql`(${PLACE}) ${raw(comparison)} (${kind}::text, left(${id}::text, 200), ${record}::uuid)`;
-}
-
 export interface Tally extends ChangeCounts {
   silent: number;
   /** The rows that were weighed, changed or not. */
   weighed: number;
 }
 
-/** The staged records that come after one place, up to and with another. */
-type Bounds = { staging: number; after: Place; last: Place };
+/** A batch begins after a place. */
+type Start = { staging: number; after: Place };
 
-/** The order, and a limit that the planner cannot see is none, keep it on the index whatever the statistics say. */
-function within({ staging, after, last }: Slots<Bounds>): Query {
-  return sql`from staged_records where staging = ${staging} and ${isPlaced(">", after)} and ${isPlaced("<=", last)}
-    order by ${PLACE} limit (select null::integer)`;
+/** The ties keep a record's rows together. A last place would not do: before version 18, Postgres reads on to the kind's end. */
+function batchAfter({ staging, after }: Slots<Start>): Query {
+  const [kind, id, record] = (["kind", "id", "record"] as const).map((name) => derive(after, (place) => place[name]));
+  return sql`from staged_records
+    where staging = ${staging} and (${PLACE}) > (${kind}::text, left(${id}::text, 200), ${record}::uuid)
+    order by ${PLACE} fetch first ${literal(RECORDS_A_BATCH)} rows with ties`;
 }
 
-function stagedWithin(bounds: Slots<Bounds>): Query {
-  return sql`(select record, version, kind, output, probe, draft, rank ${within(bounds)})`;
+function stagedAfter(start: Slots<Start>): Query {
+  return sql`(select record, version, kind, output, probe, draft, rank ${batchAfter(start)})`;
 }
 
-const lastOfBatch = template(({ staging, after }: Slots<Omit<Bounds, "last">>) => {
-  const batch = db
-    .selectFrom("staged_records")
-    .select(["kind", "id", "record"])
-    .where("staging", "=", staging)
-    .where(isPlaced(">", after))
-    .orderBy(PLACE)
-    .limit(literal(RECORDS_A_BATCH));
-  return db.selectFrom(batch.as("batch")).selectAll().orderBy(LAST_PLACE_FIRST).limit(literal(1));
-});
-
-const deleting = template((bounds: Slots<Bounds>) => {
-  const isInBatch = sql<boolean>`ctid = any(array(select ctid ${within(bounds)}))`;
+/** Gives the batch's last place and its number of rows, unless it has none. */
+const deleting = template((start: Slots<Start>) => {
+  const isInBatch = sql<boolean>`ctid = any(array(select ctid ${batchAfter(start)}))`;
   return db
-    .with("gone", (query) => query.deleteFrom("staged_records").where(isInBatch).returning("record"))
+    .with("gone", (query) => query.deleteFrom("staged_records").where(isInBatch).returning(["kind", "id", "record"]))
     .selectFrom("gone")
-    .select(({ fn }) => fn.countAll<number>().as("count"));
+    .select(({ fn }) => ["kind", "id", "record", fn.countAll<number>().over().as("count")])
+    .orderBy(LAST_PLACE_FIRST)
+    .limit(literal(1));
 });
 
 /** Gives the counts of the changes, and appends them to the history if the release is to be published. */
@@ -110,30 +99,28 @@ export interface Weighing {
 export async function weighStaged(batch: Batch, pending: PendingRelease, weighing: Weighing): Promise<Tally> {
   const { id: staging, release } = pending;
   const { prepare, changesAmong, onChanged } = weighing;
-  const preparing = prepare && template((bounds: Slots<Bounds>) => prepare(stagedWithin(bounds)));
-  const append = template((slots: Slots<Bounds & { tally: Tally }>) =>
-    appending(release, changesAmong(stagedWithin(slots)), slots.tally),
+  const preparing = prepare && template((start: Slots<Start>) => prepare(stagedAfter(start)));
+  const append = template((slots: Slots<Start & { tally: Tally }>) =>
+    appending(release, changesAmong(stagedAfter(slots)), slots.tally),
   );
   // By the record alone: the statistics know nothing of this release, whose index would look cheap.
-  const changedWithin = (bounds: Slots<Bounds>): Query => sql`select record from ${stagedWithin(bounds)} as s
+  const changedAfter = (start: Slots<Start>): Query => sql`select record from ${stagedAfter(start)} as s
     where (select release from history where record = s.record order by release desc limit 1) = ${release}`;
-  const followingUp = onChanged && template((bounds: Slots<Bounds>) => onChanged(changedWithin(bounds)));
+  const followingUp = onChanged && template((start: Slots<Start>) => onChanged(changedAfter(start)));
 
   const tally: Tally = { added: 0, changed: 0, removed: 0, unlinked: 0, silent: 0, weighed: 0 };
   for (let after = BEFORE_ALL; ; ) {
-    const done = await batch(async (transaction) => {
-      const [last] = await transaction.rows(lastOfBatch({ staging, after }));
-      if (!last) return undefined;
-      const bounds = { staging, after, last };
-      if (preparing) transaction.send(preparing(bounds));
-      const [counts] = await transaction.rows(append({ tally, ...bounds }));
-      if (followingUp) transaction.send(followingUp(bounds));
-      const [gone] = await transaction.rows(deleting(bounds));
-      return { last, counts: { ...counts, weighed: gone?.count ?? 0 } };
+    const start = { staging, after };
+    const [[counts], [last]] = await batch((transaction) => {
+      if (preparing) transaction.send(preparing(start));
+      const counting = transaction.rows(append({ tally, ...start }));
+      if (followingUp) transaction.send(followingUp(start));
+      return Promise.all([counting, transaction.rows(deleting(start))]);
     });
-    for (const [name, count] of Object.entries(done?.counts ?? {})) tally[name as keyof Tally] += count;
-    if (!done || done.counts.weighed < RECORDS_A_BATCH) return tally;
-    after = done.last;
+    for (const [name, count] of Object.entries({ ...counts, weighed: last?.count ?? 0 }))
+      tally[name as keyof Tally] += count;
+    if (!last || last.count < RECORDS_A_BATCH) return tally;
+    after = last;
   }
 }
 

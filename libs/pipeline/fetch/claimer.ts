@@ -1,8 +1,15 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { FetchQueue } from "../../ledger/db/fragments.ts";
 import { claimFetches, type FetchClaim } from "../../ledger/frontier/claim-fetches.ts";
 import { timed } from "../../util/telemetry/metrics.ts";
 import type { Backends } from "../backends.ts";
 import type { LeaseKeeper } from "../lease-keeper.ts";
+
+/**
+ * A job that waits for its domain's tokens is in no hurry, and claims one request at a time. So the more jobs are asleep,
+ * the longer claims are gathered.
+ */
+const GATHER_MS = { perSleeper: 1 / 32, most: 25 };
 
 interface ClaimRequest {
   room: number;
@@ -19,19 +26,21 @@ export class Claimer {
     private readonly backends: Backends,
     private readonly leases: LeaseKeeper,
     private readonly queue: FetchQueue,
+    private readonly sleepers: () => number,
   ) {}
 
   claim(domain: string, room: number): Promise<FetchClaim[]> {
     return new Promise((resolve, reject) => {
       this.#requests.set(domain, [...(this.#requests.get(domain) ?? []), { room, resolve, reject }]);
-      if (this.#serving) return;
-      this.#serving = true;
-      setImmediate(() => this.#serve());
+      if (!this.#serving) void this.#serve();
     });
   }
 
   async #serve(): Promise<void> {
+    this.#serving = true;
     while (this.#requests.size > 0) {
+      const gatherMs = Math.min(this.sleepers() * GATHER_MS.perSleeper, GATHER_MS.most);
+      await (gatherMs < 1 ? nextTurn() : sleep(gatherMs));
       const requests = this.#requests;
       this.#requests = new Map();
       const wanted = Array.from(requests, ([domain, jobs]) => ({

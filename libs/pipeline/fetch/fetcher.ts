@@ -92,7 +92,7 @@ export class Fetcher implements Stage {
     const tools: DomainJobTools = {
       ...this.#tools,
       queue,
-      claimer: new Claimer(backends, leases, queue),
+      claimer: new Claimer(backends, leases, queue, () => sleeping),
       sleep: async (ms) => {
         sleeping += 1;
         room.changed();
