@@ -45,7 +45,7 @@ export interface Tally extends ChangeCounts {
 /** A batch begins after a place. */
 type Start = { staging: number; after: Place };
 
-/** The ties keep a record's rows together. A last place would not do: before version 18, Postgres reads on to the kind's end. */
+/** The ties keep a record's rows together. A last place would not do: Postgres 15 reads past it, to the kind's end. */
 function batchAfter({ staging, after }: Slots<Start>): Query {
   const [kind, id, record] = (["kind", "id", "record"] as const).map((name) => derive(after, (place) => place[name]));
   return sql`from staged_records
