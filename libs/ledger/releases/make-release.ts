@@ -84,7 +84,7 @@ async function inBatches<Result extends Started>(
       await requireHeld(transaction, pending);
       if (release !== null) {
         publish(transaction, release, plan, staged);
-        transaction.send(renewed(pending, published));
+        transaction.send(renewed(pending.id, published));
       }
       return plan.conclude(transaction, staged, release ?? undefined);
     });

@@ -8,7 +8,7 @@ import type { Selectable } from "kysely";
 import { WITHOUT_SYNC } from "../db/fragments.ts";
 import type { Ledger, Session, Transaction } from "../db/ledger.ts";
 import { db, sql } from "../db/sql.ts";
-import { type Slots, template } from "../db/statement-template.ts";
+import { type Fillable, type Slots, template } from "../db/statement-template.ts";
 import { LEASE_MS } from "../frontier/leases.ts";
 import type { Tables } from "../schema/tables.ts";
 
@@ -84,19 +84,15 @@ export async function requireHeld(session: Session, pending: PendingRelease): Pr
   if ((await session.rows(holding(pending))).length === 0) throw new NotTheHolder();
 }
 
-export function renewed({ id }: PendingRelease, changes: Pick<PendingRelease, "progress" | "slices">) {
+export function renewed(id: Fillable<number>, changes: { progress: Fillable<number>; slices?: number }) {
   return db
     .updateTable("pending_releases")
     .set({ ...changes, leasedUntil: LEASE_END })
     .where("id", "=", id);
 }
 
-const advancing = template(({ id }: Slots<Fence>) =>
-  db
-    .updateTable("pending_releases")
-    .set((row) => ({ progress: row("progress", "+", 1), leasedUntil: LEASE_END }))
-    .where("id", "=", id)
-    .where(WITHOUT_SYNC),
+const advancing = template(({ id, progress }: Slots<{ id: number; progress: number }>) =>
+  renewed(id, { progress }).where(WITHOUT_SYNC),
 );
 
 export function ended({ id }: PendingRelease) {
@@ -109,7 +105,7 @@ export function batchesOf(ledger: Ledger, pending: PendingRelease): Batch {
     const result = await ledger.transaction(async (transaction) => {
       await requireHeld(transaction, pending);
       const done = await work(transaction);
-      transaction.send(advancing(pending));
+      transaction.send(advancing({ id: pending.id, progress: pending.progress + 1 }));
       return done;
     });
     pending.progress += 1;
